@@ -1,0 +1,38 @@
+cmake_minimum_required(VERSION 3.21)
+project(calvk VERSION 0.1.0 DESCRIPTION "AMD's CAL GPU API over Vulkan" LANGUAGES C CXX)
+
+option(CALVK_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(CALVK_BUILD_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE RelWithDebInfo CACHE STRING "Build type" FORCE)
+endif()
+
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_STANDARD_REQUIRED ON)
+set(CMAKE_C_VISIBILITY_PRESET hidden)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+
+# Contraction would change the roundings that the interpreter and the tests rely on.
+add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wformat=2 -Wvla -Werror
+  -ffp-contract=off "$<$<COMPILE_LANGUAGE:C>:-Wstrict-prototypes;-Wmissing-prototypes>")
+
+add_subdirectory(third_party)
+add_subdirectory(src/base)
+add_subdirectory(src/translate)
+add_subdirectory(src/interpret)
+add_subdirectory(src/runtime)
+add_subdirectory(src/cal_api)
+add_subdirectory(src/tool)
+
+if(CALVK_BUILD_EXAMPLES)
+  add_subdirectory(examples)
+endif()
+if(CALVK_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

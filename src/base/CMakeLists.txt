@@ -1,0 +1,5 @@
+file(GLOB sources CONFIGURE_DEPENDS *.c)
+add_library(calvk_base STATIC ${sources})
+target_include_directories(calvk_base PUBLIC ${PROJECT_SOURCE_DIR}/src)
+target_compile_definitions(calvk_base PUBLIC _GNU_SOURCE CALVK_VERSION="${PROJECT_VERSION}")
+target_link_libraries(calvk_base PUBLIC Threads::Threads m ${CMAKE_DL_LIBS} PRIVATE calvk_xxhash)

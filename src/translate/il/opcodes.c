@@ -1,0 +1,7 @@
+#include "translate/il/opcodes.h"
+
+const il_opcode_info il_opcodes[IL_OP_COUNT] = {
+#define OP(id, mnemonic, family, access, signature, meaning) \
+    {mnemonic, IL_FAMILY_##family, IL_ACCESS_##access, signature, meaning},
+#include "translate/il/opcodes.def"
+};

@@ -1,0 +1,87 @@
+/* The instructions of IL, as listed in opcodes.def. */
+#pragma once
+
+#include "base/util.h"
+
+typedef enum il_opcode {
+#define OP(id, ...) IL_OP_##id,
+#include "translate/il/opcodes.def"
+    IL_OP_COUNT
+} il_opcode;
+
+/* Instructions of one family are executed by one routine. */
+typedef enum il_family {
+    IL_FAMILY_FLOW,
+    IL_FAMILY_LANE,   /* each lane of the result depends on that lane of the sources */
+    IL_FAMILY_SCALAR, /* reads lane w; the result goes to all lanes */
+    IL_FAMILY_VECTOR, /* reads across lanes */
+    IL_FAMILY_PAIR,   /* reads lanes x and y; gives (low, high, low, high), or one word in all */
+    IL_FAMILY_TEXTURE,
+    IL_FAMILY_UAV,
+    IL_FAMILY_LDS,
+    IL_FAMILY_GDS,
+    IL_FAMILY_OTHER,
+} il_family;
+
+/* What a UAV, LDS or GDS instruction does at its address. With `old` the word there, and b and c
+ * the first lanes of the second and third sources, the atomic ones store: */
+typedef enum il_access {
+    IL_ACCESS_NONE,
+    IL_ACCESS_LOAD,        /* one word, zero-extended, into all lanes */
+    IL_ACCESS_LOAD_SIGNED, /* the same, sign-extended */
+    IL_ACCESS_LOAD_VECTOR, /* four dwords, or one typed element */
+    IL_ACCESS_STORE,       /* lane x of the last source */
+    IL_ACCESS_STORE_VECTOR,
+    IL_ACCESS_ADD,  /* old + b */
+    IL_ACCESS_SUB,  /* old - b */
+    IL_ACCESS_RSUB, /* b - old */
+    IL_ACCESS_MIN,
+    IL_ACCESS_MAX,
+    IL_ACCESS_UMIN,
+    IL_ACCESS_UMAX,
+    IL_ACCESS_AND,
+    IL_ACCESS_OR,
+    IL_ACCESS_XOR,
+    IL_ACCESS_INC,        /* old >= b ? 0 : old + 1 */
+    IL_ACCESS_DEC,        /* old == 0 || old > b ? b : old - 1 */
+    IL_ACCESS_XCHG,       /* b */
+    IL_ACCESS_MSKOR,      /* (old & ~b) | c */
+    IL_ACCESS_CMP_B_XCHG, /* old == b ? c : old */
+    IL_ACCESS_CMP_C_XCHG, /* old == c ? b : old */
+} il_access;
+
+/* The letters of a signature. A source's type decides what its negation does. */
+typedef enum il_type {
+    IL_TYPE_NONE = '-',
+    IL_TYPE_FLOAT = 'f',
+    IL_TYPE_BITS = 'b', /* moved untouched; negation flips bit 31 */
+    IL_TYPE_INTEGER = 'i',
+    IL_TYPE_DOUBLE = 'd', /* negation flips bit 31 of lane y only */
+    IL_TYPE_LONG = 'l',   /* negating lane y negates all 64 bits */
+    IL_TYPE_MASK = 'm',   /* the destination is `mem` */
+} il_type;
+
+typedef struct il_opcode_info {
+    const char *mnemonic;
+    il_family family;
+    il_access access;
+    const char *signature; /* the destination's il_type, a colon, and each source's */
+    const char *meaning;
+} il_opcode_info;
+
+extern const il_opcode_info il_opcodes[IL_OP_COUNT];
+
+static inline il_type il_result_type(il_opcode opcode)
+{
+    return (il_type)il_opcodes[opcode].signature[0];
+}
+
+static inline unsigned il_source_count(il_opcode opcode)
+{
+    return (unsigned)strlen(il_opcodes[opcode].signature + 2);
+}
+
+static inline il_type il_source_type(il_opcode opcode, unsigned source)
+{
+    return (il_type)il_opcodes[opcode].signature[2 + source];
+}

@@ -1,0 +1,75 @@
+/* Everything one launch of a kernel sees. The runtime fills in device addresses for a shader, and
+ * the interpreter is given host pointers. */
+#pragma once
+
+#include "translate/format.h"
+#include "translate/il/program.h"
+
+enum {
+    KERNEL_TILE_SIDE = 8,
+    /* A SIMD's shared registers, laid out as [register][wavefront lane][IL lane]. */
+    KERNEL_SIMD_BYTES = IL_MAX_SHARED_REGISTERS * IL_WAVEFRONT_SIZE * 16,
+};
+
+/* Both are multiples of 16. */
+typedef struct kernel_memory {
+    uint64_t address;
+    void *host;
+} kernel_memory;
+
+/* In the order of CALsamplerParamWrapMode. */
+typedef enum kernel_wrap {
+    KERNEL_WRAP_REPEAT,
+    KERNEL_WRAP_MIRRORED_REPEAT,
+    KERNEL_WRAP_EDGE,
+    KERNEL_WRAP_MIRROR_EDGE,
+    KERNEL_WRAP_HALF_BORDER, /* the coordinate stops at the edge; filtering blends in the border */
+    KERNEL_WRAP_MIRROR_HALF_BORDER,
+    KERNEL_WRAP_BORDER,
+    KERNEL_WRAP_MIRROR_BORDER,
+} kernel_wrap;
+
+typedef struct kernel_sampler {
+    bool linear;
+    uint8_t wrap[2]; /* kernel_wrap, for x and y */
+    uint32_t border[IL_LANES];
+} kernel_sampler;
+
+/* What is bound to one il_binding. Rows always lie one after another, `pitch` elements apart. */
+typedef struct kernel_view {
+    /* For a cb#, a host pointer means that the constants are captured from there now. */
+    kernel_memory memory;
+    uint64_t size; /* bytes that cb#, g[] and raw accesses reach; a multiple of 16 */
+    uint32_t width, height, pitch;
+    uint8_t format;
+    /* g[] sees the elements in tiled order. The pitch and the rows in `size` fill whole tiles. */
+    bool tiled;
+    bool aliased;           /* this launch writes the same memory under another name */
+    kernel_memory counter;  /* one dword, where the binding is counted */
+    kernel_sampler sampler; /* for a sampler's binding, which has nothing else */
+} kernel_view;
+
+/* A pixel kernel's v#: upper left + across * (lower right - lower left) + down * (lower left -
+ * upper left), where across is (x - domain x + 0.5) / domain width, and down likewise. */
+typedef struct kernel_interpolant {
+    float upper_left[IL_LANES], lower_left[IL_LANES], lower_right[IL_LANES];
+} kernel_interpolant;
+
+typedef struct kernel_launch {
+    const kernel_view *views; /* one for each of the program's bindings */
+    bool exact;               /* CALVK_MATH=exact */
+
+    uint32_t group_size[3], group_count[3]; /* of a compute kernel */
+    /* The domain of a pixel kernel. An o# is stored only where the pixel lies inside it. */
+    uint32_t origin[2], extent[2];
+    const kernel_interpolant *interpolants; /* NULL, or IL_MAX_INTERPOLANTS of them */
+
+    uint32_t simd_count;
+    kernel_memory shared_registers; /* KERNEL_SIMD_BYTES for each SIMD, if the program has any */
+    kernel_memory gds;              /* IL_MAX_GDS_BYTES, if the program has any */
+    /* In a grid array, group n starts with the LDS at n * kept_lds_stride, and leaves its own
+     * there. The stride is 0 outside one. */
+    kernel_memory kept_lds;
+    uint32_t kept_lds_stride;
+    kernel_memory loop_cut; /* one dword that a shader sets if the driver cut a loop short */
+} kernel_launch;
