@@ -1,0 +1,16 @@
+/* Whole files and folders. A failure sets the error, with the path and the system's reason. */
+#pragma once
+
+#include "base/util.h"
+
+enum {
+    FILE_PATH_SIZE = 4096
+};
+
+/* Returns the contents followed by a zero byte, for the caller to free, or NULL. A file longer
+ * than `limit` is refused. */
+char *file_read(const char *path, size_t limit, size_t *size);
+/* Others see the old file or the whole new one, whenever this process is killed. */
+bool file_replace(const char *path, const void *bytes, size_t size);
+/* Creates a folder and any missing parents. */
+bool folder_create(const char *path);
