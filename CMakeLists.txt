@@ -21,6 +21,9 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wformat=2 -Wvla -Werror
   -ffp-contract=off "$<$<COMPILE_LANGUAGE:C>:-Wstrict-prototypes;-Wmissing-prototypes>")
 
+add_library(calvk_headers INTERFACE)
+target_include_directories(calvk_headers INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+
 add_subdirectory(third_party)
 add_subdirectory(src/base)
 add_subdirectory(src/translate)
@@ -29,10 +32,12 @@ add_subdirectory(src/runtime)
 add_subdirectory(src/cal_api)
 add_subdirectory(src/tool)
 
+if(CALVK_BUILD_TESTS)
+  enable_testing()
+endif()
 if(CALVK_BUILD_EXAMPLES)
   add_subdirectory(examples)
 endif()
 if(CALVK_BUILD_TESTS)
-  enable_testing()
   add_subdirectory(tests)
 endif()
