@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.21)
+cmake_minimum_required(VERSION 3.24)
 project(calvk VERSION 0.1.0 DESCRIPTION "AMD's CAL GPU API over Vulkan" LANGUAGES C CXX)
 
 option(CALVK_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
