@@ -18,6 +18,8 @@ enum {
     IL_MAX_GDS_BYTES = 64 * 1024,
     IL_MAX_CONSTANTS = 4096,      /* elements of a cb# or the icb */
     IL_MAX_ARRAY_ELEMENTS = 4096, /* of all x# together */
+    IL_MAX_SOURCE_BYTES = 32 << 20,
+    IL_MAX_TEMPS = 1 << 18,
     IL_MAX_CALL_DEPTH = 32,
     /* These two count a function once for each call. */
     IL_MAX_NESTING = 200,
@@ -210,13 +212,6 @@ typedef struct il_program {
     uint32_t lds_bytes;         /* with the regions */
     uint32_t gds_bytes;
 } il_program;
-
-/* The oldest Radeons that have a feature. */
-typedef enum il_generation {
-    IL_GENERATION_R600,
-    IL_GENERATION_R700,
-    IL_GENERATION_EVERGREEN,
-} il_generation;
 
 /* Parses and checks IL text. On failure returns NULL and sets the error, with its location. */
 il_program *il_parse(const char *text, size_t size, il_generation generation);

@@ -1,0 +1,156 @@
+/* One instruction: its suffixes and operands. */
+#include "translate/il/parser.h"
+
+static const struct {
+    il_suffix suffix;
+    uint16_t flag;
+} flag_suffixes[] = {
+    {SUFFIX_SATURATE, IL_FLAG_SATURATE},   {SUFFIX_IEEE, IL_FLAG_IEEE},
+    {SUFFIX_UINT, IL_FLAG_UINT},           {SUFFIX_FOUR_LANES, IL_FLAG_FOUR_LANES},
+    {SUFFIX_NORMALIZE, IL_FLAG_NORMALIZE}, {SUFFIX_THREADS, IL_FLAG_THREADS},
+    {SUFFIX_EXCHANGE, IL_FLAG_EXCHANGE},   {SUFFIX_ABSOLUTE, IL_FLAG_ABSOLUTE},
+};
+
+il_instruction il_new_instruction(const il_parser *parser, il_opcode opcode)
+{
+    return (il_instruction){
+        .opcode = opcode,
+        .line = parser->statement.line,
+        .column = parser->statement.column,
+        .size = 4,
+    };
+}
+
+void il_require_compute(il_parser *parser, const char *what)
+{
+    if (!parser->program->compute)
+        il_fail(parser, parser->statement,
+                "%s needs the thread groups of a compute kernel: make this an il_cs kernel", what);
+}
+
+static void apply_suffixes(il_instruction *instruction, const il_suffixes *suffixes)
+{
+    const uint32_t *values = suffixes->values;
+    for (size_t i = 0; i < COUNT_OF(flag_suffixes); i++)
+        if (values[flag_suffixes[i].suffix])
+            instruction->flags |= flag_suffixes[i].flag;
+    instruction->scale = (int8_t)values[SUFFIX_SCALE];
+    instruction->relation = (uint8_t)values[SUFFIX_RELOP];
+    instruction->zero_rule = (uint8_t)values[SUFFIX_ZEROOP];
+    instruction->component = (uint8_t)values[SUFFIX_COMPSELECT];
+    instruction->offset[0] = (int8_t)values[SUFFIX_OFFSET];
+    instruction->offset[1] = (int8_t)(values[SUFFIX_OFFSET] >> 8);
+    instruction->value = values[SUFFIX_CMPVAL] | values[SUFFIX_LOFFSET];
+}
+
+static _Noreturn void fail_operand_count(il_parser *parser, il_opcode opcode, const char *problem)
+{
+    unsigned sources = il_source_count(opcode);
+    il_fail(parser, il_here(parser), "too %s operands: '%s' takes %s%u source%s", problem,
+            parser->mnemonic, il_result_type(opcode) == IL_TYPE_NONE ? "" : "a destination and ",
+            sources, sources == 1 ? "" : "s");
+}
+
+/* The comma is optional: the specification's own examples omit it. */
+static void start_operand(il_parser *parser, il_opcode opcode)
+{
+    il_accept(parser, ',');
+    if (il_at_line_end(parser))
+        fail_operand_count(parser, opcode, "few");
+}
+
+static void read_operands(il_parser *parser, il_instruction *instruction)
+{
+    il_opcode opcode = instruction->opcode;
+    if (il_result_type(opcode) != IL_TYPE_NONE) {
+        start_operand(parser, opcode);
+        instruction->destination = il_read_destination(parser, il_result_type(opcode));
+    }
+    for (unsigned i = 0, count = il_source_count(opcode); i < count; i++) {
+        start_operand(parser, opcode);
+        instruction->sources[i] = il_read_source(parser, il_source_type(opcode, i));
+    }
+}
+
+/* An _ext form ends with numbers to add to its resource's id and to its sampler's. */
+static void read_added_ids(il_parser *parser, il_suffixes *suffixes)
+{
+    static const il_suffix ids[] = {SUFFIX_ID, SUFFIX_SAMPLER};
+    for (size_t i = 0; i < COUNT_OF(ids) && !il_at_line_end(parser); i++) {
+        il_accept(parser, ',');
+        il_location location = il_here(parser);
+        il_operand operand = il_read_source(parser, IL_TYPE_INTEGER);
+        uint32_t added;
+        if (!il_constant_lane(parser, &operand, &added))
+            il_fail(parser, location,
+                    "a resource or sampler cannot be chosen at run time: use a literal, "
+                    "or a switch with one instruction for each");
+        if (added > IL_MAX_ID - suffixes->values[ids[i]])
+            il_fail(parser, location, "an id must be from 0 to %d", IL_MAX_ID);
+        suffixes->values[ids[i]] += added;
+    }
+}
+
+static void resolve_thread_lds(il_parser *parser, il_instruction *instruction,
+                               const il_suffixes *suffixes)
+{
+    uint32_t dwords = parser->program->lds_thread_dwords;
+    il_require_compute(parser, "LDS");
+    if (!dwords)
+        il_fail(parser, parser->statement, "threads own no LDS: add dcl_lds_size_per_thread");
+    if (instruction->value % IL_LANES || instruction->value >= dwords)
+        il_fail(parser, parser->statement,
+                "_lOffset must be a multiple of 4 below the %u dwords that each thread owns",
+                dwords);
+    if (parser->lds_absolute && !il_has_suffix(suffixes, SUFFIX_ABSOLUTE))
+        instruction->flags |= IL_FLAG_ABSOLUTE;
+}
+
+static void resolve_shared_initializer(il_parser *parser, il_instruction *instruction)
+{
+    il_require_compute(parser, "init_shared_registers");
+    instruction->sources[0] =
+        il_whole_register(IL_FILE_CONSTANT, il_bind(parser, IL_BINDING_CONSTANT, 0));
+    parser->program->shared_register_count = IL_MAX_SHARED_REGISTERS;
+}
+
+static void resolve(il_parser *parser, il_instruction *instruction, const il_suffixes *suffixes)
+{
+    il_opcode opcode = instruction->opcode;
+    if (il_has_suffix(suffixes, SUFFIX_ID))
+        il_resolve_memory(parser, instruction, suffixes);
+    else if (opcode == IL_OP_LDS_READ_VEC || opcode == IL_OP_LDS_WRITE_VEC)
+        resolve_thread_lds(parser, instruction, suffixes);
+    else if (opcode == IL_OP_INIT_SHARED_REGISTERS)
+        resolve_shared_initializer(parser, instruction);
+    else if (instruction->flags & IL_FLAG_THREADS)
+        il_require_compute(parser, "fence_threads");
+
+    if (opcode == IL_OP_LOAD && (instruction->offset[0] % 2 || instruction->offset[1] % 2))
+        il_fail(parser, parser->statement, "the offsets of 'load' must be whole texels");
+}
+
+void il_read_instruction(il_parser *parser, il_opcode opcode)
+{
+    il_enter_code(parser);
+    il_suffixes suffixes;
+    il_read_suffixes(parser, il_opcodes[opcode].suffixes, il_result_type(opcode), &suffixes);
+    il_instruction instruction = il_new_instruction(parser, opcode);
+    if (suffixes.present)
+        apply_suffixes(&instruction, &suffixes);
+    read_operands(parser, &instruction);
+
+    if (suffixes.values[SUFFIX_EXTENDED]) {
+        read_added_ids(parser, &suffixes);
+    } else if (il_is_call(opcode)) {
+        il_accept(parser, ',');
+        instruction.target = il_read_label(parser);
+    } else if (opcode == IL_OP_CASE) {
+        instruction.value = il_read_integer(parser);
+    }
+    if (il_accept(parser, ',') && !il_at_line_end(parser))
+        fail_operand_count(parser, opcode, "many");
+
+    resolve(parser, &instruction, &suffixes);
+    il_append(parser, &instruction);
+}

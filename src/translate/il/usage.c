@@ -1,0 +1,70 @@
+/* Records in each binding how the code that main can reach uses it. */
+#include "translate/il/parser.h"
+
+static void note_operand(il_program *program, const il_operand *operand, bool written)
+{
+    if (operand->file != IL_FILE_CONSTANT && operand->file != IL_FILE_GLOBAL &&
+        operand->file != IL_FILE_OUTPUT)
+        return;
+    il_binding *binding = &program->bindings.items[operand->number];
+    if (operand->file == IL_FILE_OUTPUT) {
+        /* Reading an o# reads the thread's own copy. */
+        binding->written |= written;
+        binding->formatted |= written;
+        return;
+    }
+    binding->written |= written;
+    binding->read |= !written;
+    if (operand->file != IL_FILE_CONSTANT)
+        return;
+    if (operand->index.file != IL_FILE_NONE)
+        binding->indexed = true;
+    else
+        binding->extent = MAX(binding->extent, operand->index.offset + 1);
+}
+
+static void note_access(il_program *program, const il_instruction *instruction)
+{
+    const il_opcode_info *info = &il_opcodes[instruction->opcode];
+    il_binding *binding = &program->bindings.items[instruction->target];
+    bool loads = info->family == IL_FAMILY_TEXTURE || info->access == IL_ACCESS_LOAD ||
+                 info->access == IL_ACCESS_LOAD_SIGNED || info->access == IL_ACCESS_LOAD_VECTOR;
+    bool stores = info->access == IL_ACCESS_STORE || info->access == IL_ACCESS_STORE_VECTOR;
+    binding->read |= !stores;
+    binding->written |= !loads;
+    binding->formatted |= instruction->addressing == IL_ADDRESS_TYPED_1D ||
+                          instruction->addressing == IL_ADDRESS_TYPED_2D;
+    if (il_uses_sampler(instruction->opcode))
+        program->bindings.items[instruction->sampler].read = true;
+}
+
+static void note_instruction(il_program *program, const il_instruction *instruction)
+{
+    il_opcode opcode = instruction->opcode;
+    il_family family = il_opcodes[opcode].family;
+    note_operand(program, &instruction->destination, true);
+    for (unsigned i = 0; i < IL_MAX_SOURCES; i++)
+        note_operand(program, &instruction->sources[i], false);
+    if (family == IL_FAMILY_TEXTURE || family == IL_FAMILY_UAV)
+        note_access(program, instruction);
+    else if (opcode == IL_OP_APPEND_BUF_ALLOC || opcode == IL_OP_APPEND_BUF_CONSUME)
+        program->bindings.items[instruction->target].counted = true;
+}
+
+static void note_function(il_program *program, uint32_t function, bool *seen)
+{
+    const il_function *range = &program->functions.items[function];
+    seen[function] = true;
+    for (uint32_t i = range->first; i < range->end; i++) {
+        const il_instruction *instruction = &program->instructions.items[i];
+        note_instruction(program, instruction);
+        if (il_is_call(instruction->opcode) && !seen[instruction->target])
+            note_function(program, instruction->target, seen);
+    }
+}
+
+void il_find_usage(il_parser *parser)
+{
+    il_program *program = parser->program;
+    note_function(program, 0, ARENA_NEW(&parser->scratch, bool, program->functions.count));
+}
