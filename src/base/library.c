@@ -1,0 +1,19 @@
+#include "base/library.h"
+
+#include <dlfcn.h>
+#include <stdio.h>
+#include <string.h>
+
+library_function *library_find_loaded(const char *name, const char *function)
+{
+    char file[64];
+    snprintf(file, sizeof file, "lib%s.so", name);
+    void *library = dlopen(file, RTLD_LAZY | RTLD_NOLOAD);
+    if (!library)
+        return NULL;
+    void *address = dlsym(library, function);
+    dlclose(library);
+    library_function *found;
+    memcpy(&found, &address, sizeof found);
+    return found;
+}

@@ -1,0 +1,96 @@
+/* Linking objects into images, and images into bytes and listings. */
+#include "cal_api/compiler.h"
+
+#include "base/error.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+static CALresult link_entries(CALimage *image, const CALobject *objects, image_entry *entries,
+                              CALuint count)
+{
+    for (CALuint i = 0; i < count; i++)
+        if (!compiler_find_object(objects[i], &entries[i]))
+            return CAL_RESULT_BAD_HANDLE;
+    *image = image_create(entries, count);
+    return *image ? CAL_RESULT_OK : CAL_RESULT_ERROR;
+}
+
+CALresult CALAPIENTRY calclLink(CALimage *image, CALobject *objects, CALuint count)
+{
+    if (!image)
+        return compiler_fail_null(__func__, "the pointer for the image");
+    *image = NULL;
+    if (!objects)
+        return compiler_fail_null(__func__, "the array of objects");
+    if (!count || count > IMAGE_MAX_ENTRIES) {
+        error_set("an image is linked from 1 to %d objects, not %u", IMAGE_MAX_ENTRIES, count);
+        return compiler_fail(__func__, CAL_RESULT_INVALID_PARAMETER);
+    }
+    image_entry entries[IMAGE_MAX_ENTRIES];
+    CALresult result = link_entries(image, objects, entries, count);
+    return result == CAL_RESULT_OK ? result : compiler_fail(__func__, result);
+}
+
+CALresult CALAPIENTRY calclFreeImage(CALimage image)
+{
+    return image_free(image) ? CAL_RESULT_OK : compiler_fail(__func__, CAL_RESULT_BAD_HANDLE);
+}
+
+CALresult CALAPIENTRY calclImageGetSize(CALuint *size, CALimage image)
+{
+    if (!size)
+        return compiler_fail_null(__func__, "the pointer for the size");
+    *size = 0;
+    if (!image_check(image))
+        return compiler_fail(__func__, CAL_RESULT_BAD_HANDLE);
+    *size = image_size(image);
+    return CAL_RESULT_OK;
+}
+
+CALresult CALAPIENTRY calclImageWrite(CALvoid *bytes, CALuint size, CALimage image)
+{
+    if (!bytes)
+        return compiler_fail_null(__func__, "the buffer");
+    if (!image_check(image))
+        return compiler_fail(__func__, CAL_RESULT_BAD_HANDLE);
+    if (size < image_size(image)) {
+        error_set("the buffer has %u bytes, but the image has %u: ask calclImageGetSize", size,
+                  image_size(image));
+        return compiler_fail(__func__, CAL_RESULT_ERROR);
+    }
+    memcpy(bytes, image, image_size(image));
+    return CAL_RESULT_OK;
+}
+
+void compiler_list(const char *function, image_entry entry, CALLogFunction log)
+{
+    char *line = malloc((size_t)entry.size + 2);
+    if (!line) {
+        error_set("out of memory for a listing of %u bytes", entry.size);
+        compiler_fail(function, CAL_RESULT_ERROR);
+        return;
+    }
+    char heading[64];
+    snprintf(heading, sizeof heading, "; calvk: the IL for target %u\n", entry.target);
+    log(heading);
+    for (size_t start = 0, length; start < entry.size; start += length + 1) {
+        const char *end = memchr(entry.text + start, '\n', entry.size - start);
+        length = end ? (size_t)(end - entry.text) - start : entry.size - start;
+        memcpy(line, entry.text + start, length);
+        memcpy(line + length, "\n", 2);
+        log(line);
+    }
+    free(line);
+}
+
+void CALAPIENTRY calclDisassembleImage(CALimage image, CALLogFunction log)
+{
+    if (!log)
+        compiler_fail_null(__func__, "the log function");
+    else if (!image_check(image))
+        compiler_fail(__func__, CAL_RESULT_BAD_HANDLE);
+    else
+        for (uint32_t i = 0; i < image_entry_count(image); i++)
+            compiler_list(__func__, image_entry_at(image, i), log);
+}

@@ -1,0 +1,152 @@
+/* Objects: IL text that has been checked for one target. */
+#include "cal_api/compiler.h"
+
+#include "base/error.h"
+#include "base/file.h"
+#include "base/hash.h"
+#include "base/log.h"
+#include "base/options.h"
+#include "base/thread.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+struct CALobjectRec {
+    CALobject next;
+    image_entry entry;
+    char text[];
+};
+
+/* The live objects, newest first, so that a stale handle is refused without being read. */
+static struct {
+    mutex lock;
+    CALobject first;
+} objects;
+
+/* Returns the link that points to the object, or NULL. The caller holds the lock. */
+static CALobject *find_link(CALobject object)
+{
+    for (CALobject *link = &objects.first; *link; link = &(*link)->next)
+        if (*link == object)
+            return link;
+    error_set(object ? "the object has been freed, or did not come from calclCompile"
+                     : "the object is null: did calclCompile fail?");
+    return NULL;
+}
+
+bool compiler_find_object(CALobject object, image_entry *entry)
+{
+    mutex_lock(&objects.lock);
+    bool found = find_link(object) != NULL;
+    if (found)
+        *entry = object->entry;
+    mutex_unlock(&objects.lock);
+    return found;
+}
+
+/* Programs generate their IL, so a line number helps only with the text beside it. */
+static void dump_refused(const char *text, size_t size)
+{
+    const char *folder = options_get()->dump;
+    if (!folder[0] || size > IL_MAX_SOURCE_BYTES)
+        return;
+    char cause[1024];
+    char path[FILE_PATH_SIZE];
+    snprintf(cause, sizeof cause, "%s", error_text());
+    snprintf(path, sizeof path, "%s/refused-%016" PRIx64 ".il", folder, hash_bytes(text, size));
+    if (folder_create(folder) && file_replace(path, text, size))
+        log_warning("the IL that was refused is saved as %s", path);
+    else
+        log_warning("CALVK_DUMP: %s", error_text());
+    error_set("%s", cause);
+}
+
+static bool check_text(const char *text, size_t size, il_generation generation)
+{
+    il_program *program = il_parse(text, size, generation);
+    if (!program) {
+        dump_refused(text, size);
+        return false;
+    }
+    /* Programs take CAL_RESULT_WARNING for a failure, so warnings go only to the log. */
+    for (uint32_t i = 0; i < program->warnings.count; i++)
+        log_warning("calclCompile: %s", program->warnings.items[i]);
+    il_free(program);
+    return true;
+}
+
+static CALobject create_object(const char *text, size_t size, CALtarget target)
+{
+    CALobject object = malloc(sizeof *object + size);
+    if (!object) {
+        error_set("out of memory for %zu bytes of IL", size);
+        return NULL;
+    }
+    memcpy(object->text, text, size);
+    object->entry = (image_entry){.target = target, .size = (uint32_t)size, .text = object->text};
+    mutex_lock(&objects.lock);
+    object->next = objects.first;
+    objects.first = object;
+    mutex_unlock(&objects.lock);
+    return object;
+}
+
+CALresult CALAPIENTRY calclCompile(CALobject *object, CALlanguage language, const CALchar *source,
+                                   CALtarget target)
+{
+    if (!object)
+        return compiler_fail_null(__func__, "the pointer for the object");
+    *object = NULL;
+    if (!source)
+        return compiler_fail_null(__func__, "the source");
+    if (language != CAL_LANGUAGE_IL) {
+        error_set("%u is not a language: pass CAL_LANGUAGE_IL", (unsigned)language);
+        return compiler_fail(__func__, CAL_RESULT_INVALID_PARAMETER);
+    }
+    il_generation generation;
+    if (!image_target_generation(target, &generation))
+        return compiler_fail(__func__, CAL_RESULT_INVALID_PARAMETER);
+
+    size_t size = strnlen(source, IL_MAX_SOURCE_BYTES + 1);
+    if (!check_text(source, size, generation) || !(*object = create_object(source, size, target)))
+        return compiler_fail(__func__, CAL_RESULT_ERROR);
+    /* After a fallback kernel compiles, the first one's error must not hide the runtime's. */
+    error_clear();
+    return CAL_RESULT_OK;
+}
+
+CALresult CALAPIENTRY calclAssembleObject(CALobject *object, CALCLprogramType type,
+                                          const CALchar *source, CALtarget target)
+{
+    (void)type;
+    (void)source;
+    (void)target;
+    if (object)
+        *object = NULL;
+    error_set("calvk cannot run Radeon machine code: pass the kernel's IL to calclCompile");
+    return compiler_fail(__func__, CAL_RESULT_NOT_SUPPORTED);
+}
+
+void CALAPIENTRY calclDisassembleObject(const CALobject *object, CALLogFunction log)
+{
+    image_entry entry;
+    if (!object || !log)
+        compiler_fail_null(__func__, object ? "the log function" : "the pointer to the object");
+    else if (!compiler_find_object(*object, &entry))
+        compiler_fail(__func__, CAL_RESULT_BAD_HANDLE);
+    else
+        compiler_list(__func__, entry, log);
+}
+
+CALresult CALAPIENTRY calclFreeObject(CALobject object)
+{
+    mutex_lock(&objects.lock);
+    CALobject *link = find_link(object);
+    if (link)
+        *link = object->next;
+    mutex_unlock(&objects.lock);
+    if (!link)
+        return compiler_fail(__func__, CAL_RESULT_BAD_HANDLE);
+    free(object);
+    return CAL_RESULT_OK;
+}
