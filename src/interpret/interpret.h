@@ -19,7 +19,7 @@ typedef enum interpret_action {
 
 /* One thread's access to one word or element of memory. */
 typedef struct interpret_access {
-    const il_instruction *instruction;
+    const il_instruction *instruction; /* NULL for an o# that the thread never wrote */
     interpret_space space;
     interpret_action action;
     uint32_t binding;

@@ -1,0 +1,294 @@
+/* Groups run one after another. In a group, each wavefront runs until it finishes or comes to a
+ * barrier, and then the next one does. */
+#include "base/error.h"
+#include "interpret/arithmetic.h"
+#include "interpret/machine.h"
+
+#include <fenv.h>
+#include <inttypes.h>
+
+#define DEFAULT_STEP_LIMIT ((uint64_t)1 << 32)
+
+/* Returns the counter's value at its lower side: before an increase, or after a decrease. */
+static uint32_t move_counter(const machine *vm, bool increase)
+{
+    uint32_t *counter = vm->launch->views[vm->instruction->target].counter.host;
+    return increase ? (*counter)++ : --*counter;
+}
+
+static il_vector execute_other(thread_state *thread)
+{
+    const machine *vm = thread->machine;
+    switch (vm->instruction->opcode) {
+    case IL_OP_LDS_READ_VEC: return memory_read_owned_lds(thread);
+    case IL_OP_APPEND_BUF_ALLOC: return vector_broadcast(move_counter(vm, true));
+    case IL_OP_APPEND_BUF_CONSUME: return vector_broadcast(move_counter(vm, false));
+    case IL_OP_LDS_WRITE_VEC: memory_write_owned_lds(thread); break;
+    case IL_OP_INIT_SHARED_REGISTERS: operand_init_shared_registers(thread); break;
+    default: break; /* fence and nop: memory is always in order here */
+    }
+    return vector_broadcast(0);
+}
+
+static void compute_result(thread_state *thread)
+{
+    const machine *vm = thread->machine;
+    switch (il_opcodes[vm->instruction->opcode].family) {
+    case IL_FAMILY_TEXTURE: thread->result = texture_execute(thread); break;
+    case IL_FAMILY_UAV:
+    case IL_FAMILY_LDS:
+    case IL_FAMILY_GDS: thread->result = memory_execute(thread); break;
+    case IL_FAMILY_OTHER: thread->result = execute_other(thread); break;
+    default:
+        thread->result = arithmetic_compute(vm->instruction, thread->in, vm->options.fused_mad);
+        break;
+    }
+}
+
+/* Transposes the results of each four threads. An inactive thread gives zeros. */
+static void exchange_results(wavefront *wave)
+{
+    for (unsigned first = 0; first < IL_WAVEFRONT_SIZE; first += IL_LANES) {
+        il_vector given[IL_LANES] = {{{0}}};
+        for (unsigned i = 0; i < IL_LANES; i++) {
+            if (mask_has(wave->active, first + i))
+                given[i] = wave->threads[first + i].result;
+        }
+        for (unsigned i = 0; i < IL_LANES; i++) {
+            for (unsigned lane = 0; lane < IL_LANES; lane++)
+                wave->threads[first + i].result.lanes[lane] = given[lane].lanes[i];
+        }
+    }
+}
+
+static void for_active_threads(wavefront *wave, void (*step)(thread_state *))
+{
+    for (unsigned i = 0; i < IL_WAVEFRONT_SIZE; i++) {
+        if (mask_has(wave->active, i))
+            step(&wave->threads[i]);
+    }
+}
+
+/* All threads read their sources before any writes its destination. */
+static void execute(machine *vm, wavefront *wave)
+{
+    const il_instruction *instruction = vm->instruction;
+    for_active_threads(wave, operand_read_sources);
+    if (il_opcodes[instruction->opcode].family == IL_FAMILY_FLOW) {
+        flow_execute(vm, wave);
+        return;
+    }
+    for_active_threads(wave, compute_result);
+    if (instruction->flags & IL_FLAG_EXCHANGE)
+        exchange_results(wave);
+    il_type type = il_result_type(instruction->opcode);
+    if (type != IL_TYPE_NONE && type != IL_TYPE_MASK)
+        for_active_threads(wave, operand_write_result);
+}
+
+static bool run_to_barrier(machine *vm, wavefront *wave)
+{
+    for (vm->instruction = flow_fetch(vm, wave); vm->instruction;
+         vm->instruction = flow_fetch(vm, wave)) {
+        if (vm->steps++ == vm->options.step_limit) {
+            return error_set("line %" PRIu32 ": the interpreter stopped after %" PRIu64
+                             " instructions; does a loop never end?",
+                             vm->instruction->line, vm->options.step_limit);
+        }
+        execute(vm, wave);
+        if (vm->instruction->opcode == IL_OP_FENCE && vm->instruction->flags & IL_FLAG_THREADS)
+            break;
+    }
+    return true;
+}
+
+static void store_outputs(thread_state *thread)
+{
+    const machine *vm = thread->machine;
+    for (uint32_t number = 0; number < vm->program->bindings.count; number++) {
+        const il_binding *binding = &vm->program->bindings.items[number];
+        if (binding->kind == IL_BINDING_OUTPUT && binding->written)
+            memory_store_output(thread, number, &thread->outputs[vm->output_slots[number]]);
+    }
+}
+
+static void count_groups(const il_program *program, const kernel_launch *launch, uint32_t counts[3])
+{
+    for (unsigned axis = 0; axis < 3; axis++) {
+        if (program->compute)
+            counts[axis] = launch->group_count[axis];
+        else
+            counts[axis] =
+                axis < 2 ? (uint32_t)divide_up(launch->extent[axis], KERNEL_TILE_SIDE) : 1;
+    }
+}
+
+static void unflatten(uint64_t flat, const uint32_t sizes[3], uint32_t id[3])
+{
+    for (unsigned axis = 0; axis < 3; axis++) {
+        id[axis] = (uint32_t)(flat % sizes[axis]);
+        flat /= sizes[axis];
+    }
+}
+
+/* Sets the thread's id, and returns whether the launch has such a thread. */
+static bool place_thread(const machine *vm, thread_state *thread)
+{
+    const kernel_launch *launch = vm->launch;
+    if (vm->program->compute) {
+        unflatten(thread->flat_id, launch->group_size, thread->id);
+        for (unsigned axis = 0; axis < 3; axis++)
+            thread->id[axis] += vm->group_id[axis] * launch->group_size[axis];
+        return thread->flat_id < vm->group_threads;
+    }
+    for (unsigned axis = 0; axis < 2; axis++) {
+        uint32_t inside =
+            vm->group_id[axis] * KERNEL_TILE_SIDE + z_order_coordinate(thread->flat_id >> axis);
+        if (inside >= launch->extent[axis])
+            return false;
+        thread->id[axis] = launch->origin[axis] + inside;
+    }
+    return true;
+}
+
+static void start_wavefront(machine *vm, wavefront *wave)
+{
+    wave->storing = 0;
+    for (unsigned i = 0; i < IL_WAVEFRONT_SIZE; i++) {
+        thread_state *thread = &wave->threads[i];
+        if (!place_thread(vm, thread))
+            continue;
+        wave->storing |= (thread_mask)1 << i;
+        memset(thread->temps, 0, vm->program->temp_count * sizeof *thread->temps);
+        memset(thread->arrays, 0, vm->array_elements * sizeof *thread->arrays);
+        memset(thread->outputs, 0, vm->output_count * sizeof *thread->outputs);
+    }
+    flow_start(vm, wave);
+}
+
+static bool run_wavefronts(machine *vm)
+{
+    for (uint32_t i = 0; i < vm->wavefront_count; i++)
+        start_wavefront(vm, &vm->wavefronts[i]);
+    vm->barriers = 0;
+    for (bool waiting = true; waiting; vm->barriers += waiting) {
+        waiting = false;
+        for (uint32_t i = 0; i < vm->wavefront_count; i++) {
+            if (!run_to_barrier(vm, &vm->wavefronts[i]))
+                return false;
+            waiting |= vm->wavefronts[i].blocks.count > 0;
+        }
+    }
+    for (uint32_t i = 0; i < vm->wavefront_count; i++) {
+        vm->wavefronts[i].active = vm->wavefronts[i].storing;
+        for_active_threads(&vm->wavefronts[i], store_outputs);
+    }
+    return true;
+}
+
+static bool run_group(machine *vm)
+{
+    uint32_t counts[3];
+    count_groups(vm->program, vm->launch, counts);
+    unflatten(vm->group, counts, vm->group_id);
+
+    memset(vm->lds, 0, vm->program->lds_bytes);
+    uint32_t kept_bytes = MIN(vm->program->lds_bytes, vm->launch->kept_lds_stride);
+    if (!kept_bytes)
+        return run_wavefronts(vm);
+    uint8_t *kept = (uint8_t *)vm->launch->kept_lds.host + vm->group * vm->launch->kept_lds_stride;
+    memcpy(vm->lds, kept, kept_bytes);
+    bool finished = run_wavefronts(vm);
+    memcpy(kept, vm->lds, kept_bytes);
+    return finished;
+}
+
+/* Never NULL, even for no items. */
+static void *allocate(machine *vm, size_t count, size_t size)
+{
+    return arena_alloc(&vm->memory, MAX(count, 1), size);
+}
+
+static void lay_out_registers(machine *vm)
+{
+    const il_program *program = vm->program;
+    vm->array_starts = allocate(vm, program->arrays.count, sizeof *vm->array_starts);
+    for (uint32_t i = 0; i < program->arrays.count; i++) {
+        vm->array_starts[i] = vm->array_elements;
+        vm->array_elements += program->arrays.items[i];
+    }
+    vm->output_slots = allocate(vm, program->bindings.count, sizeof *vm->output_slots);
+    for (uint32_t i = 0; i < program->bindings.count; i++) {
+        if (program->bindings.items[i].kind == IL_BINDING_OUTPUT)
+            vm->output_slots[i] = vm->output_count++;
+    }
+}
+
+static void allocate_group(machine *vm)
+{
+    const uint32_t *size = vm->launch->group_size;
+    vm->group_threads = vm->program->compute ? size[0] * size[1] * size[2] : IL_WAVEFRONT_SIZE;
+    vm->wavefront_count = (uint32_t)divide_up(vm->group_threads, IL_WAVEFRONT_SIZE);
+    vm->wavefronts = allocate(vm, vm->wavefront_count, sizeof *vm->wavefronts);
+    vm->lds = allocate(vm, vm->program->lds_bytes, 1);
+    for (uint32_t wave = 0; wave < vm->wavefront_count; wave++) {
+        thread_state *threads = allocate(vm, IL_WAVEFRONT_SIZE, sizeof *threads);
+        vm->wavefronts[wave].threads = threads;
+        for (uint32_t i = 0; i < IL_WAVEFRONT_SIZE; i++) {
+            threads[i].machine = vm;
+            threads[i].flat_id = wave * IL_WAVEFRONT_SIZE + i;
+            threads[i].temps = allocate(vm, vm->program->temp_count, sizeof(il_vector));
+            threads[i].arrays = allocate(vm, vm->array_elements, sizeof(il_vector));
+            threads[i].outputs = allocate(vm, vm->output_count, sizeof(output_register));
+        }
+    }
+}
+
+static bool run_groups(machine *vm)
+{
+    lay_out_registers(vm);
+    allocate_group(vm);
+    uint64_t count = interpret_group_count(vm->program, vm->launch);
+    for (vm->group = 0; vm->group < count; vm->group++) {
+        if (vm->options.select_group && !vm->options.select_group(vm->options.context, vm->group))
+            continue;
+        if (!run_group(vm))
+            return false;
+    }
+    return true;
+}
+
+static bool run_within_memory(machine *vm, jmp_buf *out_of_memory)
+{
+    vm->memory.out_of_memory = out_of_memory;
+    if (setjmp(*out_of_memory))
+        return error_set("the interpreter ran out of memory");
+    return run_groups(vm);
+}
+
+uint64_t interpret_group_count(const il_program *program, const kernel_launch *launch)
+{
+    uint32_t counts[3];
+    count_groups(program, launch, counts);
+    return (uint64_t)counts[0] * counts[1] * counts[2];
+}
+
+bool interpret_run(const il_program *program, const kernel_launch *launch,
+                   const interpret_options *options)
+{
+    machine vm = {.program = program, .launch = launch};
+    if (options)
+        vm.options = *options;
+    if (!vm.options.step_limit)
+        vm.options.step_limit = DEFAULT_STEP_LIMIT;
+
+    /* The host program may have chosen traps, flushing or another rounding. */
+    fenv_t host_environment;
+    fegetenv(&host_environment);
+    fesetenv(FE_DFL_ENV);
+    jmp_buf out_of_memory;
+    bool finished = run_within_memory(&vm, &out_of_memory);
+    fesetenv(&host_environment);
+    arena_free(&vm.memory);
+    return finished;
+}

@@ -1,0 +1,122 @@
+/* The state of a running launch, shared by the interpreter's files. To keep them apart from the
+ * lanes x to w of a register, the 64 lanes of a wavefront are called its threads. */
+#pragma once
+
+#include "interpret/interpret.h"
+
+enum {
+    ALL_LANES = (1 << IL_LANES) - 1
+};
+
+typedef uint64_t thread_mask;
+
+typedef enum block_kind {
+    BLOCK_IF = 1 << 0,
+    BLOCK_LOOP = 1 << 1,
+    BLOCK_SWITCH = 1 << 2,
+    BLOCK_FUNCTION = 1 << 3,
+} block_kind;
+
+/* A block that a wavefront is inside, and the threads that wait for a later part of it. */
+typedef struct open_block {
+    block_kind kind;
+    uint32_t opener, end; /* instruction numbers */
+    thread_mask pending;  /* wait for the else, their case or the loop's next turn */
+    thread_mask left;     /* wait for the block to close */
+    /* For each thread, the turns that remain of a counted loop, or the label of its case. */
+    uint32_t progress[IL_WAVEFRONT_SIZE];
+} open_block;
+
+typedef struct output_register {
+    il_vector value;
+    const il_instruction *writers[IL_LANES];
+} output_register;
+
+typedef struct thread_state {
+    struct machine *machine;
+    uint32_t flat_id; /* in the group */
+    uint32_t id[3];   /* absolute, or the pixel */
+    il_vector *temps;
+    il_vector *arrays;
+    output_register *outputs;
+    il_vector in[IL_MAX_SOURCES]; /* the sources of the current instruction */
+    il_vector result;
+} thread_state;
+
+typedef struct wavefront {
+    thread_state *threads;
+    thread_mask active;
+    thread_mask storing;     /* the threads that exist and are not discarded */
+    uint32_t next;           /* instruction number */
+    LIST(open_block) blocks; /* main first; empty once the wavefront has finished */
+} wavefront;
+
+typedef struct machine {
+    arena memory;
+    const il_program *program;
+    const kernel_launch *launch;
+    interpret_options options;
+    uint64_t steps;
+
+    uint32_t group_threads;
+    uint32_t array_elements, output_count;
+    uint32_t *array_starts; /* for each x#, into a thread's arrays */
+    uint32_t *output_slots; /* for each o# binding, into a thread's outputs */
+
+    uint64_t group;
+    uint32_t group_id[3];
+    uint32_t barriers;
+    uint8_t *lds;
+    wavefront *wavefronts;
+    uint32_t wavefront_count;
+    const il_instruction *instruction; /* the current one */
+} machine;
+
+static inline bool mask_has(thread_mask mask, unsigned thread)
+{
+    return mask >> thread & 1;
+}
+
+/* The x of position `number` in Z order; pass number / 2 for its y. */
+static inline uint32_t z_order_coordinate(uint32_t number)
+{
+    return (number & 1) | (number >> 1 & 2) | (number >> 2 & 4);
+}
+
+/* flow.c */
+
+void flow_start(machine *vm, wavefront *wave);
+/* Moves to the next instruction that some thread may run. Returns NULL when all have finished. */
+const il_instruction *flow_fetch(machine *vm, wavefront *wave);
+void flow_execute(machine *vm, wavefront *wave);
+
+/* operand.c */
+
+void operand_read_sources(thread_state *thread);
+/* Scales, saturates and stores the thread's result. */
+void operand_write_result(thread_state *thread);
+/* Puts the destination's constants into `value`, and returns a bit for each lane it names. */
+unsigned operand_apply_mask(const il_operand *destination, il_vector *value);
+/* A bit for each lane that the destination takes from the result. */
+unsigned operand_result_lanes(const il_operand *destination);
+void operand_init_shared_registers(thread_state *thread);
+
+/* memory.c */
+
+/* Tells the observer, if there is one, after adding who made the access. */
+void memory_observe(const thread_state *thread, interpret_access access);
+/* cb#[element] and g[element]. `lanes` has a bit for each lane to move. */
+il_vector memory_load_indexed(thread_state *thread, uint32_t binding, uint32_t element,
+                              unsigned lanes);
+void memory_store_indexed(thread_state *thread, uint32_t binding, uint32_t element, unsigned lanes,
+                          il_vector value);
+il_vector memory_load_element(thread_state *thread, uint32_t binding, uint32_t x, uint32_t y);
+void memory_store_output(thread_state *thread, uint32_t binding, const output_register *output);
+/* An instruction of the UAV, LDS or GDS family. */
+il_vector memory_execute(thread_state *thread);
+il_vector memory_read_owned_lds(thread_state *thread);
+void memory_write_owned_lds(thread_state *thread);
+
+/* texture.c */
+
+il_vector texture_execute(thread_state *thread);

@@ -1,0 +1,305 @@
+/* Registers, swizzles, modifiers and masks. */
+#include "interpret/arithmetic.h"
+#include "interpret/exact.h"
+#include "interpret/machine.h"
+
+#include <math.h>
+
+static il_vector position(const thread_state *thread)
+{
+    return (il_vector){
+        {exact_round(thread->id[0] + 0.5), exact_round(thread->id[1] + 0.5), 0, EXACT_ONE}};
+}
+
+static il_vector interpolate(const thread_state *thread, uint32_t number)
+{
+    const kernel_launch *launch = thread->machine->launch;
+    if (!launch->interpolants)
+        return position(thread);
+    const kernel_interpolant *corners = &launch->interpolants[number];
+    uint32_t across = exact_round((thread->id[0] - launch->origin[0] + 0.5) / launch->extent[0]);
+    uint32_t down = exact_round((thread->id[1] - launch->origin[1] + 0.5) / launch->extent[1]);
+    il_vector value;
+    for (unsigned lane = 0; lane < IL_LANES; lane++) {
+        uint32_t upper_left = float_bits(corners->upper_left[lane]);
+        uint32_t lower_left = float_bits(corners->lower_left[lane]);
+        uint32_t lower_right = float_bits(corners->lower_right[lane]);
+        uint32_t rightward = exact_mul(across, exact_sub(lower_right, lower_left));
+        uint32_t downward = exact_mul(down, exact_sub(lower_left, upper_left));
+        value.lanes[lane] = exact_add(exact_add(upper_left, rightward), downward);
+    }
+    return value;
+}
+
+static il_vector id_in_group(const thread_state *thread)
+{
+    const machine *vm = thread->machine;
+    il_vector id = {{0}};
+    for (unsigned axis = 0; axis < 3; axis++)
+        id.lanes[axis] = thread->id[axis] - vm->group_id[axis] * vm->launch->group_size[axis];
+    return id;
+}
+
+static il_vector *shared_register(const thread_state *thread, uint32_t number)
+{
+    const machine *vm = thread->machine;
+    il_vector *registers = vm->launch->shared_registers.host;
+    size_t simd = (size_t)(vm->group % vm->launch->simd_count);
+    return &registers[(simd * IL_MAX_SHARED_REGISTERS + number) * IL_WAVEFRONT_SIZE +
+                      thread->flat_id % IL_WAVEFRONT_SIZE];
+}
+
+static output_register *output_of(const thread_state *thread, uint32_t binding)
+{
+    return &thread->outputs[thread->machine->output_slots[binding]];
+}
+
+/* A register that takes no index. */
+static il_vector read_register(const thread_state *thread, il_file file, uint32_t number)
+{
+    const machine *vm = thread->machine;
+    switch (file) {
+    case IL_FILE_TEMP: return thread->temps[number];
+    case IL_FILE_LITERAL: return vm->program->literals.items[number];
+    case IL_FILE_OUTPUT: return output_of(thread, number)->value;
+    case IL_FILE_SHARED: return *shared_register(thread, number);
+    case IL_FILE_POSITION: return position(thread);
+    case IL_FILE_INTERPOLANT: return interpolate(thread, number);
+    case IL_FILE_THREAD_IN_GROUP: return id_in_group(thread);
+    case IL_FILE_GROUP: return (il_vector){{vm->group_id[0], vm->group_id[1], vm->group_id[2]}};
+    case IL_FILE_THREAD: return (il_vector){{thread->id[0], thread->id[1], thread->id[2]}};
+    case IL_FILE_THREAD_IN_GROUP_FLAT: return vector_broadcast(thread->flat_id);
+    case IL_FILE_GROUP_FLAT: return vector_broadcast((uint32_t)vm->group);
+    case IL_FILE_OBJECT_INDEX:
+    case IL_FILE_THREAD_FLAT:
+        return vector_broadcast((uint32_t)vm->group * vm->group_threads + thread->flat_id);
+    case IL_FILE_TIMER: return (il_vector){{(uint32_t)vm->steps, (uint32_t)(vm->steps >> 32)}};
+    default: return vector_broadcast(0);
+    }
+}
+
+static uint32_t element_number(const thread_state *thread, const il_operand *operand)
+{
+    const il_index *index = &operand->index;
+    return read_register(thread, index->file, index->number).lanes[index->lane] + index->offset;
+}
+
+/* An element of x#[] or icb[], or NULL if it is out of range. */
+static il_vector *array_element(const thread_state *thread, const il_operand *operand,
+                                interpret_action action)
+{
+    const machine *vm = thread->machine;
+    uint32_t element = element_number(thread, operand);
+    if (operand->file == IL_FILE_IMMEDIATE) {
+        if (element < vm->program->immediates.count)
+            return &vm->program->immediates.items[element];
+    } else if (element < vm->program->arrays.items[operand->number]) {
+        return &thread->arrays[vm->array_starts[operand->number] + element];
+    }
+    memory_observe(thread, (interpret_access){.instruction = vm->instruction,
+                                              .space = INTERPRET_SPACE_ARRAY,
+                                              .action = action,
+                                              .offset = (uint64_t)element * sizeof(il_vector),
+                                              .size = sizeof(il_vector)});
+    return NULL;
+}
+
+unsigned operand_result_lanes(const il_operand *destination)
+{
+    unsigned lanes = 0;
+    for (unsigned lane = 0; lane < IL_LANES; lane++)
+        lanes |= (unsigned)(destination->select[lane] == lane) << lane;
+    return lanes;
+}
+
+/* The lanes of a source in memory that can matter, so that no others count as accesses. */
+static unsigned lanes_to_load(const il_instruction *instruction, const il_operand *source)
+{
+    il_family family = il_opcodes[instruction->opcode].family;
+    unsigned used = ALL_LANES;
+    if (family == IL_FAMILY_LANE && !(source->modifiers & IL_MODIFIER_DIVCOMP))
+        used = operand_result_lanes(&instruction->destination);
+    unsigned lanes = 0;
+    for (unsigned lane = 0; lane < IL_LANES; lane++)
+        lanes |= (used >> lane & 1) << source->select[lane];
+    return lanes & ALL_LANES;
+}
+
+static il_vector read_unmodified(thread_state *thread, const il_operand *source)
+{
+    if (source->file == IL_FILE_CONSTANT || source->file == IL_FILE_GLOBAL) {
+        return memory_load_indexed(thread, source->number, element_number(thread, source),
+                                   lanes_to_load(thread->machine->instruction, source));
+    }
+    if (source->file == IL_FILE_IMMEDIATE || source->file == IL_FILE_ARRAY) {
+        const il_vector *element = array_element(thread, source, INTERPRET_READ);
+        return element ? *element : vector_broadcast(0);
+    }
+    return read_register(thread, source->file, source->number);
+}
+
+static uint32_t select_lane(const il_vector *value, il_select select)
+{
+    if (select <= IL_SELECT_W)
+        return value->lanes[select];
+    return select == IL_SELECT_ONE ? EXACT_ONE : 0;
+}
+
+static uint32_t saturate(uint32_t a)
+{
+    return exact_round(exact_saturate(exact_value(a)));
+}
+
+static void apply_float_modifiers(const il_operand *source, uint32_t *lanes)
+{
+    for (unsigned lane = 0; lane < IL_LANES; lane++) {
+        if (source->modifiers & IL_MODIFIER_INVERT)
+            lanes[lane] = exact_sub(EXACT_ONE, lanes[lane]);
+        if (source->modifiers & IL_MODIFIER_BIAS)
+            lanes[lane] = exact_sub(lanes[lane], EXACT_HALF);
+        if (source->modifiers & IL_MODIFIER_X2)
+            lanes[lane] = exact_add(lanes[lane], lanes[lane]);
+        if (source->modifiers & IL_MODIFIER_SIGN)
+            lanes[lane] = exact_sign(lanes[lane]);
+    }
+    if (source->modifiers & IL_MODIFIER_DIVCOMP) {
+        for (unsigned lane = 0; lane < source->divisor_lane; lane++)
+            lanes[lane] = exact_div(lanes[lane], lanes[source->divisor_lane]);
+    }
+}
+
+static void apply_signs(const il_operand *source, il_type type, il_vector *value)
+{
+    for (unsigned lane = 0; lane < IL_LANES; lane++) {
+        if (source->modifiers & IL_MODIFIER_ABS && (type != IL_TYPE_DOUBLE || lane == 1))
+            value->lanes[lane] &= ~EXACT_SIGN;
+    }
+    if (type == IL_TYPE_LONG) {
+        if (source->negate & 2)
+            *value = vector_from_pair(0 - vector_pair(*value));
+        return;
+    }
+    for (unsigned lane = 0; lane < IL_LANES; lane++) {
+        if (!(source->negate >> lane & 1))
+            continue;
+        if (type == IL_TYPE_INTEGER)
+            value->lanes[lane] = 0 - value->lanes[lane];
+        else if (type != IL_TYPE_DOUBLE || lane == 1)
+            value->lanes[lane] ^= EXACT_SIGN;
+    }
+}
+
+static il_vector read_source(thread_state *thread, const il_operand *source, il_type type)
+{
+    il_vector stored = read_unmodified(thread, source);
+    il_vector value;
+    for (unsigned lane = 0; lane < IL_LANES; lane++)
+        value.lanes[lane] = select_lane(&stored, source->select[lane]);
+    if (!source->modifiers && !source->negate)
+        return value;
+    apply_float_modifiers(source, value.lanes);
+    apply_signs(source, type, &value);
+    for (unsigned lane = 0; source->modifiers & IL_MODIFIER_CLAMP && lane < IL_LANES; lane++)
+        value.lanes[lane] = saturate(value.lanes[lane]);
+    return value;
+}
+
+void operand_read_sources(thread_state *thread)
+{
+    const il_instruction *instruction = thread->machine->instruction;
+    unsigned count = il_source_count(instruction->opcode);
+    for (unsigned i = 0; i < count; i++) {
+        thread->in[i] =
+            read_source(thread, &instruction->sources[i], il_source_type(instruction->opcode, i));
+    }
+}
+
+static il_vector scale_result(const il_instruction *instruction, il_vector result)
+{
+    bool saturates = instruction->flags & IL_FLAG_SATURATE;
+    if (!saturates && !instruction->scale)
+        return result;
+    if (il_result_type(instruction->opcode) == IL_TYPE_DOUBLE) {
+        double value = ldexp(double_from_bits(vector_pair(result)), instruction->scale);
+        value = saturates ? exact_saturate(value) : value;
+        return vector_from_pair(isnan(value) ? EXACT_DOUBLE_NAN : double_bits(value));
+    }
+    for (unsigned lane = 0; lane < IL_LANES; lane++) {
+        uint32_t scaled = exact_round(ldexp(exact_value(result.lanes[lane]), instruction->scale));
+        result.lanes[lane] = saturates ? saturate(scaled) : scaled;
+    }
+    return result;
+}
+
+/* The lanes for which the current instruction has no result. */
+static unsigned lanes_left_alone(const thread_state *thread)
+{
+    unsigned lanes = 0;
+    switch (thread->machine->instruction->opcode) {
+    case IL_OP_SINCOS: return 1 << IL_SELECT_Z | 1 << IL_SELECT_W;
+    case IL_OP_CRS: return 1 << IL_SELECT_W;
+    case IL_OP_CMOV:
+        for (unsigned lane = 0; lane < IL_LANES; lane++)
+            lanes |= (unsigned)(exact_value(thread->in[0].lanes[lane]) == 0) << lane;
+        return lanes;
+    default: return 0;
+    }
+}
+
+unsigned operand_apply_mask(const il_operand *destination, il_vector *value)
+{
+    unsigned lanes = 0;
+    for (unsigned lane = 0; lane < IL_LANES; lane++) {
+        value->lanes[lane] = select_lane(value, destination->select[lane]);
+        lanes |= (unsigned)(destination->select[lane] != IL_SELECT_NOTHING) << lane;
+    }
+    return lanes;
+}
+
+/* NULL for an array element that is out of range. */
+static il_vector *writable_register(thread_state *thread, const il_operand *destination)
+{
+    switch (destination->file) {
+    case IL_FILE_TEMP: return &thread->temps[destination->number];
+    case IL_FILE_OUTPUT: return &output_of(thread, destination->number)->value;
+    case IL_FILE_SHARED: return shared_register(thread, destination->number);
+    default: return array_element(thread, destination, INTERPRET_WRITE);
+    }
+}
+
+void operand_write_result(thread_state *thread)
+{
+    const il_instruction *instruction = thread->machine->instruction;
+    const il_operand *destination = &instruction->destination;
+    il_vector value = scale_result(instruction, thread->result);
+    unsigned lanes = operand_apply_mask(destination, &value);
+    lanes &= ~(lanes_left_alone(thread) & operand_result_lanes(destination));
+
+    if (destination->file == IL_FILE_GLOBAL) {
+        memory_store_indexed(thread, destination->number, element_number(thread, destination),
+                             lanes, value);
+        return;
+    }
+    il_vector *target = writable_register(thread, destination);
+    for (unsigned lane = 0; target && lane < IL_LANES; lane++) {
+        if (!(lanes >> lane & 1))
+            continue;
+        target->lanes[lane] = value.lanes[lane];
+        if (destination->file == IL_FILE_OUTPUT)
+            output_of(thread, destination->number)->writers[lane] = instruction;
+    }
+}
+
+void operand_init_shared_registers(thread_state *thread)
+{
+    const il_program *program = thread->machine->program;
+    for (uint32_t binding = 0; binding < program->bindings.count; binding++) {
+        if (strcmp(program->bindings.items[binding].name, "cb0") != 0)
+            continue;
+        il_vector range = memory_load_indexed(thread, binding, 0, ALL_LANES);
+        il_vector value = {{UINT32_MAX, range.lanes[2], UINT32_MAX, UINT32_MAX}};
+        uint32_t end = MIN(range.lanes[1], IL_MAX_SHARED_REGISTERS);
+        for (uint32_t number = range.lanes[0]; number < end; number++)
+            *shared_register(thread, number) = value;
+    }
+}
