@@ -30,6 +30,7 @@ add_subdirectory(src/translate)
 add_subdirectory(src/interpret)
 add_subdirectory(src/runtime)
 add_subdirectory(src/cal_api)
+add_subdirectory(src/kernel_test)
 add_subdirectory(src/tool)
 
 if(CALVK_BUILD_TESTS)

@@ -123,3 +123,8 @@ const option_info *options_describe(size_t index)
 {
     return index < COUNT_OF(table) ? &table[index].info : NULL;
 }
+
+bool options_export(const char *variable, const char *value)
+{
+    return setenv(variable, value, 1) == 0 || error_set("out of memory while setting %s", variable);
+}

@@ -56,6 +56,9 @@ const options *options_get(void);
  * the default, sets the error and returns false. No other thread may be using the options. */
 bool options_reload(void);
 
+/* Sets a variable in this process's environment, for whichever library reads the options next. */
+bool options_export(const char *variable, const char *value);
+
 /* The rows in order; NULL after the last. */
 const option_info *options_describe(size_t index);
 /* Writes the table as part of a --help text. */

@@ -20,7 +20,7 @@ typedef enum test_backend {
 /* The values of CALVK_MATH, and sets of them. */
 typedef enum test_math {
     TEST_MATH_BOTH,
-    TEST_MATH_DEFAULT,
+    TEST_MATH_DEFAULT, /* fast */
     TEST_MATH_EXACT,
 } test_math;
 
@@ -43,14 +43,14 @@ typedef struct test_value {
     uint64_t bits;
     uint8_t size;     /* in bytes: 1, 2, 4 or 8 */
     uint8_t match;    /* test_match */
-    bool alternative; /* takes no room: in default math it may stand for the value before it */
+    bool alternative; /* takes no room: in fast math it may stand for the value before it */
 } test_value;
 
 /* A value may be off by either amount. */
 typedef struct test_tolerance {
     uint32_t ulps;
     double absolute;
-    bool default_math_only;
+    bool fast_math_only;
 } test_tolerance;
 
 /* Values that follow one another in a resource, whose rows count as lying end to end. */
@@ -131,5 +131,7 @@ test_verdict test_run(const test_case *test, test_backend backend, test_math mat
 /* Runs a case, and makes all that its resources then hold its expected values, bit for bit.
  * On failure sets the error. */
 bool test_record(arena *memory, test_case *test, test_backend backend, test_math math);
-/* Vulkan stays open from run to run, until the target, math or SIMD count changes, or until this. */
-void test_close_vulkan(void);
+/* Vulkan stays open from run to run, until the target, math or SIMD count changes, or until this.
+ * Sets the error and returns false if a calShutdown since the last call failed, as it does after a
+ * message from the validation layer. */
+bool test_close_vulkan(void);

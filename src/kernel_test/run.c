@@ -1,0 +1,113 @@
+/* Runs a case on a back end and judges the outcome. */
+#include "base/error.h"
+#include "kernel_test/backend.h"
+#include "kernel_test/verify.h"
+
+#include <ctype.h>
+#include <inttypes.h>
+
+static bool run_on(const test_case *test, test_backend backend, test_math math,
+                   test_inspector inspector)
+{
+    return backend == TEST_BACKEND_VULKAN ? test_run_on_vulkan(test, math, inspector)
+                                          : test_run_on_interpreter(test, math, inspector);
+}
+
+static bool message_matches(const test_message *expected, const char *text)
+{
+    if (!expected->text || !strstr(text, expected->text))
+        return false;
+    char place[32];
+    int length = snprintf(place, sizeof place, "%u:%u", expected->line, expected->column);
+    const char *found = strstr(text, place);
+    return !expected->line || (found && !isdigit((unsigned char)found[length]) &&
+                               (found == text || !isdigit((unsigned char)found[-1])));
+}
+
+/* The error holds what was found instead. */
+static test_verdict missed_message(const char *kind, const test_message *expected)
+{
+    char place[32] = "";
+    if (expected->line)
+        snprintf(place, sizeof place, " at %u:%u", expected->line, expected->column);
+    error_set("expected %s%s with '%s', found %s", kind, place, expected->text, error_text());
+    return TEST_WRONG;
+}
+
+/* CAL has no call that returns warnings, so both back ends ask the parser. */
+static test_verdict check_warning(const test_case *test)
+{
+    bool found = false;
+    error_set("none");
+    for (uint32_t kernel = 0; kernel < test->kernels.count; kernel++) {
+        il_program *program = test_parse_kernel(test, kernel);
+        if (!program)
+            return TEST_BROKEN;
+        for (uint32_t i = 0; i < program->warnings.count; i++) {
+            found |= message_matches(&test->warning, program->warnings.items[i]);
+            error_set("%s", program->warnings.items[i]);
+        }
+        il_free(program);
+    }
+    return found ? TEST_PASSED : missed_message("a warning", &test->warning);
+}
+
+typedef struct verification {
+    const test_case *test;
+    test_verifier verifier;
+} verification;
+
+static void verify_resource(void *context, uint32_t resource, const test_rows *rows)
+{
+    verification *state = context;
+    test_verify(&state->verifier, &state->test->resources.items[resource], rows);
+}
+
+test_verdict test_run(const test_case *test, test_backend backend, test_math math)
+{
+    verification state = {.test = test, .verifier.math = math};
+    bool ran = run_on(test, backend, math, (test_inspector){verify_resource, &state});
+    if (test->error.text) {
+        if (ran)
+            error_set("none");
+        else if (message_matches(&test->error, error_text()))
+            return TEST_PASSED;
+        return missed_message("an error", &test->error);
+    }
+    if (!ran) {
+        bool excused =
+            backend == TEST_BACKEND_VULKAN && message_matches(&test->excuse, error_text());
+        return excused ? TEST_PASSED : TEST_BROKEN;
+    }
+    if (state.verifier.wrong) {
+        error_set("%" PRIu64 " wrong%s", state.verifier.wrong, state.verifier.report);
+        return TEST_WRONG;
+    }
+    return test->warning.text ? check_warning(test) : TEST_PASSED;
+}
+
+/* Copies go into room made beforehand: running out of memory must not jump out of a back end. */
+static void record_resource(void *context, uint32_t index, const test_rows *rows)
+{
+    const test_resource *resource = &((test_case *)context)->resources.items[index];
+    const test_span *span = resource->expected.items;
+    for (uint32_t i = 0; i < span->values.count; i++) {
+        test_value *value = &span->values.items[i];
+        value->bits = test_load_value(resource, rows, (uint64_t)i * value->size, value->size);
+    }
+}
+
+bool test_record(arena *memory, test_case *test, test_backend backend, test_math math)
+{
+    for (uint32_t i = 0; i < test->resources.count; i++) {
+        test_resource *resource = &test->resources.items[i];
+        test_value blank = {.size = (uint8_t)test_value_size(resource)};
+        test_span span = {0};
+        for (uint64_t offset = 0; offset < test_resource_bytes(resource); offset += blank.size)
+            LIST_APPEND(memory, span.values, blank);
+        /* A copy of the case may share the old list. */
+        memset(&resource->expected, 0, sizeof resource->expected);
+        LIST_APPEND(memory, resource->expected, span);
+    }
+    return run_on(test, backend, math, (test_inspector){record_resource, test});
+}
