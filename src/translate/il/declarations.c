@@ -33,31 +33,36 @@ static void skip_mask(il_parser *parser)
     il_read_mask(parser, &unused);
 }
 
-/* The words follow the size, four to an element, on as many lines as they need. */
-static void declare_immediates(il_parser *parser)
+/* The words may take as many lines as they need. Zeros fill the last element. */
+static void declare_immediates(il_parser *parser, uint32_t words)
 {
     il_program *program = parser->program;
     if (program->immediates.count)
         il_fail(parser, parser->statement, "icb is declared twice");
-    uint32_t count = read_size(parser, 1, IL_MAX_CONSTANTS);
-    for (uint32_t element = 0; element < count; element++) {
-        il_vector vector;
-        for (unsigned lane = 0; lane < IL_LANES; lane++) {
-            il_accept(parser, ',');
-            if (!il_skip_blank_lines(parser) || il_is_letter(*parser->next))
-                il_fail(parser, parser->statement, "icb[%u] needs %u words, but only %u follow",
-                        count, count * IL_LANES, element * IL_LANES + lane);
-            vector.lanes[lane] = il_read_word(parser, false);
-        }
-        LIST_APPEND(&program->memory, program->immediates, vector);
+    for (uint32_t word = 0; word < words; word++) {
+        il_accept(parser, ',');
+        if (!il_skip_blank_lines(parser) || il_is_letter(*parser->next))
+            il_fail(parser, parser->statement, "this icb needs %u words, but only %u follow", words,
+                    word);
+        if (word % IL_LANES == 0)
+            LIST_APPEND(&program->memory, program->immediates, (il_vector){{0}});
+        program->immediates.items[word / IL_LANES].lanes[word % IL_LANES] =
+            il_read_word(parser, false);
     }
     parser->immediates_end = parser->next;
+}
+
+static uint32_t read_word_count(il_parser *parser)
+{
+    if (il_accept_word(parser, "count"))
+        il_expect(parser, '=');
+    return il_read_number(parser, "the number of words", 1, IL_MAX_CONSTANTS * IL_LANES);
 }
 
 static void declare_constants(il_parser *parser)
 {
     if (il_accept_word(parser, "icb")) {
-        declare_immediates(parser);
+        declare_immediates(parser, IL_LANES * read_size(parser, 1, IL_MAX_CONSTANTS));
         return;
     }
     uint32_t number = read_register_number(parser, "cb", "cb#[size]", LAST_CONSTANT_BUFFER);
@@ -221,6 +226,7 @@ void il_read_declaration(il_parser *parser, il_keyword keyword)
     il_read_suffixes(parser, il_keywords[keyword].suffixes, IL_TYPE_NONE, &suffixes);
     switch (keyword) {
     case IL_KEYWORD_DCL_CB: declare_constants(parser); break;
+    case IL_KEYWORD_DCL_IMMED_CB: declare_immediates(parser, read_word_count(parser)); break;
     case IL_KEYWORD_DCL_INDEXED_TEMP_ARRAY: declare_array(parser); break;
     case IL_KEYWORD_DCL_SHARED_TEMP: declare_shared(parser); break;
     case IL_KEYWORD_DCL_INPUT: declare_input(parser, &suffixes); break;

@@ -77,6 +77,9 @@ static uint32_t read_longest_match(il_parser *parser)
         if (found && il_accept_word(parser, spelling_of(found - 1)))
             return found - 1;
     }
+    /* AMD's disassembler spells it so. */
+    if (il_accept_word(parser, "round_zero"))
+        return IL_OP_ROUND_Z;
     fail_unknown(parser);
 }
 

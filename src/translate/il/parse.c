@@ -82,7 +82,8 @@ static void read_declarations(il_parser *parser)
 /* The first pass has read it. Only the words of an icb run on over further lines. */
 static void skip_declaration(il_parser *parser, il_keyword keyword)
 {
-    if (keyword == IL_KEYWORD_DCL_CB && il_accept_word(parser, "icb"))
+    if (keyword == IL_KEYWORD_DCL_IMMED_CB ||
+        (keyword == IL_KEYWORD_DCL_CB && il_accept_word(parser, "icb")))
         il_move_to(parser, parser->immediates_end);
     else
         il_skip_line(parser);

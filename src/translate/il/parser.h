@@ -23,7 +23,7 @@ typedef struct il_location {
     uint32_t line, column;
 } il_location;
 
-/* The kinds of numbered things in the text, and what each one maps to. */
+/* The kinds of numbered things in the text. Each number maps to an index, unless noted. */
 typedef enum il_space {
     SPACE_TEMP,
     SPACE_LITERAL,

@@ -1,0 +1,12 @@
+add_library(calvk_il_support STATIC il_support.c)
+target_link_libraries(calvk_il_support PUBLIC calvk_translate PkgConfig::cmocka)
+foreach(name il_syntax il_program il_errors il_limits il_manual image)
+  calvk_add_test(${name} ${name}.c LIBRARIES calvk_il_support)
+endforeach()
+target_compile_definitions(test_il_manual PRIVATE IL_MANUAL="${PROJECT_SOURCE_DIR}/docs/il.md")
+
+# A locale with a decimal comma, such as a host program may set.
+find_program(LOCALEDEF localedef REQUIRED)
+add_custom_command(OUTPUT decimal_comma/LC_NUMERIC COMMAND ${LOCALEDEF} -i de_DE -f ISO-8859-1 ./decimal_comma)
+target_sources(test_il_syntax PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/decimal_comma/LC_NUMERIC)
+target_compile_definitions(test_il_syntax PRIVATE LOCALE_FOLDER="${CMAKE_CURRENT_BINARY_DIR}")
