@@ -266,7 +266,7 @@ bool image_find_entry(const void *image, uint32_t target, image_entry *entry)
 
 il_program *image_load(const void *image, uint32_t target, image_entry *entry)
 {
-    image_entry found;
+    image_entry found = {0};
     if (!image_find_entry(image, target, &found))
         return NULL;
     if (entry)
