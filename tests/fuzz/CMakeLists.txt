@@ -1,0 +1,32 @@
+set(CALVK_FUZZ_SECONDS 900 CACHE STRING "How long the target fuzz-NAME runs")
+add_custom_target(fuzzers)
+
+# calvk_add_fuzzer(NAME SOURCES... RUNS count [LIBRARIES ...] [SEEDS folders...] [OPTIONS ...])
+# builds fuzz_NAME. The test of that name tries `count` inputs, the seeds among them; the target
+# fuzz-NAME makes a long run. OPTIONS go to libFuzzer. Without CALVK_FUZZ it is only compiled.
+function(calvk_add_fuzzer name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" RUNS "LIBRARIES;SEEDS;OPTIONS")
+  set(target fuzz_${name})
+  if(NOT CALVK_FUZZ)
+    add_library(${target} OBJECT ${arg_UNPARSED_ARGUMENTS})
+    target_link_libraries(${target} PRIVATE ${arg_LIBRARIES})
+    return()
+  endif()
+  add_executable(${target} ${arg_UNPARSED_ARGUMENTS})
+  target_link_libraries(${target} PRIVATE ${arg_LIBRARIES})
+  target_link_options(${target} PRIVATE -fsanitize=fuzzer)
+  add_dependencies(fuzzers ${target})
+
+  # libFuzzer adds what it finds to the first folder, so the test empties its own before each run.
+  set(short ${CMAKE_CURRENT_BINARY_DIR}/${name}.short)
+  set(long ${CMAKE_CURRENT_BINARY_DIR}/${name}.corpus)
+  file(MAKE_DIRECTORY ${long})
+  set(options -timeout=60 -artifact_prefix=${CMAKE_CURRENT_BINARY_DIR}/${name}- ${arg_OPTIONS})
+  add_test(NAME ${target} COMMAND sh -c [[rm -rf "$0" && mkdir "$0" && exec "$@"]] ${short}
+    $<TARGET_FILE:${target}> -seed=1 -runs=${arg_RUNS} ${options} ${short} ${arg_SEEDS})
+  set_tests_properties(${target} PROPERTIES LABELS fuzz)
+  add_custom_target(fuzz-${name} USES_TERMINAL COMMAND ${target}
+    -max_total_time=${CALVK_FUZZ_SECONDS} -print_final_stats=1 ${options} ${long} ${arg_SEEDS})
+endfunction()
+
+calvk_add_fuzzer(image image.c RUNS 20000 LIBRARIES calvk_translate)
