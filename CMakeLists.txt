@@ -3,6 +3,7 @@ project(calvk VERSION 0.1.0 DESCRIPTION "AMD's CAL GPU API over Vulkan" LANGUAGE
 
 option(CALVK_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(CALVK_BUILD_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
+option(CALVK_INSTALL "Add calvk to what cmake --install installs" ${PROJECT_IS_TOP_LEVEL})
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE RelWithDebInfo CACHE STRING "Build type" FORCE)
@@ -12,13 +13,14 @@ set(CMAKE_C_STANDARD 11)
 set(CMAKE_C_STANDARD_REQUIRED ON)
 set(CMAKE_C_VISIBILITY_PRESET hidden)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_COMPILE_WARNING_AS_ERROR ${PROJECT_IS_TOP_LEVEL})
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
 # Contraction would change the roundings that the interpreter and the tests rely on.
-add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wformat=2 -Wvla -Werror
+add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wformat=2 -Wvla
   -ffp-contract=off "$<$<COMPILE_LANGUAGE:C>:-Wstrict-prototypes;-Wmissing-prototypes>")
 
 option(CALVK_FUZZ "Instrument everything for libFuzzer, with sanitizers; needs clang" OFF)
@@ -38,6 +40,11 @@ add_subdirectory(src/runtime)
 add_subdirectory(src/cal_api)
 add_subdirectory(src/kernel_test)
 add_subdirectory(src/tool)
+if(NOT TARGET aticalrt)
+  set(CALVK_BUILD_EXAMPLES OFF)
+  set(CALVK_INSTALL OFF)
+endif()
+add_subdirectory(packaging)
 
 if(CALVK_BUILD_TESTS)
   enable_testing()

@@ -1,5 +1,7 @@
-// The calvk tool: finds the command and hands it the rest of the command line.
+/* The calvk tool: finds the command and hands it the rest of the command line. */
 #include "tool/commands.h"
+
+#include "base/options.h"
 
 #include <getopt.h>
 #include <stdio.h>
@@ -16,28 +18,28 @@ static const struct command {
 #undef COMMAND
 };
 
-static const size_t command_count = sizeof commands / sizeof commands[0];
-
 static void print_usage(FILE *out)
 {
     fputs("Usage: calvk COMMAND [ARGUMENTS]\n"
           "Run programs written for AMD's CAL on any Vulkan GPU.\n\n"
           "Commands:\n",
           out);
-    for (size_t i = 0; i < command_count; i++)
+    for (size_t i = 0; i < COUNT_OF(commands); i++)
         fprintf(out, "  %-10s %s\n", commands[i].name, commands[i].summary);
     fputs("\nOptions:\n"
           "  -h, --help     Show this text; after a command, show that command's\n"
-          "  -V, --version  Show the version\n",
+          "  -V, --version  Show the version\n\n"
+          "Environment:\n",
           out);
+    options_write_help(out);
 }
 
 static int run_command(int argc, char **argv)
 {
-    for (size_t i = 0; i < command_count; i++) {
+    for (size_t i = 0; i < COUNT_OF(commands); i++) {
         if (strcmp(argv[0], commands[i].name) != 0)
             continue;
-        static char title[64]; // getopt_long starts its complaints with argv[0]
+        static char title[64]; /* getopt_long starts its complaints with argv[0] */
         snprintf(title, sizeof title, "calvk %s", commands[i].name);
         argv[0] = title;
         optind = 0;
@@ -62,12 +64,12 @@ int command_help(int argc, char **argv)
 
 static int run_tool(int argc, char **argv)
 {
-    static const struct option options[] = {
+    static const struct option flags[] = {
         {"help", no_argument, NULL, 'h'},
         {"version", no_argument, NULL, 'V'},
         {0},
     };
-    switch (getopt_long(argc, argv, "+hV", options, NULL)) {
+    switch (getopt_long(argc, argv, "+hV", flags, NULL)) {
     case 'h': print_usage(stdout); return EXIT_SUCCESS;
     case 'V': puts("calvk " CALVK_VERSION); return EXIT_SUCCESS;
     case '?': return EXIT_USAGE;

@@ -1,0 +1,57 @@
+#include "base/process.h"
+
+#include "base/error.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+enum {
+    EXIT_CANNOT_RUN = 126,
+    EXIT_NOT_FOUND = 127,
+};
+
+bool process_program_path(char path[FILE_PATH_SIZE])
+{
+    return realpath("/proc/self/exe", path) ||
+           error_set("cannot find this program's own path: %s", strerror(errno));
+}
+
+bool process_set_variable(const char *name, const char *value)
+{
+    return setenv(name, value, 1) == 0 || error_set("cannot set %s: %s", name, strerror(errno));
+}
+
+bool process_prefer_libraries(const char *folder)
+{
+    if (strpbrk(folder, ":;"))
+        return error_set("the library path cannot hold %s; move calvk to a folder whose name has "
+                         "no colon or semicolon",
+                         folder);
+    /* An empty entry would mean the current folder. */
+    const char *others = getenv("LD_LIBRARY_PATH");
+    if (!others || !*others)
+        return process_set_variable("LD_LIBRARY_PATH", folder);
+
+    char *list;
+    if (asprintf(&list, "%s:%s", folder, others) < 0)
+        return error_set("out of memory");
+    bool is_set = process_set_variable("LD_LIBRARY_PATH", list);
+    free(list);
+    return is_set;
+}
+
+int process_replace(char **argv)
+{
+    execvp(argv[0], argv);
+    int reason = errno;
+    /* A 32-bit program on a system without 32-bit libraries is there, yet "not found". */
+    if (reason == ENOENT && strchr(argv[0], '/') && access(argv[0], F_OK) == 0)
+        error_set("cannot run %s: its interpreter is missing; a 32-bit program needs the 32-bit C "
+                  "library",
+                  argv[0]);
+    else
+        error_set("cannot run %s: %s", argv[0], strerror(reason));
+    return reason == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN;
+}

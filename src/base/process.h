@@ -1,0 +1,13 @@
+/* This process: where its program is, and becoming another. For the tool, never the libraries. */
+#pragma once
+
+#include "base/file.h"
+
+/* The real path of the running program, after any links. */
+bool process_program_path(char path[FILE_PATH_SIZE]);
+bool process_set_variable(const char *name, const char *value);
+/* Makes programs started from now on look for libraries in `folder` first. */
+bool process_prefer_libraries(const char *folder);
+/* Runs argv in place of this process. Returns only on failure, with the error set, and with the
+ * exit status that a shell would give. */
+int process_replace(char **argv);
