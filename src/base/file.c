@@ -2,11 +2,11 @@
 
 #include "base/clock.h"
 #include "base/error.h"
+#include "base/system.h"
 
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 static bool fail(const char *action, const char *path)
@@ -38,7 +38,7 @@ static char *read_stream(FILE *stream, size_t limit, size_t *size)
 
 char *file_read(const char *path, size_t limit, size_t *size)
 {
-    FILE *stream = fopen(path, "rbe");
+    FILE *stream = system_open_file(path);
     if (!stream) {
         fail("read", path);
         return NULL;
@@ -57,11 +57,11 @@ bool file_replace(const char *path, const void *bytes, size_t size)
     char temporary[FILE_PATH_SIZE + 64];
     snprintf(temporary, sizeof temporary, "%s.%d-%llx.tmp", path, (int)getpid(),
              (unsigned long long)clock_now());
-    FILE *stream = fopen(temporary, "wbxe");
+    FILE *stream = system_create_file(temporary);
     if (!stream)
         return fail("write", path);
     bool written = fwrite(bytes, 1, size, stream) == size;
-    if (fclose(stream) == 0 && written && rename(temporary, path) == 0)
+    if (fclose(stream) == 0 && written && system_rename(temporary, path))
         return true;
     fail("write", path);
     remove(temporary);
@@ -72,13 +72,13 @@ bool folder_create(const char *path)
 {
     char part[FILE_PATH_SIZE];
     size_t length = MIN(strlen(path), sizeof part - 1);
-    for (size_t end = 1; end <= length; end++) {
-        if (end < length && path[end] != '/')
+    /* A parent that cannot be created may be no folder at all, as in //server/share. */
+    for (size_t end = 1; end < length; end++) {
+        if (!system_is_separator(path[end]))
             continue;
         memcpy(part, path, end);
         part[end] = '\0';
-        if (mkdir(part, 0777) != 0 && errno != EEXIST)
-            return fail("create the folder", part);
+        system_create_folder(part);
     }
-    return true;
+    return system_create_folder(path) || fail("create the folder", path);
 }

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/log.h"
+#include "base/system.h"
 #include "base/thread.h"
 
 #include <stdlib.h>
@@ -126,5 +127,6 @@ const option_info *options_describe(size_t index)
 
 bool options_export(const char *variable, const char *value)
 {
-    return setenv(variable, value, 1) == 0 || error_set("out of memory while setting %s", variable);
+    return system_set_variable(variable, value) ||
+           error_set("out of memory while setting %s", variable);
 }

@@ -3,8 +3,16 @@
 
 #include "base/file.h"
 
-/* The real path of the running program, after any links. */
+/* The exit statuses that a shell gives. */
+enum {
+    EXIT_CANNOT_RUN = 126,
+    EXIT_NOT_FOUND = 127,
+};
+
+/* The real path of the running program, after any links, with forward slashes. */
 bool process_program_path(char path[FILE_PATH_SIZE]);
+/* 32 or 64 for the program that this name would start; 0 for a script or one that is absent. */
+unsigned process_program_bits(const char *program);
 bool process_set_variable(const char *name, const char *value);
 /* Makes programs started from now on look for libraries in `folder` first. */
 bool process_prefer_libraries(const char *folder);

@@ -3,40 +3,28 @@
 
 #include "base/util.h"
 
+/* On Windows each is one pointer, which spares every file the macros of <windows.h>. */
+#ifdef _WIN32
+#define NATIVE(posix_type) void *native
+#else
 #include <pthread.h>
-#include <sched.h>
+#define NATIVE(posix_type) posix_type native
+#endif
 
 /* All zero is unlocked, and none needs to be destroyed. */
 typedef struct mutex {
-    pthread_mutex_t native;
+    NATIVE(pthread_mutex_t);
 } mutex;
 
-static inline void mutex_lock(mutex *lock)
-{
-    pthread_mutex_lock(&lock->native);
-}
-
-static inline bool mutex_try_lock(mutex *lock)
-{
-    return pthread_mutex_trylock(&lock->native) == 0;
-}
-
-static inline void mutex_unlock(mutex *lock)
-{
-    pthread_mutex_unlock(&lock->native);
-}
+void mutex_lock(mutex *lock);
+bool mutex_try_lock(mutex *lock);
+void mutex_unlock(mutex *lock);
 
 /* All zero has not run yet. */
 typedef struct once_guard {
-    pthread_once_t native;
+    NATIVE(pthread_once_t);
 } once_guard;
 
-static inline void run_once(once_guard *guard, void (*function)(void))
-{
-    pthread_once(&guard->native, function);
-}
+void run_once(once_guard *guard, void (*function)(void));
 
-static inline void thread_yield(void)
-{
-    sched_yield();
-}
+void thread_yield(void);

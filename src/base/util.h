@@ -9,7 +9,13 @@
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 #define MIN(a, b) ((a) < (b) ? (a) : (b))
 #define MAX(a, b) ((a) > (b) ? (a) : (b))
+
+/* To MinGW's GCC, plain "printf" means Microsoft's, which lacks %zu. We link MinGW's own. */
+#if defined(_WIN32) && !defined(__clang__)
+#define PRINTF_LIKE(string, first) __attribute__((format(gnu_printf, string, first)))
+#else
 #define PRINTF_LIKE(string, first) __attribute__((format(printf, string, first)))
+#endif
 
 static inline uint64_t divide_up(uint64_t value, uint64_t divisor)
 {

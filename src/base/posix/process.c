@@ -2,15 +2,11 @@
 
 #include "base/error.h"
 
+#include <elf.h>
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
-
-enum {
-    EXIT_CANNOT_RUN = 126,
-    EXIT_NOT_FOUND = 127,
-};
 
 bool process_program_path(char path[FILE_PATH_SIZE])
 {
@@ -18,9 +14,30 @@ bool process_program_path(char path[FILE_PATH_SIZE])
            error_set("cannot find this program's own path: %s", strerror(errno));
 }
 
-bool process_set_variable(const char *name, const char *value)
+static unsigned file_bits(const char *path)
 {
-    return setenv(name, value, 1) == 0 || error_set("cannot set %s: %s", name, strerror(errno));
+    unsigned char start[EI_NIDENT] = {0};
+    FILE *file = fopen(path, "rbe");
+    if (!file)
+        return 0;
+    bool is_elf = fread(start, sizeof start, 1, file) && memcmp(start, ELFMAG, SELFMAG) == 0;
+    fclose(file);
+    return !is_elf ? 0 : start[EI_CLASS] == ELFCLASS32 ? 32 : 64;
+}
+
+unsigned process_program_bits(const char *program)
+{
+    if (strchr(program, '/'))
+        return access(program, X_OK) == 0 ? file_bits(program) : 0;
+    for (const char *folder = getenv("PATH"); folder && *folder;) {
+        char path[FILE_PATH_SIZE];
+        int length = (int)strcspn(folder, ":");
+        snprintf(path, sizeof path, "%.*s%s%s", length, folder, length ? "/" : "", program);
+        if (access(path, X_OK) == 0)
+            return file_bits(path);
+        folder += length + (folder[length] == ':');
+    }
+    return 0;
 }
 
 bool process_prefer_libraries(const char *folder)

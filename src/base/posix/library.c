@@ -7,7 +7,7 @@
 library_function *library_find_loaded(const char *name, const char *function)
 {
     char file[64];
-    snprintf(file, sizeof file, "lib%s.so", name);
+    snprintf(file, sizeof file, LIBRARY_FILE("%s"), name);
     void *library = dlopen(file, RTLD_LAZY | RTLD_NOLOAD);
     if (!library)
         return NULL;

@@ -1,0 +1,18 @@
+/* What the portable files of src/base need from posix/ or windows/. Those that can fail set errno
+ * and return false or NULL. */
+#pragma once
+
+#include "base/util.h"
+
+#include <stdio.h>
+
+/* Both are binary, and no program that the host starts inherits them. */
+FILE *system_open_file(const char *path);
+FILE *system_create_file(const char *path); /* which must not exist */
+
+/* Replaces any file at `to`. */
+bool system_rename(const char *from, const char *to);
+/* Succeeds if it exists already. */
+bool system_create_folder(const char *path);
+bool system_is_separator(char letter);
+bool system_set_variable(const char *name, const char *value);

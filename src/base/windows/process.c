@@ -1,0 +1,94 @@
+#include "base/process.h"
+
+#include "base/error.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <windows.h>
+
+bool process_program_path(char path[FILE_PATH_SIZE])
+{
+    DWORD length = GetModuleFileNameA(NULL, path, FILE_PATH_SIZE);
+    if (!length || length == FILE_PATH_SIZE)
+        return error_set("cannot find this program's own path");
+    for (char *slash; (slash = strchr(path, '\\'));)
+        *slash = '/';
+    return true;
+}
+
+/* Programs inherit this setting. Unlike PATH it outranks the system's folder, which may still hold
+ * AMD's libraries. */
+bool process_prefer_libraries(const char *folder)
+{
+    return SetDllDirectoryA(folder) || error_set("cannot put %s on the library path", folder);
+}
+
+unsigned process_program_bits(const char *program)
+{
+    char path[FILE_PATH_SIZE];
+    DWORD type;
+    if (!SearchPathA(NULL, program, ".exe", sizeof path, path, NULL) ||
+        !GetBinaryTypeA(path, &type))
+        return 0;
+    return type == SCS_32BIT_BINARY ? 32 : type == SCS_64BIT_BINARY ? 64 : 0;
+}
+
+/* Quotes an argument for the C runtime, to which backslashes are special only before a quote. */
+static char *append_quoted(char *end, const char *argument)
+{
+    *end++ = '"';
+    for (size_t backslashes = 0;; argument++) {
+        if (*argument == '"' || !*argument) {
+            memset(end, '\\', backslashes + (*argument == '"'));
+            end += backslashes + (*argument == '"');
+        }
+        if (!*argument)
+            break;
+        backslashes = *argument == '\\' ? backslashes + 1 : 0;
+        *end++ = *argument;
+    }
+    *end++ = '"';
+    return end;
+}
+
+static char *join_arguments(char **argv)
+{
+    size_t size = 1;
+    for (char **argument = argv; *argument; argument++)
+        size += 2 * strlen(*argument) + sizeof "\"\"";
+    char *line = malloc(size), *end = line;
+    if (!line)
+        return NULL;
+    for (char **argument = argv; *argument; argument++) {
+        if (argument != argv)
+            *end++ = ' ';
+        end = append_quoted(end, *argument);
+    }
+    *end = '\0';
+    return line;
+}
+
+/* Windows cannot replace a process, so this one waits and then ends as the other did. */
+int process_replace(char **argv)
+{
+    char *line = join_arguments(argv);
+    STARTUPINFOA startup = {.cb = sizeof startup};
+    PROCESS_INFORMATION child;
+    bool started =
+        line && CreateProcessA(NULL, line, NULL, NULL, TRUE, 0, NULL, NULL, &startup, &child);
+    DWORD reason = GetLastError();
+    free(line);
+    if (!started) {
+        char text[256] = "";
+        FormatMessageA(FORMAT_MESSAGE_FROM_SYSTEM | FORMAT_MESSAGE_IGNORE_INSERTS, NULL, reason, 0,
+                       text, sizeof text, NULL);
+        error_set("cannot run %s: %.*s", argv[0], (int)strcspn(text, "\r\n"), text);
+        return reason == ERROR_FILE_NOT_FOUND || reason == ERROR_PATH_NOT_FOUND ? EXIT_NOT_FOUND
+                                                                                : EXIT_CANNOT_RUN;
+    }
+    SetConsoleCtrlHandler(NULL, TRUE); /* Ctrl-C is for the other to answer */
+    DWORD status = EXIT_FAILURE;
+    WaitForSingleObject(child.hProcess, INFINITE);
+    GetExitCodeProcess(child.hProcess, &status);
+    exit((int)status);
+}

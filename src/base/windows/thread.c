@@ -1,0 +1,35 @@
+#include "base/thread.h"
+
+#include <windows.h>
+
+_Static_assert(sizeof(SRWLOCK) == sizeof(mutex), "a mutex holds a slim lock");
+_Static_assert(sizeof(INIT_ONCE) == sizeof(once_guard), "a guard holds an INIT_ONCE");
+
+void mutex_lock(mutex *lock)
+{
+    AcquireSRWLockExclusive((SRWLOCK *)lock);
+}
+
+bool mutex_try_lock(mutex *lock)
+{
+    return TryAcquireSRWLockExclusive((SRWLOCK *)lock);
+}
+
+void mutex_unlock(mutex *lock)
+{
+    ReleaseSRWLockExclusive((SRWLOCK *)lock);
+}
+
+void run_once(once_guard *guard, void (*function)(void))
+{
+    BOOL is_first;
+    if (InitOnceBeginInitialize((INIT_ONCE *)guard, 0, &is_first, NULL) && is_first) {
+        function();
+        InitOnceComplete((INIT_ONCE *)guard, 0, NULL);
+    }
+}
+
+void thread_yield(void)
+{
+    SwitchToThread();
+}
