@@ -41,6 +41,24 @@ static void check_spellings(const char *heading, const spelling *cases, size_t c
     }
 }
 
+static void forgotten_newlines(void **state)
+{
+    (void)state;
+    static const char *const meanings[] = {
+        "ftoi temp0._y__ temp0.yyyy",
+        "itof temp0._y__ temp0.xyzw",
+        "mov temp0.xyzw temp0.wzwz",
+    };
+    il_program *program = must_parse("il_ps\nftoi r0.y, r0.yitof r0.y, r0  mov r0, r0.wz\nend\n");
+    for (size_t i = 0; i < COUNT_OF(meanings); i++) {
+        text meaning = {0};
+        describe_instruction(&meaning, &program->instructions.items[i]);
+        assert_string_equal(meaning.bytes, meanings[i]);
+        text_free(&meaning);
+    }
+    il_free(program);
+}
+
 static void operands(void **state)
 {
     (void)state;
@@ -290,6 +308,7 @@ static void saved_forms(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(forgotten_newlines),
         cmocka_unit_test(operands),
         cmocka_unit_test(pixel_registers),
         cmocka_unit_test(arithmetic_suffixes),

@@ -64,18 +64,34 @@ static _Noreturn void fail_unknown(il_parser *parser)
     il_fail(parser, parser->statement, "unknown instruction '%.*s'", length, word);
 }
 
-/* Mnemonics hold underscores and so do suffixes: drop one part after another from the word. */
-static uint32_t read_longest_match(il_parser *parser)
+/* Mnemonics hold underscores and so do suffixes: drop one part after another from the word.
+ * Returns MNEMONIC_COUNT if none matches. */
+static uint32_t longest_match(const il_parser *parser)
 {
-    if (!il_is_letter(il_peek(parser)))
-        il_fail_expected(parser, "an instruction");
     const char *word = parser->next;
     for (size_t length = (size_t)il_quoted_length(word); length; length--) {
         if (il_is_letter(word[length]) || il_is_digit(word[length]))
             continue;
         uint32_t found = hash_map_get(&parser->mnemonics, hash_bytes(word, length));
-        if (found && il_accept_word(parser, spelling_of(found - 1)))
+        if (found && il_word_at(word, spelling_of(found - 1)))
             return found - 1;
+    }
+    return MNEMONIC_COUNT;
+}
+
+bool il_at_instruction(const il_parser *parser)
+{
+    return il_is_letter(*parser->next) && longest_match(parser) < FIRST_KEYWORD;
+}
+
+static uint32_t read_longest_match(il_parser *parser)
+{
+    if (!il_is_letter(il_peek(parser)))
+        il_fail_expected(parser, "an instruction");
+    uint32_t number = longest_match(parser);
+    if (number < MNEMONIC_COUNT) {
+        parser->next += strlen(spelling_of(number));
+        return number;
     }
     /* AMD's disassembler spells it so. */
     if (il_accept_word(parser, "round_zero"))

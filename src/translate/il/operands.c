@@ -60,6 +60,15 @@ static const modifier *modifier_at(const char *text)
     return NULL;
 }
 
+/* The next instruction may touch the swizzle, unless it could have begun a letter earlier: ".xacos"
+ * is both ".x acos" and ".xa cos". */
+static bool at_swizzle_end(const il_parser *parser)
+{
+    if (il_is_letter(*parser->next))
+        return strchr("xyzw01_", parser->next[-1]) && il_at_instruction(parser);
+    return !il_is_digit(*parser->next);
+}
+
 static void read_swizzle(il_parser *parser, il_operand *operand)
 {
     il_location location = il_here(parser);
@@ -71,7 +80,7 @@ static void read_swizzle(il_parser *parser, il_operand *operand)
         operand->select[count] = (uint8_t)(select == IL_SELECT_NOTHING ? (int)count : select);
         count++;
     }
-    if (!count || il_is_letter(*parser->next) || il_is_digit(*parser->next))
+    if (!count || !at_swizzle_end(parser))
         il_fail(parser, location,
                 "a swizzle is one to four of x, y, z, w, 0 and 1; modifiers such as _neg(xyzw) "
                 "and _abs may follow");

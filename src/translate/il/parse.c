@@ -154,7 +154,10 @@ static void read_code(il_parser *parser)
             skip_declaration(parser, mnemonic.keyword);
         else
             read_keyword(parser, mnemonic.keyword);
-        expect_line_end(parser);
+        /* Programs that build their IL from C strings forget newlines, and AMD's compiler let them.
+         */
+        if (!mnemonic.is_instruction || il_at_line_end(parser) || !il_at_instruction(parser))
+            expect_line_end(parser);
         if (is_keyword(mnemonic, IL_KEYWORD_END)) {
             check_after_end(parser);
             return;

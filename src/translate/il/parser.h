@@ -134,6 +134,8 @@ uint32_t il_read_word(il_parser *parser, bool as_float);
 void il_index_mnemonics(il_parser *parser);
 /* Reads the longest known mnemonic. Fails if there is none, or the target lacks it. */
 il_mnemonic il_read_mnemonic(il_parser *parser);
+/* Whether an instruction's mnemonic starts right at the cursor. */
+bool il_at_instruction(const il_parser *parser);
 
 /* suffixes.c */
 void il_read_suffixes(il_parser *parser, il_suffix_set set, il_type result, il_suffixes *suffixes);
