@@ -158,6 +158,16 @@ static void group_sizes(void **state)
 
 #define SAMPLE "sample_resource(0)_sampler(0) r9, "
 
+static void pixels_wait_for_no_thread(void **state)
+{
+    (void)state;
+    il_program *program = must_parse("il_ps\nfence_threads\nend\n");
+    assert_int_equal(program->instructions.items[0].opcode, IL_OP_FENCE);
+    assert_false(program->instructions.items[0].flags & IL_FLAG_THREADS);
+    assert_int_equal(program->warnings.count, 1);
+    il_free(program);
+}
+
 static void warnings(void **state)
 {
     (void)state;
@@ -203,6 +213,7 @@ int main(void)
         cmocka_unit_test(bindings_describe_reachable_code),
         cmocka_unit_test(regions_lie_in_order_of_id),
         cmocka_unit_test(group_sizes),
+        cmocka_unit_test(pixels_wait_for_no_thread),
         cmocka_unit_test(warnings),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

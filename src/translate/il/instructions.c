@@ -114,6 +114,14 @@ static void resolve_shared_initializer(il_parser *parser, il_instruction *instru
     parser->program->shared_register_count = IL_MAX_SHARED_REGISTERS;
 }
 
+/* A pixel cannot know which others run beside it, so no result can depend on waiting for them. */
+static void drop_thread_wait(il_parser *parser, il_instruction *instruction)
+{
+    instruction->flags &= (uint16_t)~IL_FLAG_THREADS;
+    il_warn(parser, parser->statement,
+            "a pixel kernel has no thread groups, so this fence waits for no thread");
+}
+
 static void resolve(il_parser *parser, il_instruction *instruction, const il_suffixes *suffixes)
 {
     il_opcode opcode = instruction->opcode;
@@ -123,8 +131,8 @@ static void resolve(il_parser *parser, il_instruction *instruction, const il_suf
         resolve_thread_lds(parser, instruction, suffixes);
     else if (opcode == IL_OP_INIT_SHARED_REGISTERS)
         resolve_shared_initializer(parser, instruction);
-    else if (instruction->flags & IL_FLAG_THREADS)
-        il_require_compute(parser, "fence_threads");
+    else if (instruction->flags & IL_FLAG_THREADS && !parser->program->compute)
+        drop_thread_wait(parser, instruction);
 
     if (opcode == IL_OP_LOAD && (instruction->offset[0] % 2 || instruction->offset[1] % 2))
         il_fail(parser, parser->statement, "the offsets of 'load' must be whole texels");
