@@ -68,9 +68,13 @@ unsigned format_channel_shift(const format_info *format, unsigned channel)
     return shift;
 }
 
+bool format_is_integer(const format_info *format)
+{
+    return format->kind == FORMAT_RAW_INTEGER || format->kind == FORMAT_UNSIGNED ||
+           format->kind == FORMAT_SIGNED;
+}
+
 uint32_t format_missing_channel(const format_info *format, unsigned channel)
 {
-    bool integer = format->kind == FORMAT_RAW_INTEGER || format->kind == FORMAT_UNSIGNED ||
-                   format->kind == FORMAT_SIGNED;
-    return channel < 3 ? 0 : integer ? 1 : float_bits(1.0F);
+    return channel < 3 ? 0 : format_is_integer(format) ? 1 : float_bits(1.0F);
 }

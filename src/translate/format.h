@@ -30,6 +30,7 @@ typedef struct format_info {
 
 extern const format_info formats[FORMAT_COUNT];
 
+bool format_is_integer(const format_info *format);
 /* The position of a channel's lowest bit in its element. */
 unsigned format_channel_shift(const format_info *format, unsigned channel);
 /* What a channel that the format lacks reads as. */

@@ -120,13 +120,14 @@ typedef enum il_addressing {
 enum {
     IL_FLAG_SATURATE = 1 << 0,
     IL_FLAG_IEEE = 1 << 1,
-    IL_FLAG_UINT = 1 << 2,       /* resinfo_uint */
-    IL_FLAG_FOUR_LANES = 1 << 3, /* nrm_nrm4 */
-    IL_FLAG_NORMALIZE = 1 << 4,  /* reflect_normalize */
-    IL_FLAG_NORMALIZED = 1 << 5, /* coordinates span 0 to 1, by declaration or _coordtype */
-    IL_FLAG_THREADS = 1 << 6,    /* fence_threads */
-    IL_FLAG_EXCHANGE = 1 << 7,   /* lds_read_vec_neighborExch */
-    IL_FLAG_ABSOLUTE = 1 << 8,   /* wavefronts overlay one LDS, by declaration or _sharingMode */
+    IL_FLAG_UINT = 1 << 2,         /* resinfo_uint */
+    IL_FLAG_FOUR_LANES = 1 << 3,   /* nrm_nrm4 */
+    IL_FLAG_NORMALIZE = 1 << 4,    /* reflect_normalize */
+    IL_FLAG_NORMALIZED = 1 << 5,   /* coordinates span 0 to 1, by declaration or _coordtype */
+    IL_FLAG_THREADS = 1 << 6,      /* fence_threads */
+    IL_FLAG_EXCHANGE = 1 << 7,     /* lds_read_vec_neighborExch */
+    IL_FLAG_ABSOLUTE = 1 << 8,     /* wavefronts overlay one LDS, by declaration or _sharingMode */
+    IL_FLAG_BEYOND_GROUP = 1 << 9, /* a fence names memory that other groups can see */
 };
 
 typedef struct il_instruction {

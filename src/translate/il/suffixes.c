@@ -156,11 +156,11 @@ static const spelling spellings[] = {
     {"aligned", SUFFIX_CACHING, 0, NULL},
     {"threads", SUFFIX_THREADS, 1, NULL},
     {"lds", SUFFIX_FENCE, 0, NULL},
-    {"gds", SUFFIX_FENCE, 0, NULL},
-    {"sr", SUFFIX_FENCE, 0, NULL},
-    {"memory", SUFFIX_FENCE, 0, NULL},
-    {"mem_read_only", SUFFIX_FENCE, 0, NULL},
-    {"mem_write_only", SUFFIX_FENCE, 0, NULL},
+    {"gds", SUFFIX_WIDE_FENCE, 1, NULL},
+    {"sr", SUFFIX_WIDE_FENCE, 1, NULL},
+    {"memory", SUFFIX_WIDE_FENCE, 1, NULL},
+    {"mem_read_only", SUFFIX_WIDE_FENCE, 1, NULL},
+    {"mem_write_only", SUFFIX_WIDE_FENCE, 1, NULL},
     {"neighborexch", SUFFIX_EXCHANGE, 1, NULL},
     {"sharingmode", SUFFIX_ABSOLUTE, 0, read_sharing_mode},
     {"wavefrontrel", SUFFIX_ABSOLUTE, 0, NULL},
@@ -217,7 +217,8 @@ static const struct {
     [IL_SUFFIXES_SRV] = {BIT(ID), BIT(EXTENDED) | BIT(CACHING), "[_ext]_id(n)[_cached]"},
     [IL_SUFFIXES_LDS_READ] = {0, BIT(EXCHANGE) | BIT(ABSOLUTE), "[_neighborExch][_sharingMode(m)]"},
     [IL_SUFFIXES_LDS_WRITE] = {0, BIT(LOFFSET) | BIT(ABSOLUTE), "[_lOffset(n)][_sharingMode(m)]"},
-    [IL_SUFFIXES_FENCE] = {0, BIT(THREADS) | BIT(FENCE), "[_threads][_lds][_gds][_memory][_sr]"},
+    [IL_SUFFIXES_FENCE] = {0, BIT(THREADS) | BIT(FENCE) | BIT(WIDE_FENCE),
+                           "[_threads][_lds][_gds][_memory][_sr]"},
     [IL_SUFFIXES_INPUT] = {0, BIT(POSITION) | BIT(INTERP), "[_position][_usage(u)][_interp(i)]"},
     [IL_SUFFIXES_OUTPUT] = {0, BIT(POSITION), "[_generic][_usage(u)]"},
     [IL_SUFFIXES_TYPED] = {BIT(ID) | BIT(TYPE), BIT(FORMAT), "_id(n)_type(t)[_fmtx(f)]"},
@@ -228,7 +229,8 @@ static const struct {
 };
 
 /* These change no result, and may come in several spellings at once. */
-static const uint64_t repeatable = BIT(CACHING) | BIT(FENCE) | BIT(FORMAT) | BIT(LAYOUT);
+static const uint64_t repeatable =
+    BIT(CACHING) | BIT(FENCE) | BIT(WIDE_FENCE) | BIT(FORMAT) | BIT(LAYOUT);
 
 const char *il_suffix_synopsis(il_suffix_set set)
 {

@@ -1,0 +1,93 @@
+/* Appending nodes, and sharing the pure ones. */
+#include "translate/ir/ir.h"
+
+const ir_op_info ir_ops[IR_OP_COUNT] = {
+#define SPECIAL(id, name, arguments, flags, code) {arguments, flags},
+#define CONVERT(id, name, code) {1, IR_PURE},
+#define UNARY(id, name, flags, code) {1, IR_PURE | (flags)},
+#define BINARY(id, name, flags, code) {2, IR_PURE | (flags)},
+#define FLOAT_BINARY BINARY
+#define TERNARY(id, name, flags, code) {3, IR_PURE | (flags)},
+#include "translate/ir/ops.def"
+};
+
+void ir_init(ir *b, arena *memory)
+{
+    *b = (ir){.memory = memory};
+    LIST_APPEND(memory, b->nodes, (ir_node){0});
+    LIST_APPEND(memory, b->edges, (ir_edge){0});
+    LIST_APPEND(memory, b->scope_is_open, true);
+}
+
+static bool same_operation(const ir_node *x, const ir_node *y)
+{
+    return x->op == y->op && x->type == y->type && x->detail == y->detail &&
+           !memcmp(x->arguments, y->arguments, sizeof x->arguments);
+}
+
+static ir_value *find_pure_node(const ir *b, const ir_node *node)
+{
+    uint64_t hash = (uint64_t)node->detail << 16 | (uint64_t)node->op << 8 | node->type;
+    for (size_t i = 0; i < COUNT_OF(node->arguments); i++)
+        hash = ((hash ^ hash >> 29) + node->arguments[i]) * 0x9e3779b97f4a7c15U;
+    uint32_t mask = b->pure_capacity - 1, slot = (uint32_t)(hash >> 32) & mask;
+    while (b->pure_nodes[slot] && !same_operation(&b->nodes.items[b->pure_nodes[slot]], node))
+        slot = (slot + 1) & mask;
+    return &b->pure_nodes[slot];
+}
+
+static bool in_scope(const ir *b, ir_value value)
+{
+    return value && b->scope_is_open.items[b->nodes.items[value].scope];
+}
+
+static void grow_pure_nodes(ir *b)
+{
+    b->pure_capacity = MAX(b->pure_capacity * 4, 1024U);
+    b->pure_nodes = ARENA_NEW(b->memory, ir_value, b->pure_capacity);
+    for (ir_value value = 1; value < b->nodes.count; value++) {
+        const ir_node *node = &b->nodes.items[value];
+        if (ir_ops[node->op].flags & IR_PURE && in_scope(b, value))
+            *find_pure_node(b, node) = value;
+    }
+}
+
+ir_value ir_add_node(ir *b, ir_node node)
+{
+    node.largest = UINT32_MAX;
+    node.scope = node.op == IR_CONSTANT ? 0 : b->scope;
+    if (ir_ops[node.op].flags & IR_PURE) {
+        ir_value simpler = ir_fold(b, &node);
+        if (simpler)
+            return simpler;
+        if (b->pure_count >= b->pure_capacity / 2)
+            grow_pure_nodes(b);
+        ir_value *slot = find_pure_node(b, &node);
+        if (in_scope(b, *slot))
+            return *slot;
+        b->pure_count += !*slot;
+        *slot = b->nodes.count;
+    }
+    LIST_APPEND(b->memory, b->nodes, node);
+    return b->nodes.count - 1;
+}
+
+void ir_add_edge(ir *b, ir_value user, ir_value source)
+{
+    LIST_APPEND(b->memory, b->edges, (ir_edge){source, b->nodes.items[user].first_edge});
+    b->nodes.items[user].first_edge = b->edges.count - 1;
+}
+
+ir_value ir_constant(ir *b, ir_type type, uint64_t bits)
+{
+    bool wide = type == IR_U64 || type == IR_F64;
+    ir_node node = {.op = IR_CONSTANT,
+                    .type = (uint8_t)type,
+                    .arguments = {(uint32_t)bits, wide ? (uint32_t)(bits >> 32) : 0}};
+    return ir_add_node(b, node);
+}
+
+ir_value ir_float(ir *b, ir_type type, double value)
+{
+    return ir_constant(b, type, type == IR_F64 ? double_bits(value) : float_bits((float)value));
+}

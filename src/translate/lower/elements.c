@@ -1,0 +1,124 @@
+/* Elements of a resource, converted by its format. */
+#include "translate/lower/lower.h"
+
+const format_info *binding_format(const lowering *l, uint32_t binding)
+{
+    return &formats[l->variant->bindings[binding].format];
+}
+
+ir_value binding_extent(lowering *l, uint32_t binding, unsigned axis)
+{
+    return parameter(l, PARAMETER_EXTENT, binding, axis);
+}
+
+place element_place(lowering *l, uint32_t binding, ir_value x, ir_value y)
+{
+    ir_value row = ir_mul(l->ir, y, parameter(l, PARAMETER_PITCH, binding, 0));
+    return binding_place(l, binding, ir_add(l->ir, row, x), binding_format(l, binding)->size);
+}
+
+place checked_element_place(lowering *l, uint32_t binding, ir_value x, ir_value y)
+{
+    ir *b = l->ir;
+    place at = element_place(l, binding, x, y);
+    at.valid = ir_ult(b, x, binding_extent(l, binding, 0));
+    if (!ir_equals(b, y, 0))
+        at.valid = ir_both(b, at.valid, ir_ult(b, y, binding_extent(l, binding, 1)));
+    return at;
+}
+
+static uint32_t low_bits(unsigned count)
+{
+    return UINT32_MAX >> (32 - count);
+}
+
+static ir_value decode_channel(lowering *l, format_kind kind, ir_value field, unsigned bits)
+{
+    ir *b = l->ir;
+    switch (kind) {
+    case FORMAT_SIGNED: return sign_extend_bits(b, field, bits);
+    case FORMAT_UNORM:
+    case FORMAT_PACKED_UNORM: {
+        ir_value value = ir_utof(b, IR_F32, field);
+        return as_word(b, float_div(l, value, ir_f32(b, low_bits(bits))));
+    }
+    case FORMAT_SNORM: {
+        ir_value value = ir_stof(b, IR_F32, sign_extend_bits(b, field, bits));
+        return as_word(b, ir_fmax_k(b, float_div(l, value, ir_f32(b, low_bits(bits - 1))), -1));
+    }
+    case FORMAT_HALF: return float_from_half(b, field);
+    default: return field;
+    }
+}
+
+static ir_value clamp_signed(ir *b, ir_value word, int32_t lowest, int32_t largest)
+{
+    return ir_smin_k(b, ir_smax_k(b, word, (uint32_t)lowest), (uint32_t)largest);
+}
+
+static ir_value encode_normalized(lowering *l, ir_value word, int32_t lowest, int32_t largest)
+{
+    ir *b = l->ir;
+    ir_value scaled = ir_round_even(b, ir_fmul_k(b, as_float(b, word), largest));
+    return clamp_signed(b, float_to_integer(l, scaled, true), lowest, largest);
+}
+
+static ir_value encode_channel(lowering *l, format_kind kind, ir_value word, unsigned bits)
+{
+    ir *b = l->ir;
+    int32_t largest_signed = (int32_t)low_bits(bits - 1);
+    switch (kind) {
+    case FORMAT_UNSIGNED: return ir_umin_k(b, word, low_bits(bits));
+    case FORMAT_SIGNED: return clamp_signed(b, word, -largest_signed - 1, largest_signed);
+    case FORMAT_UNORM:
+    case FORMAT_PACKED_UNORM: return encode_normalized(l, word, 0, (int32_t)low_bits(bits));
+    case FORMAT_SNORM: return encode_normalized(l, word, -largest_signed, largest_signed);
+    case FORMAT_HALF: return half_from_float(b, word, ROUND_TO_NEAREST);
+    default: return word;
+    }
+}
+
+vector load_element(lowering *l, uint32_t binding, place at)
+{
+    ir *b = l->ir;
+    const format_info *format = binding_format(l, binding);
+    vector stored = load_place(l, at), words;
+    for (unsigned channel = 0; channel < format->channels; channel++) {
+        unsigned shift = format_channel_shift(format, channel), bits = format->bits[channel];
+        ir_value field = ir_ushr_k(b, stored.lanes[shift / 32], shift % 32);
+        words.lanes[channel] =
+            decode_channel(l, format->kind, ir_and_k(b, field, low_bits(bits)), bits);
+    }
+    for (unsigned channel = format->channels; channel < IL_LANES; channel++)
+        words.lanes[channel] =
+            or_zero(b, at.valid, ir_u32(b, format_missing_channel(format, channel)));
+    return words;
+}
+
+void store_element(lowering *l, uint32_t binding, place at, vector words)
+{
+    ir *b = l->ir;
+    const format_info *format = binding_format(l, binding);
+    vector stored = broadcast(ir_u32(b, 0));
+    for (unsigned channel = 0; channel < format->channels; channel++) {
+        unsigned shift = format_channel_shift(format, channel), bits = format->bits[channel];
+        ir_value field = encode_channel(l, format->kind, words.lanes[channel], bits);
+        field = ir_shl_k(b, ir_and_k(b, field, low_bits(bits)), shift % 32);
+        stored.lanes[shift / 32] = ir_or(b, stored.lanes[shift / 32], field);
+    }
+    store_place(l, at, stored);
+}
+
+void store_outputs(lowering *l)
+{
+    for (uint32_t binding = 0; binding < l->program->bindings.count; binding++) {
+        const il_binding *output = &l->program->bindings.items[binding];
+        if (output->kind != IL_BINDING_OUTPUT || !output->written)
+            continue;
+        vector words;
+        for (unsigned lane = 0; lane < IL_LANES; lane++)
+            words.lanes[lane] = ir_get(l->ir, register_variable(l, IL_FILE_OUTPUT, binding, lane));
+        ir_value x = pixel_coordinate(l, 0), y = pixel_coordinate(l, 1);
+        store_element(l, binding, checked_element_place(l, binding, x, y), words);
+    }
+}

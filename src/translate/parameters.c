@@ -1,0 +1,139 @@
+/* Splits a launch into its variant, its workgroups and its parameters. This runs at each launch. */
+#include "translate/parameters.h"
+
+enum {
+    /* Leaves room for every other parameter that the most bindings can need. */
+    MAX_CAPTURED_SLOTS = KERNEL_MAX_PARAMETERS / 4 / 2,
+    WIDEST_TILE_SHIFT = 8,
+    USUAL_TILE_SHIFT = 5,
+};
+
+static void choose_binding(const il_binding *binding, const kernel_view *view,
+                           uint32_t *captured_slots, kernel_binding_variant *variant)
+{
+    *variant = (kernel_binding_variant){0};
+    if (binding->kind == IL_BINDING_SAMPLER) {
+        variant->linear = view->sampler.linear;
+        memcpy(variant->wrap, view->sampler.wrap, sizeof variant->wrap);
+        return;
+    }
+    variant->tiled = binding->kind == IL_BINDING_GLOBAL && view->tiled;
+    if (binding->formatted || binding->kind == IL_BINDING_OUTPUT || variant->tiled)
+        variant->format = view->format;
+    if (binding->kind == IL_BINDING_CONSTANT && view->memory.host && !binding->indexed &&
+        binding->extent <= MAX_CAPTURED_SLOTS - *captured_slots) {
+        variant->captured = true;
+        *captured_slots += binding->extent;
+    }
+    variant->aliased = view->aliased && !variant->captured;
+}
+
+void kernel_choose_variant(const il_program *program, const kernel_device *device,
+                           const kernel_launch *launch, kernel_variant *variant)
+{
+    const uint32_t pixel_group[3] = {PIXEL_GROUP_THREADS, 1, 1};
+    (void)device;
+    variant->size = (uint16_t)(offsetof(kernel_variant, bindings) +
+                               program->bindings.count * sizeof variant->bindings[0]);
+    for (unsigned axis = 0; axis < 3; axis++)
+        variant->group_size[axis] =
+            (uint16_t)(program->compute ? launch->group_size : pixel_group)[axis];
+    variant->exact = launch->exact;
+    variant->interpolated = launch->interpolants;
+    variant->keeps_lds = launch->kept_lds_stride && program->lds_bytes;
+    variant->unused = false;
+    uint32_t captured_slots = 0;
+    for (uint32_t i = 0; i < program->bindings.count; i++)
+        choose_binding(&program->bindings.items[i], &launch->views[i], &captured_slots,
+                       &variant->bindings[i]);
+}
+
+/* A pixel kernel's group is 32 by 8, unless the domain is too narrow or too low to fill that. */
+static uint32_t tile_shift(const kernel_launch *launch)
+{
+    uint32_t shift = USUAL_TILE_SHIFT;
+    while (shift > 0 && launch->extent[0] <= 1U << (shift - 1))
+        shift--;
+    while (shift < WIDEST_TILE_SHIFT && launch->extent[0] > 1U << shift &&
+           launch->extent[1] <= (uint32_t)PIXEL_GROUP_THREADS >> (shift + 1))
+        shift++;
+    return shift;
+}
+
+void kernel_count_groups(const il_program *program, const kernel_variant *variant,
+                         const kernel_launch *launch, uint32_t counts[3])
+{
+    if (program->compute) {
+        memcpy(counts, launch->group_count, sizeof launch->group_count);
+        return;
+    }
+    uint32_t shift = tile_shift(launch);
+    counts[0] = (uint32_t)divide_up(launch->extent[0], 1U << shift);
+    counts[1] = (uint32_t)divide_up(launch->extent[1], variant_threads(variant) >> shift);
+    counts[2] = 1;
+}
+
+static uint32_t address_word(kernel_memory memory, unsigned index)
+{
+    return (uint32_t)(memory.address >> 32 * index);
+}
+
+static uint32_t word_at(const void *bytes, uint64_t size, unsigned index)
+{
+    uint32_t word = 0;
+    if (index < size / sizeof word)
+        memcpy(&word, (const uint8_t *)bytes + index * sizeof word, sizeof word);
+    return word;
+}
+
+static uint32_t parameter_value(kernel_parameter parameter, const kernel_launch *launch,
+                                const uint32_t first_group[3])
+{
+    const kernel_view *views = launch->views;
+    unsigned at = parameter.binding, index = parameter.index;
+    switch ((parameter_kind)parameter.kind) {
+    case PARAMETER_ADDRESS: return address_word(views[at].memory, index);
+    case PARAMETER_COUNTER: return address_word(views[at].counter, index);
+    case PARAMETER_SHARED_REGISTERS: return address_word(launch->shared_registers, index);
+    case PARAMETER_GDS: return address_word(launch->gds, index);
+    case PARAMETER_KEPT_LDS: return address_word(launch->kept_lds, index);
+    case PARAMETER_LOOP_CUT: return address_word(launch->loop_cut, index);
+    case PARAMETER_SLOTS: return (uint32_t)MIN(views[at].size / 16, UINT32_MAX);
+    case PARAMETER_EXTENT: return index ? views[at].height : views[at].width;
+    case PARAMETER_PITCH: return views[at].pitch;
+    case PARAMETER_CONSTANT: return word_at(views[at].memory.host, views[at].size, index);
+    case PARAMETER_BORDER: return views[at].sampler.border[index];
+    case PARAMETER_FIRST_GROUP: return first_group[index];
+    case PARAMETER_GROUP_COUNT: return launch->group_count[index];
+    case PARAMETER_DOMAIN_ORIGIN: return launch->origin[index];
+    case PARAMETER_DOMAIN_EXTENT: return launch->extent[index];
+    case PARAMETER_TILE_SHIFT: return tile_shift(launch);
+    case PARAMETER_INTERPOLANT:
+        return word_at(&launch->interpolants[at], sizeof(kernel_interpolant), index);
+    case PARAMETER_SIMD_COUNT: return launch->simd_count;
+    case PARAMETER_KEPT_LDS_STRIDE: return launch->kept_lds_stride;
+    case PARAMETER_TWO: break;
+    }
+    return 2;
+}
+
+void kernel_write_parameters(const kernel_shader *shader, const kernel_launch *launch,
+                             const uint32_t first_group[3], uint32_t *words)
+{
+    for (uint32_t i = 0; i < shader->parameters.count; i++)
+        words[i] = parameter_value(shader->parameters.items[i], launch, first_group);
+}
+
+uint32_t parameter_position(const kernel_shader *shader, uint32_t packed)
+{
+    uint32_t low = 0, high = shader->parameters.count - 1;
+    while (low < high) {
+        uint32_t middle = (low + high) / 2;
+        kernel_parameter found = shader->parameters.items[middle];
+        if (parameter_pack(found.kind, found.binding, found.index) < packed)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}

@@ -1,0 +1,58 @@
+/* Analyses of the IR. A set of nodes is an array with a flag for each. */
+#pragma once
+
+#include "translate/ir/ir.h"
+#include "translate/passes/steps.h"
+
+/* dependencies.c */
+
+/* Decides whether membership of a set passes between a node and one that it depends on. */
+typedef bool dependency_filter(const ir *b, ir_value user, ir_value source);
+
+/* These grow `set` until it is closed. A NULL filter passes everything. */
+void spread_to_sources(const ir *b, bool *set, dependency_filter *passes);
+void spread_to_users(const ir *b, bool *set, dependency_filter *passes);
+
+/* The nodes that the kernel's effects need, which leaves out every unused lane. */
+bool *find_live_nodes(const ir *b);
+/* The values that may differ within a group, and the IFs and LOOPs at which it may part. */
+bool *find_divergent_nodes(const ir *b);
+
+/* lockstep.c */
+
+typedef struct lds_use {
+    uint32_t step;
+    uint32_t region; /* the offset of the LDS part that it stays within */
+    uint8_t bytes;
+    bool writes;
+    /* Atomics that return nothing may pass each other when this is the same and not NONE. */
+    il_access commutes_as;
+} lds_use;
+
+typedef LIST(lds_use) lds_use_list;
+
+/* Marks the steps so that lowering them again keeps wavefronts in lock step wherever LDS would
+ * show a difference, and so that the whole group reaches every barrier. */
+void plan_lock_step(const ir *b, const lds_use *uses, uint32_t group_threads, step_list steps);
+
+/* lds_conflicts.c */
+
+/* One LDS access, as far as it can be told from the thread's index. */
+typedef struct lds_footprint lds_footprint;
+typedef struct lds_analysis lds_analysis;
+
+lds_analysis *lds_analysis_create(const ir *b, const bool *divergent, uint32_t group_threads);
+
+/* A branch that a thread took to get somewhere. */
+typedef struct branch_taken {
+    ir_value condition;
+    bool holds;
+} branch_taken;
+
+const lds_footprint *lds_describe(lds_analysis *analysis, const lds_use *use, ir_value address,
+                                  const branch_taken *branches, uint32_t branch_count);
+bool lds_writes(const lds_footprint *footprint);
+/* Whether two threads of one wavefront may touch the same bytes, in an order that matters. Values
+ * from `first_changed` on may have been computed anew between the two accesses. */
+bool lds_may_conflict(lds_analysis *analysis, const lds_footprint *x, const lds_footprint *y,
+                      ir_value first_changed);

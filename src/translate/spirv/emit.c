@@ -1,0 +1,128 @@
+/* Walks the live nodes, and turns the IR's structure into blocks. */
+#include "translate/spirv/emitter.h"
+
+typedef struct loop_labels {
+    spirv_id exit, next_turn;
+} loop_labels;
+
+typedef struct walk {
+    emitter *emitter;
+    ir_value position;
+    bool in_block; /* no branch has ended the current one */
+} walk;
+
+static void start_block(walk *w, spirv_id label)
+{
+    emit_statement(w->emitter, SpvOpLabel, WORDS(label));
+    w->in_block = true;
+}
+
+static void branch_to(walk *w, spirv_id label)
+{
+    if (w->in_block)
+        emit_statement(w->emitter, SpvOpBranch, WORDS(label));
+    w->in_block = false;
+}
+
+static void emit_block(walk *w, const loop_labels *loop);
+
+static void emit_if(walk *w, const ir_node *node, const loop_labels *loop)
+{
+    emitter *e = w->emitter;
+    spirv_id labels[3];
+    for (unsigned i = 0; i < COUNT_OF(labels); i++)
+        labels[i] = spirv_new_id(&e->module);
+    emit_statement(e, SpvOpSelectionMerge, WORDS(labels[2], SpvSelectionControlMaskNone));
+    emit_statement(e, SpvOpBranchConditional, WORDS(argument_id(e, node, 0), labels[0], labels[1]));
+    for (unsigned i = 0; i < 2; i++) {
+        start_block(w, labels[i]);
+        emit_block(w, loop);
+        branch_to(w, labels[2]);
+    }
+    start_block(w, labels[2]);
+}
+
+static void emit_loop(walk *w)
+{
+    spirv_module *m = &w->emitter->module;
+    spirv_id head = spirv_new_id(m), body = spirv_new_id(m), next_turn = spirv_new_id(m);
+    loop_labels loop = {spirv_new_id(m), next_turn};
+    branch_to(w, head);
+    start_block(w, head);
+    emit_statement(w->emitter, SpvOpLoopMerge, WORDS(loop.exit, next_turn, SpvLoopControlMaskNone));
+    branch_to(w, body);
+    start_block(w, body);
+    emit_block(w, &loop);
+    branch_to(w, next_turn);
+    start_block(w, next_turn);
+    branch_to(w, head);
+    start_block(w, loop.exit);
+}
+
+static spirv_id emit_operation(emitter *e, const ir_node *node)
+{
+    switch (node->op) {
+    case IR_CONSTANT: return emit_constant(e, node);
+    case IR_PARAMETER:
+    case IR_LOCAL_INDEX:
+    case IR_GROUP_ID:
+    case IR_CLOCK: return emit_input(e, node);
+    case IR_SET:
+    case IR_PHI: return emit_variable_access(e, node);
+    case IR_LOAD_FIXED:
+    case IR_LOAD:
+    case IR_STORE:
+    case IR_ATOMIC: return emit_memory_access(e, node);
+    case IR_BARRIER:
+    case IR_FENCE: emit_fence(e, node); return 0;
+    default: return emit_arithmetic(e, node);
+    }
+}
+
+/* Emits nodes up to the ELSE or END that closes the current block. */
+static void emit_block(walk *w, const loop_labels *loop)
+{
+    emitter *e = w->emitter;
+    while (++w->position < e->request.ir->nodes.count) {
+        const ir_node *node = node_at(e, w->position);
+        if (node->op == IR_ELSE || node->op == IR_END_IF || node->op == IR_END_LOOP)
+            return;
+        if (!e->request.live[w->position])
+            continue;
+        if (!w->in_block && node->op != IR_CONSTANT)
+            start_block(w, spirv_new_id(&e->module));
+        switch (node->op) {
+        case IR_IF: emit_if(w, node, loop); break;
+        case IR_LOOP: emit_loop(w); break;
+        case IR_BREAK: branch_to(w, loop->exit); break;
+        case IR_CONTINUE: branch_to(w, loop->next_turn); break;
+        default: e->ids[w->position] = emit_operation(e, node); break;
+        }
+    }
+}
+
+static bool has_coherent_access(const emit_request *request)
+{
+    for (ir_value value = 1; value < request->ir->nodes.count; value++) {
+        const ir_node *node = &request->ir->nodes.items[value];
+        if (request->live[value] && ir_accesses_memory(node) && ir_access_of(node).coherent)
+            return true;
+    }
+    return false;
+}
+
+void emit_spirv(const emit_request *request, kernel_shader *shader)
+{
+    arena *scratch = request->ir->memory;
+    emitter e = {.request = *request,
+                 .shader = shader,
+                 .ids = ARENA_NEW(scratch, spirv_id, request->ir->nodes.count),
+                 .arrays = ARENA_NEW(scratch, spirv_id, request->program->arrays.count),
+                 .has_coherent_access = has_coherent_access(request)};
+    spirv_begin(&e.module, scratch);
+    emit_block(&(walk){.emitter = &e, .in_block = true}, &(loop_labels){0});
+    word_list words =
+        spirv_finish(&e.module, request->threads, request->device->preserves_nan, &shader->memory);
+    shader->spirv.items = words.items;
+    shader->spirv.count = shader->spirv.capacity = words.count;
+}

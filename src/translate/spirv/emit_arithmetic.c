@@ -1,0 +1,101 @@
+/* Constants and pure operations. */
+#include "translate/spirv/emitter.h"
+
+#include <spirv/unified1/GLSL.std.450.h>
+
+#define EXTENDED 0x10000U
+#define CUSTOM 0
+#define CORE(name) SpvOp##name
+#define GLSL(name) (EXTENDED | GLSLstd450##name)
+
+static const uint32_t codes[IR_OP_COUNT] = {
+#define SPECIAL(id, name, arguments, flags, code) code,
+#define CONVERT(id, name, code) code,
+#define UNARY(id, name, flags, code) code,
+#define BINARY UNARY
+#define FLOAT_BINARY UNARY
+#define TERNARY UNARY
+#include "translate/ir/ops.def"
+};
+
+spirv_id emit_constant(emitter *e, const ir_node *node)
+{
+    spirv_module *m = &e->module;
+    if (node->type == IR_U32)
+        return spirv_u32(m, node->arguments[0]);
+    spirv_id type = spirv_type(m, node->type);
+    if (node->type == IR_BOOL)
+        return spirv_value(m, SECTION_GLOBALS,
+                           node->arguments[0] ? SpvOpConstantTrue : SpvOpConstantFalse, type, NULL,
+                           0);
+    return spirv_value(m, SECTION_GLOBALS, SpvOpConstant, type, node->arguments,
+                       node->type == IR_F32 ? 1 : 2);
+}
+
+/* IL rounds each step, so the driver must neither fuse nor reorder them. */
+static bool must_round(ir_op op)
+{
+    return op == IR_FADD || op == IR_FSUB || op == IR_FMUL || op == IR_FDIV || op == IR_FMA;
+}
+
+static spirv_id emit_table_op(emitter *e, ir_op op, ir_type type, const spirv_id *arguments,
+                              size_t count)
+{
+    uint32_t words[5] = {e->module.glsl, codes[op] & ~EXTENDED};
+    memcpy(&words[2], arguments, count * sizeof *arguments);
+    spirv_id id = codes[op] & EXTENDED ? emit_value(e, SpvOpExtInst, type, words, 2 + count)
+                                       : emit_value(e, (SpvOp)codes[op], type, arguments, count);
+    if (must_round(op))
+        spirv_add(&e->module, SECTION_DECORATIONS, SpvOpDecorate,
+                  WORDS(id, SpvDecorationNoContraction));
+    return id;
+}
+
+static spirv_id emit_plain_product(emitter *e, const ir_node *node)
+{
+    spirv_id x = argument_id(e, node, 0), y = argument_id(e, node, 1), z = argument_id(e, node, 2);
+    spirv_id zero = emit_constant(e, &(ir_node){.type = IR_F32});
+    spirv_id x_is_zero = emit_table_op(e, IR_FEQ, IR_BOOL, (spirv_id[]){x, zero}, 2);
+    spirv_id y_is_zero = emit_table_op(e, IR_FEQ, IR_BOOL, (spirv_id[]){y, zero}, 2);
+    spirv_id choice[3] = {
+        emit_table_op(e, IR_EITHER, IR_BOOL, (spirv_id[]){x_is_zero, y_is_zero}, 2), zero};
+    if (z)
+        choice[1] = emit_table_op(e, IR_FADD, IR_F32, (spirv_id[]){z, zero}, 2);
+    choice[2] = emit_table_op(e, z ? IR_FMA : IR_FMUL, IR_F32, (spirv_id[]){x, y, z}, z ? 3 : 2);
+    return emit_table_op(e, IR_SELECT, IR_F32, choice, 3);
+}
+
+static bool is_vector(ir_type type)
+{
+    return type == IR_U32X2 || type == IR_U32X4;
+}
+
+static spirv_id emit_join(emitter *e, ir_type type, const spirv_id *parts, size_t count)
+{
+    spirv_id whole =
+        emit_value(e, SpvOpCompositeConstruct, is_vector(type) ? type : IR_U32X2, parts, count);
+    return is_vector(type) ? whole : emit_value(e, SpvOpBitcast, type, WORDS(whole));
+}
+
+static spirv_id emit_part(emitter *e, const ir_node *node)
+{
+    spirv_id whole = argument_id(e, node, 0);
+    if (!is_vector(node_at(e, node->arguments[0])->type))
+        whole = emit_value(e, SpvOpBitcast, IR_U32X2, WORDS(whole));
+    return emit_value(e, SpvOpCompositeExtract, IR_U32, WORDS(whole, node->detail));
+}
+
+spirv_id emit_arithmetic(emitter *e, const ir_node *node)
+{
+    spirv_id arguments[4];
+    unsigned count = 0;
+    for (; count < ir_ops[node->op].arguments && node->arguments[count]; count++)
+        arguments[count] = argument_id(e, node, count);
+    switch (node->op) {
+    case IR_JOIN: return emit_join(e, node->type, arguments, count);
+    case IR_PART: return emit_part(e, node);
+    case IR_PLAIN_MUL:
+    case IR_PLAIN_MAD: return emit_plain_product(e, node);
+    default: return emit_table_op(e, node->op, node->type, arguments, count);
+    }
+}

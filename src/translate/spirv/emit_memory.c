@@ -1,0 +1,199 @@
+/* Inputs, variables, memory and fences. */
+#include "translate/parameters.h"
+#include "translate/spirv/emitter.h"
+
+static spirv_id emit_chain(emitter *e, SpvStorageClass storage, spirv_id pointee,
+                           const uint32_t *words, size_t count)
+{
+    spirv_id type = spirv_pointer_type(&e->module, storage, pointee);
+    return spirv_value(&e->module, SECTION_CODE, SpvOpAccessChain, type, words, count);
+}
+
+static void decorate(emitter *e, spirv_id id, SpvDecoration decoration, uint32_t value)
+{
+    spirv_add(&e->module, SECTION_DECORATIONS, SpvOpDecorate, WORDS(id, decoration, value));
+}
+
+static spirv_id declare_parameters(emitter *e, SpvStorageClass storage)
+{
+    spirv_module *m = &e->module;
+    spirv_id slots = spirv_array_type(m, spirv_type(m, IR_U32X4), e->shader->parameters.count / 4);
+    decorate(e, slots, SpvDecorationArrayStride, 16);
+    spirv_id block = spirv_variable(m, storage, spirv_block_type(m, slots, SpvDecorationMax), 0);
+    if (storage == SpvStorageClassUniform) {
+        decorate(e, block, SpvDecorationDescriptorSet, 0);
+        decorate(e, block, SpvDecorationBinding, 0);
+    }
+    return block;
+}
+
+static spirv_id emit_parameter(emitter *e, uint32_t packed)
+{
+    spirv_module *m = &e->module;
+    SpvStorageClass storage =
+        e->shader->pushes_parameters ? SpvStorageClassPushConstant : SpvStorageClassUniform;
+    if (!e->parameters)
+        e->parameters = declare_parameters(e, storage);
+    uint32_t position = parameter_position(e->shader, packed);
+    uint32_t path[] = {e->parameters, 0, position / 4, position % 4};
+    for (size_t i = 1; i < COUNT_OF(path); i++)
+        path[i] = spirv_u32(m, path[i]);
+    spirv_id pointer = emit_chain(e, storage, spirv_type(m, IR_U32), path, COUNT_OF(path));
+    return emit_value(e, SpvOpLoad, IR_U32, WORDS(pointer));
+}
+
+/* Every workgroup is one row, so x of the local id is the thread's index. */
+static spirv_id emit_built_in(emitter *e, spirv_id *variable, SpvBuiltIn which, uint32_t axis)
+{
+    spirv_module *m = &e->module;
+    spirv_id type = spirv_vector_type(m, 3);
+    if (!*variable) {
+        *variable = spirv_variable(m, SpvStorageClassInput, type, 0);
+        decorate(e, *variable, SpvDecorationBuiltIn, which);
+    }
+    spirv_id all = spirv_value(m, SECTION_CODE, SpvOpLoad, type, WORDS(*variable));
+    return emit_value(e, SpvOpCompositeExtract, IR_U32, WORDS(all, axis));
+}
+
+spirv_id emit_input(emitter *e, const ir_node *node)
+{
+    switch (node->op) {
+    case IR_PARAMETER: return emit_parameter(e, node->detail);
+    case IR_LOCAL_INDEX: return emit_built_in(e, &e->local_index, SpvBuiltInLocalInvocationId, 0);
+    case IR_GROUP_ID: return emit_built_in(e, &e->group_id, SpvBuiltInWorkgroupId, node->detail);
+    default: break;
+    }
+    spirv_require(&e->module, SpvCapabilityShaderClockKHR);
+    spirv_id scope = spirv_u32(&e->module, SpvScopeSubgroup);
+    return emit_value(e, SpvOpReadClockKHR, IR_U32X2, WORDS(scope));
+}
+
+spirv_id emit_variable_access(emitter *e, const ir_node *node)
+{
+    spirv_module *m = &e->module;
+    spirv_id variable = hash_map_get(&e->locals, node->detail);
+    if (!variable) {
+        spirv_id zero = spirv_u32(m, 0);
+        variable = spirv_variable(m, SpvStorageClassFunction, spirv_type(m, IR_U32), zero);
+        hash_map_set(&e->locals, m->memory, node->detail, variable);
+    }
+    if (node->op == IR_PHI)
+        return emit_value(e, SpvOpLoad, IR_U32, WORDS(variable));
+    emit_statement(e, SpvOpStore, WORDS(variable, argument_id(e, node, 0)));
+    return 0;
+}
+
+static spirv_id declare_dwords(emitter *e, SpvStorageClass storage, ir_access access)
+{
+    spirv_module *m = &e->module;
+    const il_program *program = e->request.program;
+    uint32_t count = access.space == IR_SPACE_GROUP ? e->request.group_dwords
+                     : access.space == IR_SPACE_ARRAY
+                         ? program->arrays.items[access.array] * IL_LANES
+                         : program->immediates.count * IL_LANES;
+    spirv_id type = spirv_array_type(m, spirv_type(m, IR_U32), count), initial = 0;
+    if (access.space == IR_SPACE_ARRAY)
+        initial = spirv_value(m, SECTION_GLOBALS, SpvOpConstantNull, type, NULL, 0);
+    if (access.space == IR_SPACE_IMMEDIATE) {
+        spirv_id *words = ARENA_NEW(m->memory, spirv_id, count);
+        for (uint32_t i = 0; i < count; i++)
+            words[i] = spirv_u32(m, program->immediates.items[i / IL_LANES].lanes[i % IL_LANES]);
+        initial = spirv_value(m, SECTION_GLOBALS, SpvOpConstantComposite, type, words, count);
+    }
+    return spirv_variable(m, storage, type, initial);
+}
+
+static spirv_id emit_dword_pointer(emitter *e, ir_access access, spirv_id index)
+{
+    bool shared = access.space == IR_SPACE_GROUP;
+    SpvStorageClass storage = shared ? SpvStorageClassWorkgroup : SpvStorageClassFunction;
+    spirv_id *variable = shared                           ? &e->group_memory
+                         : access.space == IR_SPACE_ARRAY ? &e->arrays[access.array]
+                                                          : &e->immediates;
+    if (!*variable)
+        *variable = declare_dwords(e, storage, access);
+    return emit_chain(e, storage, spirv_type(&e->module, IR_U32), WORDS(*variable, index));
+}
+
+/* Drivers learn how memory is used from the decorations of a block's member. */
+static spirv_id emit_device_pointer(emitter *e, const ir_node *node, spirv_id type)
+{
+    spirv_module *m = &e->module;
+    const SpvStorageClass storage = SpvStorageClassPhysicalStorageBuffer;
+    SpvDecoration use = node->op == IR_LOAD_FIXED     ? SpvDecorationNonWritable
+                        : ir_access_of(node).coherent ? SpvDecorationCoherent
+                                                      : SpvDecorationMax;
+    spirv_id pointer_type = spirv_pointer_type(m, storage, spirv_block_type(m, type, use));
+    spirv_id block = spirv_value(m, SECTION_CODE, SpvOpConvertUToPtr, pointer_type,
+                                 WORDS(argument_id(e, node, 0)));
+    spirv_id member = spirv_u32(m, 0);
+    return emit_chain(e, storage, type, WORDS(block, member));
+}
+
+static spirv_id emit_atomic(emitter *e, const ir_node *node, spirv_id pointer)
+{
+    static const SpvOp codes[] = {
+        [IR_ATOMIC_ADD] = SpvOpAtomicIAdd,
+        [IR_ATOMIC_SMIN] = SpvOpAtomicSMin,
+        [IR_ATOMIC_SMAX] = SpvOpAtomicSMax,
+        [IR_ATOMIC_UMIN] = SpvOpAtomicUMin,
+        [IR_ATOMIC_UMAX] = SpvOpAtomicUMax,
+        [IR_ATOMIC_AND] = SpvOpAtomicAnd,
+        [IR_ATOMIC_OR] = SpvOpAtomicOr,
+        [IR_ATOMIC_XOR] = SpvOpAtomicXor,
+        [IR_ATOMIC_EXCHANGE] = SpvOpAtomicExchange,
+    };
+    spirv_module *m = &e->module;
+    ir_access access = ir_access_of(node);
+    if (node->type == IR_U64)
+        spirv_require(m, SpvCapabilityInt64Atomics);
+    spirv_id scope =
+        spirv_u32(m, access.space == IR_SPACE_GROUP ? SpvScopeWorkgroup : SpvScopeDevice);
+    spirv_id relaxed = spirv_u32(m, SpvMemorySemanticsMaskNone), value = argument_id(e, node, 1);
+    if (access.atomic != IR_ATOMIC_COMPARE_EXCHANGE)
+        return emit_value(e, codes[access.atomic], node->type,
+                          WORDS(pointer, scope, relaxed, value));
+    return emit_value(e, SpvOpAtomicCompareExchange, node->type,
+                      WORDS(pointer, scope, relaxed, relaxed, value, argument_id(e, node, 2)));
+}
+
+spirv_id emit_memory_access(emitter *e, const ir_node *node)
+{
+    spirv_module *m = &e->module;
+    ir_access access = ir_access_of(node);
+    spirv_id value = argument_id(e, node, 1);
+    spirv_id type = spirv_type(m, value ? node_at(e, node->arguments[1])->type : node->type);
+    if (access.bytes < 4) {
+        type = spirv_integer_type(m, 8U * access.bytes);
+        value = spirv_value(m, SECTION_CODE, SpvOpUConvert, type, WORDS(value));
+    }
+    bool on_device = access.space == IR_SPACE_DEVICE;
+    spirv_id pointer = on_device ? emit_device_pointer(e, node, type)
+                                 : emit_dword_pointer(e, access, argument_id(e, node, 0));
+    if (node->op == IR_ATOMIC)
+        return emit_atomic(e, node, pointer);
+    size_t alignment_words = on_device ? 2 : 0;
+    if (node->op != IR_STORE)
+        return emit_value(e, SpvOpLoad, node->type,
+                          (uint32_t[]){pointer, SpvMemoryAccessAlignedMask, access.bytes},
+                          1 + alignment_words);
+    emit_statement(e, SpvOpStore,
+                   (uint32_t[]){pointer, value, SpvMemoryAccessAlignedMask, access.bytes},
+                   2 + alignment_words);
+    return 0;
+}
+
+void emit_fence(emitter *e, const ir_node *node)
+{
+    spirv_module *m = &e->module;
+    ir_ordering ordering = e->has_coherent_access ? (ir_ordering)node->detail : IR_ORDERS_LDS;
+    uint32_t what = SpvMemorySemanticsAcquireReleaseMask | SpvMemorySemanticsWorkgroupMemoryMask;
+    spirv_id semantics =
+        spirv_u32(m, ordering == IR_ORDERS_LDS ? what : what | SpvMemorySemanticsUniformMemoryMask);
+    spirv_id group = spirv_u32(m, SpvScopeWorkgroup);
+    spirv_id scope = ordering == IR_ORDERS_DEVICE ? spirv_u32(m, SpvScopeDevice) : group;
+    if (node->op == IR_BARRIER)
+        emit_statement(e, SpvOpControlBarrier, WORDS(group, scope, semantics));
+    else
+        emit_statement(e, SpvOpMemoryBarrier, WORDS(scope, semantics));
+}

@@ -1,0 +1,50 @@
+/* What the emitter's files share. */
+#pragma once
+
+#include "translate/spirv/emit.h"
+#include "translate/spirv/module.h"
+
+typedef struct emitter {
+    emit_request request;
+    const kernel_shader *shader;
+    spirv_module module;
+    spirv_id *ids; /* for each node */
+
+    /* Variables, declared when first used. */
+    hash_map locals;
+    spirv_id parameters, local_index, group_id, group_memory, immediates;
+    spirv_id *arrays;
+
+    bool has_coherent_access; /* so fences must order device memory too */
+} emitter;
+
+static inline const ir_node *node_at(const emitter *e, ir_value value)
+{
+    return &e->request.ir->nodes.items[value];
+}
+
+static inline spirv_id argument_id(const emitter *e, const ir_node *node, unsigned argument)
+{
+    return e->ids[node->arguments[argument]];
+}
+
+static inline spirv_id emit_value(emitter *e, SpvOp op, ir_type type, const uint32_t *words,
+                                  size_t count)
+{
+    return spirv_value(&e->module, SECTION_CODE, op, spirv_type(&e->module, type), words, count);
+}
+
+static inline void emit_statement(emitter *e, SpvOp op, const uint32_t *words, size_t count)
+{
+    spirv_add(&e->module, SECTION_CODE, op, words, count);
+}
+
+/* emit_arithmetic.c */
+spirv_id emit_constant(emitter *e, const ir_node *node);
+spirv_id emit_arithmetic(emitter *e, const ir_node *node);
+
+/* emit_memory.c */
+spirv_id emit_input(emitter *e, const ir_node *node);
+spirv_id emit_variable_access(emitter *e, const ir_node *node);
+spirv_id emit_memory_access(emitter *e, const ir_node *node);
+void emit_fence(emitter *e, const ir_node *node);
