@@ -1,9 +1,10 @@
 cmake_minimum_required(VERSION 3.24)
-project(calvk VERSION 0.1.0 DESCRIPTION "AMD's CAL GPU API over Vulkan" LANGUAGES C CXX)
+project(calvk VERSION 0.1.0 DESCRIPTION "AMD's CAL GPU API over Vulkan" LANGUAGES C)
 
 option(CALVK_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(CALVK_BUILD_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
 option(CALVK_INSTALL "Add calvk to what cmake --install installs" ${PROJECT_IS_TOP_LEVEL})
+option(CALVK_SPIRV_TOOLS "Validate and disassemble SPIR-V with SPIRV-Tools" ON)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE RelWithDebInfo CACHE STRING "Build type" FORCE)
@@ -27,6 +28,10 @@ option(CALVK_FUZZ "Instrument everything for libFuzzer, with sanitizers; needs c
 if(CALVK_FUZZ)
   add_compile_options(-O1 -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all)
   add_link_options(-fsanitize=address,undefined)
+endif()
+include(cmake/platform.cmake)
+if(CALVK_SPIRV_TOOLS)
+  enable_language(CXX)
 endif()
 
 add_library(calvk_headers INTERFACE)

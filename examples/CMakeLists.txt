@@ -2,7 +2,7 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 
 file(GLOB common CONFIGURE_DEPENDS common/*.c)
 add_library(calvk_example_common STATIC ${common})
-target_link_libraries(calvk_example_common PUBLIC aticalrt aticalcl m)
+target_link_libraries(calvk_example_common PUBLIC aticalrt aticalcl m Threads::Threads)
 
 # In the order of the demo, which reads this list.
 set(examples hello burst_write bitonic_sort matmul denoise stream reduction lds_handover branch

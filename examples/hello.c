@@ -7,7 +7,7 @@
 
 #include <stdio.h>
 #include <stdlib.h>
-#include <time.h>
+#include <sys/time.h>
 
 enum {
     COUNT = 1024
@@ -26,7 +26,7 @@ static const char source[] =
     "end\n";
 
 /* Every call gives a result code, and leaves the reason for a failure in a string. */
-static void check(CALresult result, const char *reason(void))
+static void check(CALresult result, const char *(CALAPIENTRY *reason)(void))
 {
     if (result != CAL_RESULT_OK) {
         fprintf(stderr, "FAILED: %s\n", reason());
@@ -79,17 +79,17 @@ int main(void)
     CAL(calCtxSetMem(context, o0, y_mem));
 
     /* 5. Queue a launch over the whole output. Asking after its event starts it. */
-    struct timespec start, end;
+    struct timeval start, end;
     CALdomain domain = {.x = 0, .y = 0, .width = COUNT, .height = 1};
     CALevent event;
     CALresult state;
-    timespec_get(&start, TIME_UTC);
+    gettimeofday(&start, NULL);
     CAL(calCtxRunProgram(&event, context, entry, &domain));
     do
         state = calCtxIsEventDone(context, event);
     while (state == CAL_RESULT_PENDING);
     CAL(state);
-    timespec_get(&end, TIME_UTC);
+    gettimeofday(&end, NULL);
 
     /* 6. Read the answer. */
     int wrong = 0;
@@ -115,7 +115,7 @@ int main(void)
         return EXIT_FAILURE;
     }
     double ms =
-        difftime(end.tv_sec, start.tv_sec) * 1e3 + (double)(end.tv_nsec - start.tv_nsec) / 1e6;
+        (double)(end.tv_sec - start.tv_sec) * 1e3 + (double)(end.tv_usec - start.tv_usec) / 1e3;
     printf("passed: y = 2x + 1 for %d values in %.2f ms\n", COUNT, ms);
     return EXIT_SUCCESS;
 }

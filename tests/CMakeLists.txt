@@ -1,5 +1,6 @@
-find_package(PkgConfig REQUIRED)
-pkg_check_modules(cmocka REQUIRED IMPORTED_TARGET cmocka)
+if(WIN32)
+  add_compile_options("SHELL:-include ${CMAKE_CURRENT_SOURCE_DIR}/posix_on_windows.h")
+endif()
 
 # calvk_add_test(NAME SOURCES... [LIBRARIES ...]) builds and registers one cmocka program.
 function(calvk_add_test name)

@@ -8,6 +8,12 @@
 #include <stdint.h>
 #include <stdio.h>
 
+#ifdef __MINGW_PRINTF_FORMAT
+#define PRINTF_LIKE(string, first) __attribute__((format(__MINGW_PRINTF_FORMAT, string, first)))
+#else
+#define PRINTF_LIKE(string, first) __attribute__((format(printf, string, first)))
+#endif
+
 /* ---- The program ---- */
 
 /* The one number that an example takes on its command line. */
@@ -19,8 +25,8 @@ typedef struct argument {
 /* Reads the argument and calls calInit. */
 CALuint example_start(int argc, char **argv, argument expected);
 /* Calls calShutdown, frees all that allocate() gave and prints the summary. Returns 0. */
-int example_finish(const char *summary, ...) __attribute__((format(printf, 1, 2)));
-_Noreturn void fail(const char *reason, ...) __attribute__((format(printf, 1, 2)));
+int example_finish(const char *summary, ...) PRINTF_LIKE(1, 2);
+_Noreturn void fail(const char *reason, ...) PRINTF_LIKE(1, 2);
 
 #define CHECK(call) check_result(call, #call)
 void check_result(CALresult result, const char *call);

@@ -39,7 +39,7 @@ CALuint example_start(int argc, char **argv, argument expected)
 }
 
 static void print_verdict(FILE *stream, const char *verdict, const char *format, va_list values)
-    __attribute__((format(printf, 3, 0)));
+    PRINTF_LIKE(3, 0);
 
 static void print_verdict(FILE *stream, const char *verdict, const char *format, va_list values)
 {
@@ -117,10 +117,7 @@ uint32_t *random_words(size_t count)
 
 double seconds(void)
 {
-    static time_t first; /* counting from here keeps a double exact to the nanosecond */
     struct timespec now;
-    timespec_get(&now, TIME_UTC);
-    if (!first)
-        first = now.tv_sec;
-    return difftime(now.tv_sec, first) + (double)now.tv_nsec / 1e9;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
 }

@@ -1,17 +1,19 @@
-/* Shared libraries in this process. */
+/* Shared libraries in this process, and where calvk keeps its own. */
 #pragma once
 
-/* The file that holds a library of ours. */
-#if defined(_WIN64)
-#define LIBRARY_FILE(name) name "64.dll"
-#elif defined(_WIN32)
-#define LIBRARY_FILE(name) name ".dll"
+/* A library's file, to be filled with its plain name, such as "aticalrt", and library_suffix(). */
+#ifdef _WIN32
+#define LIBRARY_PATTERN "%s%s.dll"
 #else
-#define LIBRARY_FILE(name) "lib" name ".so"
+#define LIBRARY_PATTERN "lib%s%s.so"
 #endif
+
+/* Both are for programs of 32 or of 64 bits. The folder is relative to calvk's root. */
+const char *library_suffix(unsigned bits);
+const char *library_folder(unsigned bits);
 
 typedef void library_function(void);
 
-/* Finds a function in the library with this plain name, such as "aticalrt", if the process has
- * loaded it. Returns NULL otherwise, and loads nothing. The library must be one that stays. */
+/* Finds a function in the library with this plain name, if the process has loaded it. Returns NULL
+ * otherwise, and loads nothing. The library must be one that stays. */
 library_function *library_find_loaded(const char *name, const char *function);

@@ -89,5 +89,7 @@ int command_run(int argc, char **argv)
     sdk ours;
     if (!sdk_select(&ours))
         return report(EXIT_FAILURE);
+    if (!sdk_can_serve(&ours, argv[optind]))
+        return report(EXIT_CANNOT_RUN);
     return report(process_replace(argv + optind));
 }

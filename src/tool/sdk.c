@@ -1,9 +1,15 @@
 #include "tool/sdk.h"
 
 #include "base/error.h"
+#include "base/library.h"
 #include "base/process.h"
 
 #include <stdio.h>
+
+enum {
+    OWN_BITS = sizeof(void *) * 8,
+    OTHER_BITS = 32 + 64 - OWN_BITS,
+};
 
 static void remove_last_name(char *path)
 {
@@ -13,15 +19,25 @@ static void remove_last_name(char *path)
 }
 
 /* Without this check a program would quietly load some other CAL, or none. */
-static bool has_library(const sdk *in, const char *name)
+static bool has_libraries(const sdk *in, unsigned bits)
 {
-    char path[sizeof in->libraries + 32];
-    snprintf(path, sizeof path, "%s/%s", in->libraries, name);
-    FILE *library = fopen(path, "rb");
-    if (!library)
-        return error_set("%s is missing; build all of calvk, and keep bin/ beside lib/", path);
-    fclose(library);
+    static const char *const names[] = {"aticalrt", "aticalcl"};
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        char path[sizeof in->root + 64];
+        snprintf(path, sizeof path, "%s/%s/" LIBRARY_PATTERN, in->root, library_folder(bits),
+                 names[i], library_suffix(bits));
+        FILE *library = fopen(path, "rb");
+        if (!library)
+            return error_set("%s is missing", path);
+        fclose(library);
+    }
     return true;
+}
+
+static bool prefer_libraries(sdk *found, unsigned bits)
+{
+    snprintf(found->libraries, sizeof found->libraries, "%s/%s", found->root, library_folder(bits));
+    return process_prefer_libraries(found->libraries);
 }
 
 bool sdk_select(sdk *found)
@@ -30,7 +46,18 @@ bool sdk_select(sdk *found)
         return false;
     remove_last_name(found->root); /* calvk */
     remove_last_name(found->root); /* bin */
-    snprintf(found->libraries, sizeof found->libraries, "%s/%s", found->root, CALVK_SDK_LIBDIR);
-    return has_library(found, "libaticalrt.so") && has_library(found, "libaticalcl.so") &&
-           process_prefer_libraries(found->libraries);
+    if (!has_libraries(found, OWN_BITS))
+        return error_set("%s; build all of calvk, and keep bin/ beside lib/", error_text());
+    if (has_libraries(found, OTHER_BITS) && !prefer_libraries(found, OTHER_BITS))
+        return false;
+    return prefer_libraries(found, OWN_BITS);
+}
+
+bool sdk_can_serve(const sdk *found, const char *program)
+{
+    unsigned bits = process_program_bits(program);
+    return !bits || has_libraries(found, bits) ||
+           error_set("%s is a %u-bit program, and %s; platforms.md in calvk's manual says how to "
+                     "add the %u-bit libraries",
+                     program, bits, error_text(), bits);
 }

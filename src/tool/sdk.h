@@ -5,8 +5,11 @@
 
 typedef struct sdk {
     char root[FILE_PATH_SIZE];
-    char libraries[FILE_PATH_SIZE + sizeof CALVK_SDK_LIBDIR];
+    char libraries[FILE_PATH_SIZE + 32]; /* those of the tool's own word size */
 } sdk;
 
-/* Finds it, and puts its libraries first on the library path. */
+/* Finds it, and puts its libraries first on the library path: those of both word sizes if it has
+ * them, as the loader skips the wrong ones. */
 bool sdk_select(sdk *found);
+/* Fails if `program` is 32-bit or 64-bit, and there are no such libraries. */
+bool sdk_can_serve(const sdk *found, const char *program);

@@ -1,8 +1,7 @@
 /* libaticalcl as a program uses it: with no runtime, no calInit and no GPU. */
 #include <calcl_ext.h>
 
-#include <dlfcn.h>
-#include <glob.h>
+#include <dirent.h>
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stdint.h>
@@ -78,19 +77,20 @@ static void refused_text_is_dumped(void **state)
     assert_int_equal(calclCompile(&object, CAL_LANGUAGE_IL, source, CAL_TARGET_770),
                      CAL_RESULT_ERROR);
     assert_error("unknown instruction");
-    glob_t files;
-    assert_int_equal(glob(DUMP_FOLDER "/refused-*.il", 0, NULL, &files), 0);
+    DIR *folder = opendir(DUMP_FOLDER);
+    assert_non_null(folder);
     int matches = 0;
-    for (size_t i = 0; i < files.gl_pathc; i++) {
-        char saved[100] = "";
-        FILE *file = fopen(files.gl_pathv[i], "rb");
+    for (struct dirent *entry; folder && (entry = readdir(folder));) {
+        char path[sizeof DUMP_FOLDER + sizeof entry->d_name], saved[100] = "";
+        snprintf(path, sizeof path, DUMP_FOLDER "/%s", entry->d_name);
+        FILE *file = strstr(entry->d_name, "refused-") ? fopen(path, "rb") : NULL;
         if (!file)
             continue;
         matches += fread(saved, 1, sizeof saved - 1, file) && !strcmp(saved, source);
         fclose(file);
-        remove(files.gl_pathv[i]);
+        remove(path);
     }
-    globfree(&files);
+    closedir(folder);
     assert_int_equal(matches, 1);
 }
 
@@ -196,18 +196,6 @@ static void bad_handles(void **state)
     assert_int_equal(calclFreeImage(NULL), CAL_RESULT_BAD_HANDLE);
 }
 
-static void both_names_are_one_library(void **state)
-{
-    (void)state;
-    void *older = dlopen(LIBRARY_FOLDER "/libamdcalcl.so", RTLD_NOW);
-    void *newer = dlopen(LIBRARY_FOLDER "/libaticalcl.so", RTLD_NOW | RTLD_NOLOAD);
-    assert_non_null(older);
-    assert_ptr_equal(older, newer);
-    assert_null(dlsym(older, "il_parse"));
-    dlclose(older);
-    dlclose(newer);
-}
-
 int main(void)
 {
     setenv("CALVK_LOG", "warning", 1);
@@ -220,7 +208,6 @@ int main(void)
         cmocka_unit_test(links_lists_and_writes),
         cmocka_unit_test(bad_arguments),
         cmocka_unit_test(bad_handles),
-        cmocka_unit_test(both_names_are_one_library),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,4 +1,4 @@
-if(CALVK_INSTALL)
+if(CALVK_INSTALL AND NOT WIN32)
   add_test(NAME install
     COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/install.sh ${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR})
   set_tests_properties(install PROPERTIES

@@ -44,13 +44,15 @@ while read -r variable; do
 done < <(grep -o '"CALVK_[A-Z_]*"' "$source/src/base/options.def" | tr -d '"')
 
 # Our libraries come first, and no empty entry puts the current folder on the path.
-libraries=$(LD_LIBRARY_PATH='' "$calvk" run printenv LD_LIBRARY_PATH)
+path=$(LD_LIBRARY_PATH='' "$calvk" run printenv LD_LIBRARY_PATH)
+libraries=${path%%:*}
+expect 1 '' grep -E '(^|:)(:|$)' <<<"$path"
 for name in atical{rt,cl} amdcal{rt,cl}; do
     expect 0 '' test "$libraries/lib$name.so" -ef "$build/lib/libatical${name: -2}.so"
 done
-expect 0 "$libraries:/other" env LD_LIBRARY_PATH=/other "$calvk" run printenv LD_LIBRARY_PATH
+expect 0 "$path:/other" env LD_LIBRARY_PATH=/other "$calvk" run printenv LD_LIBRARY_PATH
 ln -s "$calvk" linked
-expect 0 "$libraries" ./linked run printenv LD_LIBRARY_PATH
+expect 0 "$path" ./linked run printenv LD_LIBRARY_PATH
 
 # A folder's name stays text on its way through the shell.
 odd="$scratch/it's \$(touch started) \"odd\""
@@ -66,6 +68,19 @@ expect 0 "$libraries:/a b" env LD_LIBRARY_PATH='/a b' \
     sh -c 'eval "$("$0" env)"; printenv LD_LIBRARY_PATH' "$calvk"
 mv "$odd" with:colon
 expect 1 '*no colon*' env LD_LIBRARY_PATH="$build/lib" with:colon/bin/calvk run true
+
+# A program of the other word size needs libraries of its own, which then join the path.
+if [[ $libraries == */x86 ]]; then class='\002' other=x86_64; else class='\001' other=x86; fi
+printf '\177ELF%b%32s' "$class" '' >other
+chmod +x other
+mkdir -p "both/bin" "both/lib/$other"
+cp "$calvk" both/bin
+cp -L "$libraries"/libatical* both/lib
+ln -s . "both/lib/${libraries##*/}"
+expect 126 "*-bit program, and */lib/$other/libaticalrt.so is missing*" both/bin/calvk run ./other
+expect 126 '*-bit program*' env PATH="/absent:$scratch" both/bin/calvk run other
+touch both/lib/"$other"/libatical{rt,cl}.so
+expect 0 "*/lib/${libraries##*/}:*/lib/$other" both/bin/calvk run printenv LD_LIBRARY_PATH
 
 # shellcheck source=packaging/completion.bash
 . "$source/packaging/completion.bash"

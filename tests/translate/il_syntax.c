@@ -214,7 +214,8 @@ static void numbers_under_a_decimal_comma(void **state)
 {
     (void)state;
     assert_int_equal(setenv("LOCPATH", LOCALE_FOLDER, 1), 0);
-    assert_non_null(setlocale(LC_NUMERIC, "decimal_comma"));
+    /* The second name is Windows's. */
+    assert_true(setlocale(LC_NUMERIC, "decimal_comma") || setlocale(LC_NUMERIC, "German"));
     assert_string_equal(localeconv()->decimal_point, ",");
     check_numbers();
     setlocale(LC_NUMERIC, "C");

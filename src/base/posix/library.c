@@ -4,10 +4,21 @@
 #include <stdio.h>
 #include <string.h>
 
+const char *library_suffix(unsigned bits)
+{
+    (void)bits;
+    return "";
+}
+
+const char *library_folder(unsigned bits)
+{
+    return bits == 32 ? "lib/x86" : CALVK_SDK_LIBDIR_64;
+}
+
 library_function *library_find_loaded(const char *name, const char *function)
 {
     char file[64];
-    snprintf(file, sizeof file, LIBRARY_FILE("%s"), name);
+    snprintf(file, sizeof file, LIBRARY_PATTERN, name, "");
     void *library = dlopen(file, RTLD_LAZY | RTLD_NOLOAD);
     if (!library)
         return NULL;
