@@ -3,7 +3,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-static _Thread_local char last_error[1024];
+static _Thread_local char last_error[ERROR_SIZE];
 
 bool error_set(const char *format, ...)
 {

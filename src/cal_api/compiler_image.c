@@ -42,9 +42,11 @@ CALresult CALAPIENTRY calclImageGetSize(CALuint *size, CALimage image)
     if (!size)
         return compiler_fail_null(__func__, "the pointer for the size");
     *size = 0;
-    if (!image_check(image))
+    void *copy = image_copy(image);
+    if (!copy)
         return compiler_fail(__func__, CAL_RESULT_BAD_HANDLE);
-    *size = image_size(image);
+    *size = image_size(copy);
+    image_free(copy);
     return CAL_RESULT_OK;
 }
 
@@ -52,15 +54,17 @@ CALresult CALAPIENTRY calclImageWrite(CALvoid *bytes, CALuint size, CALimage ima
 {
     if (!bytes)
         return compiler_fail_null(__func__, "the buffer");
-    if (!image_check(image))
+    void *copy = image_copy(image);
+    if (!copy)
         return compiler_fail(__func__, CAL_RESULT_BAD_HANDLE);
-    if (size < image_size(image)) {
-        error_set("the buffer has %u bytes, but the image has %u: ask calclImageGetSize", size,
-                  image_size(image));
-        return compiler_fail(__func__, CAL_RESULT_ERROR);
-    }
-    memcpy(bytes, image, image_size(image));
-    return CAL_RESULT_OK;
+    uint32_t needed = image_size(copy);
+    if (size >= needed)
+        memcpy(bytes, copy, needed);
+    image_free(copy);
+    if (size >= needed)
+        return CAL_RESULT_OK;
+    error_set("the buffer has %u bytes, but the image has %u: ask calclImageGetSize", size, needed);
+    return compiler_fail(__func__, CAL_RESULT_ERROR);
 }
 
 void compiler_list(const char *function, image_entry entry, CALLogFunction log)
@@ -86,11 +90,16 @@ void compiler_list(const char *function, image_entry entry, CALLogFunction log)
 
 void CALAPIENTRY calclDisassembleImage(CALimage image, CALLogFunction log)
 {
-    if (!log)
+    if (!log) {
         compiler_fail_null(__func__, "the log function");
-    else if (!image_check(image))
+        return;
+    }
+    void *copy = image_copy(image);
+    if (!copy) {
         compiler_fail(__func__, CAL_RESULT_BAD_HANDLE);
-    else
-        for (uint32_t i = 0; i < image_entry_count(image); i++)
-            compiler_list(__func__, image_entry_at(image, i), log);
+        return;
+    }
+    for (uint32_t i = 0; i < image_entry_count(copy); i++)
+        compiler_list(__func__, image_entry_at(copy, i), log);
+    image_free(copy);
 }

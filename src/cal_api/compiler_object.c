@@ -50,7 +50,7 @@ static void dump_refused(const char *text, size_t size)
     const char *folder = options_get()->dump;
     if (!folder[0] || size > IL_MAX_SOURCE_BYTES)
         return;
-    char cause[1024];
+    char cause[ERROR_SIZE];
     char path[FILE_PATH_SIZE];
     snprintf(cause, sizeof cause, "%s", error_text());
     snprintf(path, sizeof path, "%s/refused-%016" PRIx64 ".il", folder, hash_bytes(text, size));

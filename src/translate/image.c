@@ -2,6 +2,8 @@
 
 #include "base/error.h"
 #include "base/hash.h"
+#include "translate/amd/amd.h"
+#include "translate/bytes.h"
 #include "translate/il/mnemonics.h"
 
 #include <stdlib.h>
@@ -30,18 +32,6 @@ enum {
     TARGET_COUNT = 27,
 };
 
-static uint32_t load_word(const void *bytes, size_t offset)
-{
-    const uint8_t *word = (const uint8_t *)bytes + offset;
-    return word[0] | (uint32_t)word[1] << 8 | (uint32_t)word[2] << 16 | (uint32_t)word[3] << 24;
-}
-
-static void store_word(uint8_t *bytes, size_t offset, uint32_t value)
-{
-    for (unsigned i = 0; i < 4; i++)
-        bytes[offset + i] = (uint8_t)(value >> 8 * i);
-}
-
 static size_t entry_offset(size_t index)
 {
     return HEADER_SIZE + index * ENTRY_SIZE;
@@ -57,6 +47,12 @@ static il_generation generation_of(uint32_t target)
     if (target >= TARGET_CYPRESS)
         return IL_GENERATION_EVERGREEN;
     return target >= TARGET_7XX ? IL_GENERATION_R700 : IL_GENERATION_R600;
+}
+
+uint32_t image_first_target(il_generation generation)
+{
+    static const uint32_t targets[] = {0, TARGET_7XX, TARGET_CYPRESS};
+    return targets[generation];
 }
 
 bool image_target_generation(uint32_t target, il_generation *generation)
@@ -170,9 +166,6 @@ static bool check_magic(const void *bytes, size_t size)
 {
     if (!bytes)
         return error_set("the image is null: it comes from calclLink or calImageRead");
-    if (size >= 4 && !memcmp(bytes, "\177ELF", 4))
-        return error_set("this is an ELF image from AMD's compiler, which calvk cannot read: "
-                         "compile the kernel's IL again, and delete any cached copy of the image");
     if (memcmp(bytes, magic, MIN(size, sizeof magic)) != 0)
         return error_set("this is not an image, or one that has been freed: an image comes from "
                          "calclLink, and its bytes from calclImageWrite");
@@ -216,22 +209,24 @@ static bool check(const void *bytes, size_t available)
     return check_entries(bytes);
 }
 
-bool image_check(const void *image)
-{
-    return check(image, SIZE_MAX);
-}
-
 void *image_read(const void *bytes, size_t size)
 {
+    if (bytes && amd_is_elf(bytes, size))
+        return amd_convert_image(bytes, size);
     if (!check(bytes, size))
         return NULL;
     uint8_t *image = allocate(image_size(bytes));
     return image ? memcpy(image, bytes, image_size(bytes)) : NULL;
 }
 
+void *image_copy(const void *handle)
+{
+    return image_read(handle, SIZE_MAX);
+}
+
 bool image_free(void *image)
 {
-    if (!check_magic(image, SIZE_MAX))
+    if (!(image && amd_is_elf(image, SIZE_MAX)) && !check_magic(image, SIZE_MAX))
         return false;
     /* So that a stale handle is likely to be refused. The compiler would drop a plain store. */
     *(volatile char *)image = 0;
@@ -242,7 +237,7 @@ bool image_free(void *image)
 bool image_find_entry(const void *image, uint32_t target, image_entry *entry)
 {
     il_generation generation;
-    if (!image_check(image) || !image_target_generation(target, &generation))
+    if (!image_target_generation(target, &generation))
         return false;
     bool found = false;
     for (uint32_t i = 0; i < image_entry_count(image); i++) {

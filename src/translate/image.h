@@ -16,23 +16,25 @@ typedef struct image_entry {
 
 /* Fails for a number that is no CALtarget. */
 bool image_target_generation(uint32_t target, il_generation *generation);
+uint32_t image_first_target(il_generation generation);
 
 /* Entries that repeat an earlier one are dropped; two different texts for one target fail. */
 void *image_create(const image_entry *entries, size_t count);
-/* Checks `size` bytes, which may go on past the image's end, and copies the image. */
+/* Checks `size` bytes, which may go on past the image's end, and copies the image. One of AMD's is
+ * converted. */
 void *image_read(const void *bytes, size_t size);
-/* Checks an image by the length that it states. Programs pass handles that they made themselves,
- * by reading a file into a malloc block. */
-bool image_check(const void *image);
+/* The same for a CALimage, by the length that it states. Programs pass handles that they made
+ * themselves, by reading a file into a malloc block, so every use of a handle starts with this. */
+void *image_copy(const void *handle);
 /* Fails, and frees nothing, if the block is no image. */
 bool image_free(void *image);
 
-/* These three take an image that is known to be sound. */
+/* The rest take an image from image_create, image_read or image_copy. */
 uint32_t image_size(const void *image);
 uint32_t image_entry_count(const void *image);
 image_entry image_entry_at(const void *image, uint32_t index);
 
-/* Checks the image and finds the text for a device: that of its own target, or else one for the
+/* Finds the text for a device: that of its own target, or else one for the
  * latest generation that the device includes. The entry points into the image. */
 bool image_find_entry(const void *image, uint32_t target, image_entry *entry);
 /* Parses that text, for the caller to il_free. The program does not refer to the image.

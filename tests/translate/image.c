@@ -120,13 +120,6 @@ static void refuses_bad_entries_under_a_good_checksum(void **state)
     }
 }
 
-static void refuses_elf(void **state)
-{
-    (void)state;
-    static const char elf[52] = "\177ELF\1\1\1\x64\1";
-    must_not_read(elf, sizeof elf, "AMD's compiler");
-}
-
 static void one_kernel_for_each_target(void **state)
 {
     (void)state;
@@ -147,7 +140,6 @@ int main(void)
         cmocka_unit_test(refuses_every_truncation),
         cmocka_unit_test(refuses_every_flipped_bit),
         cmocka_unit_test(refuses_bad_entries_under_a_good_checksum),
-        cmocka_unit_test(refuses_elf),
         cmocka_unit_test(one_kernel_for_each_target),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

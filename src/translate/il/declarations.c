@@ -70,6 +70,19 @@ static void declare_constants(il_parser *parser)
     il_bind(parser, IL_BINDING_CONSTANT, number);
 }
 
+void il_grow_array(il_parser *parser, uint32_t array, uint32_t size)
+{
+    uint32_t *elements = &parser->program->arrays.items[array];
+    size = MAX(size, *elements);
+    parser->array_elements += size - *elements;
+    *elements = size;
+    if (parser->array_elements > IL_MAX_ARRAY_ELEMENTS)
+        il_fail(parser, parser->statement,
+                "the x# arrays together have more than %d elements, counting one for each dword of "
+                "a private UAV",
+                IL_MAX_ARRAY_ELEMENTS);
+}
+
 /* Each function that uses an array may declare it; the largest size holds. */
 static void declare_array(il_parser *parser)
 {
@@ -83,12 +96,7 @@ static void declare_array(il_parser *parser)
         il_set_name(parser, SPACE_ARRAY, 0, number, index);
         il_bind(parser, IL_BINDING_SCRATCH, number);
     }
-    size = MAX(size, program->arrays.items[index]);
-    parser->array_elements += size - program->arrays.items[index];
-    program->arrays.items[index] = size;
-    if (parser->array_elements > IL_MAX_ARRAY_ELEMENTS)
-        il_fail(parser, parser->statement, "the x# arrays together have more than %d elements",
-                IL_MAX_ARRAY_ELEMENTS);
+    il_grow_array(parser, index, size);
 }
 
 static void declare_shared(il_parser *parser)

@@ -130,9 +130,7 @@ static void drop_thread_wait(il_parser *parser, il_instruction *instruction)
 static void resolve(il_parser *parser, il_instruction *instruction, const il_suffixes *suffixes)
 {
     il_opcode opcode = instruction->opcode;
-    if (il_has_suffix(suffixes, SUFFIX_ID))
-        il_resolve_memory(parser, instruction, suffixes);
-    else if (opcode == IL_OP_LDS_READ_VEC || opcode == IL_OP_LDS_WRITE_VEC)
+    if (opcode == IL_OP_LDS_READ_VEC || opcode == IL_OP_LDS_WRITE_VEC)
         resolve_thread_lds(parser, instruction, suffixes);
     else if (opcode == IL_OP_INIT_SHARED_REGISTERS)
         resolve_shared_initializer(parser, instruction);
@@ -165,5 +163,9 @@ void il_read_instruction(il_parser *parser, il_opcode opcode)
         fail_operand_count(parser, opcode, "many");
 
     resolve(parser, &instruction, &suffixes);
-    il_append(parser, &instruction);
+    if (il_has_suffix(&suffixes, SUFFIX_ID) &&
+        il_resolve_memory(parser, &instruction, &suffixes)->is_private)
+        il_append_private_access(parser, &instruction);
+    else
+        il_append(parser, &instruction);
 }

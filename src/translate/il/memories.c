@@ -45,6 +45,10 @@ static il_memory read_layout(il_parser *parser, il_keyword keyword, const il_suf
     if (il_has_suffix(suffixes, SUFFIX_TYPE)) {
         memory.addressing = typed_addressing(suffixes);
         memory.normalized = !(suffixes->values[SUFFIX_TYPE] & TYPE_UNNORMALIZED);
+        memory.three_dimensional = suffixes->values[SUFFIX_TYPE] & TYPE_3D;
+    } else if (suffixes->values[SUFFIX_PRIVATE]) {
+        memory.is_private = true;
+        memory.size = suffixes->values[SUFFIX_LENGTH];
     } else if (keyword == IL_KEYWORD_DCL_STRUCT_LDS || keyword == IL_KEYWORD_DCL_STRUCT_GDS ||
                keyword == IL_KEYWORD_DCL_STRUCT_SRV || keyword == IL_KEYWORD_DCL_STRUCT_UAV) {
         memory.addressing = IL_ADDRESS_STRUCTURED;
@@ -88,7 +92,14 @@ static uint32_t add_binding(il_parser *parser, il_space space, uint32_t id, cons
     il_binding *binding = &parser->program->bindings.items[index];
     binding->one_dimensional = memory->addressing == IL_ADDRESS_TYPED_1D;
     binding->stride = memory->addressing == IL_ADDRESS_STRUCTURED ? memory->stride : 0;
-    return index;
+    if (!memory->is_private)
+        return index;
+
+    /* The host may still ask for the name, and bind it to no effect. */
+    uint32_t array = parser->program->arrays.count;
+    LIST_APPEND(&parser->program->memory, parser->program->arrays, 0);
+    il_grow_array(parser, array, MAX((uint32_t)divide_up(memory->size, 4), 1));
+    return array;
 }
 
 static const il_memory *find_memory(const il_parser *parser, il_space space, uint32_t id)
@@ -109,7 +120,9 @@ void il_declare_memory(il_parser *parser, il_keyword keyword, const il_suffixes 
     const il_memory *earlier = find_memory(parser, space, id);
     if (earlier) {
         if (earlier->addressing != memory.addressing || earlier->stride != memory.stride ||
-            earlier->size != memory.size || earlier->normalized != memory.normalized)
+            earlier->size != memory.size || earlier->normalized != memory.normalized ||
+            earlier->three_dimensional != memory.three_dimensional ||
+            earlier->is_private != memory.is_private)
             il_fail(parser, parser->statement, "%s %u is already declared differently",
                     space_name(space), id);
         return;
@@ -230,7 +243,8 @@ static bool is_normalized(const il_suffixes *suffixes, const il_memory *memory)
     return memory->normalized && !(suffixes->values[SUFFIX_TYPE] & TYPE_UNNORMALIZED);
 }
 
-void il_resolve_memory(il_parser *parser, il_instruction *instruction, const il_suffixes *suffixes)
+const il_memory *il_resolve_memory(il_parser *parser, il_instruction *instruction,
+                                   const il_suffixes *suffixes)
 {
     il_opcode opcode = instruction->opcode;
     il_space space = accessed_space(opcode, suffixes);
@@ -243,6 +257,10 @@ void il_resolve_memory(il_parser *parser, il_instruction *instruction, const il_
     if (il_has_suffix(suffixes, SUFFIX_TYPE) && typed_addressing(suffixes) != memory->addressing)
         il_fail(parser, parser->statement, "_resourcetype differs from the declaration of %s %u",
                 space_name(space), id);
+    /* CAL's resources have one slice, to which sampling clamps. */
+    if (memory->three_dimensional && !il_uses_sampler(opcode))
+        il_fail(parser, parser->statement, "a 3d %s can only be sampled: CAL has no 3D resources",
+                space_name(space));
 
     il_addressing addressing = choose_addressing(parser, opcode, suffixes, memory);
     instruction->target = memory->target;
@@ -257,4 +275,5 @@ void il_resolve_memory(il_parser *parser, il_instruction *instruction, const il_
         if (is_normalized(suffixes, memory))
             instruction->flags |= IL_FLAG_NORMALIZED;
     }
+    return memory;
 }

@@ -1,13 +1,13 @@
 #include "translate/il/parser.h"
 
 const il_keyword_info il_keywords[IL_KEYWORD_COUNT] = {
-#define KEYWORD(id, mnemonic, suffixes, generation, operands, meaning) \
-    {mnemonic, IL_SUFFIXES_##suffixes, IL_GENERATION_##generation, operands, meaning},
+#define KEYWORD(id, mnemonic, suffixes, generation, operands, meaning, token) \
+    {mnemonic, IL_SUFFIXES_##suffixes, IL_GENERATION_##generation, operands, meaning, token},
 #include "translate/il/keywords.def"
 };
 
 const il_refused_info il_refused[] = {
-#define REFUSED(mnemonic, refusal) {mnemonic, IL_REFUSAL_##refusal},
+#define REFUSED(mnemonic, refusal, token) {mnemonic, IL_REFUSAL_##refusal, token},
 #include "translate/il/refused.def"
 };
 

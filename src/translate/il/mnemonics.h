@@ -15,6 +15,7 @@ typedef struct il_keyword_info {
     il_generation generation;
     const char *operands;
     const char *meaning;
+    uint16_t token;
 } il_keyword_info;
 
 typedef enum il_refusal {
@@ -31,6 +32,7 @@ typedef enum il_refusal {
 typedef struct il_refused_info {
     const char *mnemonic;
     il_refusal refusal;
+    uint16_t token;
 } il_refused_info;
 
 extern const il_keyword_info il_keywords[IL_KEYWORD_COUNT];

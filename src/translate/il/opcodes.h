@@ -106,6 +106,7 @@ typedef struct il_opcode_info {
     const char *meaning;
     il_suffix_set suffixes;
     il_generation generation;
+    uint16_t token; /* the opcode in binary IL; 0 where none is known */
 } il_opcode_info;
 
 extern const il_opcode_info il_opcodes[IL_OP_COUNT];

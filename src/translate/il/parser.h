@@ -47,8 +47,9 @@ typedef struct il_memory {
     uint32_t target; /* into bindings or regions */
     il_addressing addressing;
     uint32_t stride;
-    uint32_t size; /* of a region */
-    bool normalized;
+    uint32_t size; /* of a region or a private UAV */
+    bool normalized, three_dimensional;
+    bool is_private; /* a UAV that is each thread's own: its target is into arrays */
 } il_memory;
 
 /* What the parser knows about one of the program's functions. */
@@ -83,6 +84,7 @@ typedef struct il_parser {
     LIST(il_body) bodies;       /* one for each function */
     const char *immediates_end; /* in the text */
     uint32_t array_elements;
+    uint32_t private_temps; /* one more than the first of those that private.c uses */
     uint32_t declared_max_threads;
     bool lds_absolute;
     il_location lds_location;
@@ -171,12 +173,19 @@ bool il_accept_numbered(il_parser *parser, const char *prefix, uint32_t *number)
 void il_read_declaration(il_parser *parser, il_keyword keyword);
 void il_read_literal(il_parser *parser, il_keyword keyword);
 void il_finish_declarations(il_parser *parser);
+/* Gives an array at least `size` elements. */
+void il_grow_array(il_parser *parser, uint32_t array, uint32_t size);
 
 /* memories.c */
 void il_declare_memory(il_parser *parser, il_keyword keyword, const il_suffixes *suffixes);
 void il_lay_out_regions(il_parser *parser);
 /* Sets the target, addressing and so on of an instruction that names a memory by its id. */
-void il_resolve_memory(il_parser *parser, il_instruction *instruction, const il_suffixes *suffixes);
+const il_memory *il_resolve_memory(il_parser *parser, il_instruction *instruction,
+                                   const il_suffixes *suffixes);
+
+/* private.c */
+/* Appends what an access to a private UAV comes to, in place of the access. */
+void il_append_private_access(il_parser *parser, const il_instruction *access);
 
 /* instructions.c */
 il_instruction il_new_instruction(const il_parser *parser, il_opcode opcode);

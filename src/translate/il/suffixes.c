@@ -83,7 +83,8 @@ static uint32_t read_sharing_mode(il_parser *parser)
 
 static uint32_t read_type(il_parser *parser)
 {
-    uint32_t type = il_read_choice(parser, "1d buffer 2d unknown") < 2 ? TYPE_1D : 0;
+    static const uint8_t types[] = {TYPE_1D, TYPE_1D, 0, 0, TYPE_3D};
+    uint32_t type = types[il_read_choice(parser, "1d buffer 2d unknown 3d")];
     if (il_accept(parser, ',')) {
         il_read_choice(parser, "unnorm");
         type |= TYPE_UNNORMALIZED;
@@ -96,10 +97,9 @@ static uint32_t read_format(il_parser *parser)
     return il_read_choice(parser, "float uint sint int unorm snorm srgb mixed unknown");
 }
 
-/* A private UAV would be each thread's own memory, which no CAL call can bind. */
 static uint32_t read_access(il_parser *parser)
 {
-    return il_read_choice(parser, "read_write read_only write_only");
+    return il_read_choice(parser, "private read_write read_only write_only") == 0;
 }
 
 static uint32_t read_usage(il_parser *parser)
@@ -111,7 +111,8 @@ static uint32_t read_interpolation(il_parser *parser)
 {
     return il_read_choice(parser, "constant linear centroid noperspective noper_centroid "
                                   "noper_sample sample notused linear_centroid linear_sample "
-                                  "linear_noperspective linear_noperspective_centroid");
+                                  "linear_noperspective linear_noperspective_centroid "
+                                  "linear_noperspective_sample");
 }
 
 typedef struct spelling {
@@ -173,8 +174,8 @@ static const spelling spellings[] = {
     {"fmtz", SUFFIX_FORMAT, 0, read_format},
     {"fmtw", SUFFIX_FORMAT, 0, read_format},
     {"stride", SUFFIX_STRIDE, 0, read_count},
-    {"length", SUFFIX_LAYOUT, 0, read_count},
-    {"access", SUFFIX_LAYOUT, 0, read_access},
+    {"length", SUFFIX_LENGTH, 0, read_count},
+    {"access", SUFFIX_PRIVATE, 0, read_access},
     {"usage", SUFFIX_POSITION, 0, read_usage},
     {"generic", SUFFIX_POSITION, 0, NULL},
     {"color", SUFFIX_POSITION, 0, NULL},
@@ -222,15 +223,14 @@ static const struct {
     [IL_SUFFIXES_INPUT] = {0, BIT(POSITION) | BIT(INTERP), "[_position][_usage(u)][_interp(i)]"},
     [IL_SUFFIXES_OUTPUT] = {0, BIT(POSITION), "[_generic][_usage(u)]"},
     [IL_SUFFIXES_TYPED] = {BIT(ID) | BIT(TYPE), BIT(FORMAT), "_id(n)_type(t)[_fmtx(f)]"},
-    [IL_SUFFIXES_TYPELESS] = {BIT(ID), BIT(STRIDE) | BIT(LAYOUT),
+    [IL_SUFFIXES_TYPELESS] = {BIT(ID), BIT(STRIDE) | BIT(LENGTH) | BIT(PRIVATE),
                               "_id(n)[_stride(n)][_length(n)][_access(a)]"},
     [IL_SUFFIXES_WAVEFRONT] = {BIT(ABSOLUTE), 0, " _wavefrontRel or _wavefrontAbs"},
     [IL_SUFFIXES_MACRO] = {0, BIT(OUT) | BIT(IN) | BIT(OUTLINE), "[_out(m)][_in(n)][_outline]"},
 };
 
 /* These change no result, and may come in several spellings at once. */
-static const uint64_t repeatable =
-    BIT(CACHING) | BIT(FENCE) | BIT(WIDE_FENCE) | BIT(FORMAT) | BIT(LAYOUT);
+static const uint64_t repeatable = BIT(CACHING) | BIT(FENCE) | BIT(WIDE_FENCE) | BIT(FORMAT);
 
 const char *il_suffix_synopsis(il_suffix_set set)
 {

@@ -35,7 +35,8 @@ typedef enum il_suffix {
     SUFFIX_TYPE,
     SUFFIX_FORMAT,
     SUFFIX_STRIDE,
-    SUFFIX_LAYOUT,
+    SUFFIX_LENGTH,
+    SUFFIX_PRIVATE,
     SUFFIX_POSITION,
     SUFFIX_INTERP,
     SUFFIX_OUT,
@@ -48,6 +49,7 @@ typedef enum il_suffix {
 enum {
     TYPE_1D = 1,
     TYPE_UNNORMALIZED = 2,
+    TYPE_3D = 4,
 };
 
 /* The values of SUFFIX_COORDTYPE. */
