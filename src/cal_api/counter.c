@@ -1,0 +1,147 @@
+/* Performance counters. Idle time is what the GPU's timestamps leave between two marks. */
+#include "cal_api/objects.h"
+
+#include <stdlib.h>
+
+static const gpu_event not_yet = UINT64_MAX;
+
+struct api_counter {
+    CALcounter handle;
+    api_context *context;
+    api_counter *next;
+    bool measures; /* whether the device can measure what it counts */
+    /* The rest is guarded by the context's timing_lock, and changed under its lock too. */
+    gpu_event begin_mark, end_mark;
+    uint64_t start, end, busy;
+    uint64_t busy_until; /* launches that overlap count once */
+};
+
+static void count_span(api_counter *counter, const gpu_span *span)
+{
+    if (span->event == counter->begin_mark) {
+        counter->start = counter->busy_until = span->end;
+    } else if (span->event == counter->end_mark) {
+        counter->end = span->end;
+    } else if (span->event > counter->begin_mark && span->event < counter->end_mark &&
+               span->lane == 0 && span->end > counter->busy_until) {
+        counter->busy += span->end - MAX(span->start, counter->busy_until);
+        counter->busy_until = span->end;
+    }
+}
+
+static void receive_span(void *user, const gpu_span *span)
+{
+    api_context *context = user;
+    mutex_lock(&context->timing_lock);
+    for (api_counter *counter = context->counters; counter; counter = counter->next)
+        count_span(counter, span);
+    mutex_unlock(&context->timing_lock);
+}
+
+/* Timestamps cost time, so they are taken only while a counter runs. */
+static bool update_timing(api_context *context)
+{
+    bool needed = false;
+    for (const api_counter *counter = context->counters; counter; counter = counter->next)
+        needed |=
+            counter->measures && counter->begin_mark != not_yet && counter->end_mark == not_yet;
+    if (needed != context->timed &&
+        !gpu_context_time(context->gpu, needed ? receive_span : NULL, context))
+        return false;
+    context->timed = needed;
+    return true;
+}
+
+static void destroy_counter(void *object)
+{
+    api_counter *counter = object;
+    api_context *context = counter->context;
+    mutex_lock(&context->timing_lock);
+    api_counter **link = &context->counters;
+    while (*link != counter)
+        link = &(*link)->next;
+    *link = counter->next;
+    mutex_unlock(&context->timing_lock);
+    free(counter);
+}
+
+CALresult counter_create(CALcounter *handle, api_context *context, CALcountertype type)
+{
+    if (type != CAL_COUNTER_IDLE && type != CAL_COUNTER_INPUT_CACHE_HIT_RATE)
+        return FAIL(INVALID_PARAMETER,
+                    "%u is not a CALcountertype: pass CAL_COUNTER_IDLE or "
+                    "CAL_COUNTER_INPUT_CACHE_HIT_RATE",
+                    (unsigned)type);
+    api_counter *counter = library_allocate(sizeof *counter);
+    if (!counter)
+        return CAL_RESULT_ERROR;
+    counter->context = context;
+    counter->measures = type == CAL_COUNTER_IDLE && context->device->adapter->has_timestamps;
+    counter->begin_mark = counter->end_mark = not_yet;
+    mutex_lock(&context->timing_lock);
+    counter->next = context->counters;
+    context->counters = counter;
+    mutex_unlock(&context->timing_lock);
+    return api_result(handle_create(HANDLE_COUNTER, context->handle, counter, destroy_counter,
+                                    &counter->handle, handle));
+}
+
+CALresult counter_destroy(api_context *context, api_counter *counter)
+{
+    handle_retire(counter->handle);
+    return api_result(update_timing(context));
+}
+
+static void set_marks(api_counter *counter, gpu_event begin, gpu_event end)
+{
+    mutex_lock(&counter->context->timing_lock);
+    if (begin != counter->begin_mark)
+        counter->start = counter->end = counter->busy = counter->busy_until = 0;
+    counter->begin_mark = begin;
+    counter->end_mark = end;
+    mutex_unlock(&counter->context->timing_lock);
+}
+
+/* Issues the mark whose number the counter already has: its span may arrive before this returns. */
+static bool issue_mark(api_counter *counter)
+{
+    gpu_context *gpu = counter->context->gpu;
+    gpu_event mark;
+    if (!counter->measures || (gpu_context_mark(gpu, &mark) && gpu_context_flush(gpu)))
+        return true;
+    set_marks(counter, not_yet, not_yet);
+    return false;
+}
+
+CALresult counter_begin(api_context *context, api_counter *counter)
+{
+    set_marks(counter, gpu_context_last_event(context->gpu) + 1, not_yet);
+    return api_result(update_timing(context) && issue_mark(counter));
+}
+
+CALresult counter_end(api_context *context, api_counter *counter)
+{
+    if (counter->begin_mark == not_yet || counter->end_mark != not_yet)
+        return FAIL(ERROR, "the counter is not running: call calCtxBeginCounter first");
+    set_marks(counter, counter->begin_mark, gpu_context_last_event(context->gpu) + 1);
+    return api_result(issue_mark(counter) && update_timing(context));
+}
+
+CALresult counter_get(CALfloat *value, api_context *context, api_counter *counter)
+{
+    if (!counter->measures) {
+        *value = CALVK_COUNTER_UNMEASURED;
+        return CAL_RESULT_OK;
+    }
+    if (counter->end_mark == not_yet)
+        return FAIL(ERROR, "the counter has no value yet: call calCtxBeginCounter and "
+                           "calCtxEndCounter first");
+    if (gpu_context_wait(context->gpu, counter->end_mark) != GPU_DONE)
+        return CAL_RESULT_ERROR;
+    mutex_lock(&context->timing_lock);
+    uint64_t period = counter->end > counter->start ? counter->end - counter->start : 0;
+    uint64_t idle = period - MIN(counter->busy, period);
+    mutex_unlock(&context->timing_lock);
+    *value = period ? (CALfloat)((double)idle / (double)period) : 1.0f;
+    return CAL_RESULT_OK;
+}

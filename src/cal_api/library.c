@@ -1,0 +1,118 @@
+/* calInit and calShutdown. */
+#include "base/clock.h"
+#include "base/options.h"
+#include "cal_api/entry.h"
+#include "cal_api/objects.h"
+#include "cal_api/version.h"
+
+#include <stdlib.h>
+
+typedef enum phase {
+    PHASE_FRESH,
+    PHASE_RUNNING,
+    PHASE_STOPPED,
+    PHASE_ABANDONED, /* shut down in the middle of a call, so nothing could be freed */
+} phase;
+
+static struct {
+    mutex lock; /* for changes of phase */
+    _Atomic phase phase;
+    _Atomic uint32_t calls_in_progress;
+} library;
+
+static CALresult refuse_outside(void)
+{
+    return FAIL(NOT_INITIALIZED, library.phase == PHASE_FRESH
+                                     ? "CAL is not initialised: call calInit, and check its result"
+                                     : "calShutdown has already freed everything: call it last");
+}
+
+bool library_enter(void)
+{
+    library.calls_in_progress++;
+    if (library.phase == PHASE_RUNNING)
+        return true;
+    library_leave();
+    refuse_outside();
+    return false;
+}
+
+void library_leave(void)
+{
+    library.calls_in_progress--;
+}
+
+bool library_has_stopped(void)
+{
+    return library.phase >= PHASE_STOPPED;
+}
+
+static CALresult start(void)
+{
+    if (library.phase == PHASE_RUNNING)
+        return FAIL(ALREADY, "CAL is already initialised, and one calShutdown will end it");
+    if (library.phase == PHASE_ABANDONED)
+        return FAIL(ERROR, "calShutdown interrupted another call, so CAL cannot start again");
+    if (!options_reload())
+        return CAL_RESULT_ERROR;
+    if (!gpu_start()) {
+        char cause[1024];
+        snprintf(cause, sizeof cause, "%s", error_text());
+        gpu_stop();
+        return FAIL(ERROR, "%s", cause);
+    }
+    library.phase = PHASE_RUNNING;
+    return CAL_RESULT_OK;
+}
+
+CALresult library_start(void)
+{
+    if (entry_is_nested())
+        return FAIL(BUSY, "this thread is already inside a CAL call");
+    mutex_lock(&library.lock);
+    CALresult result = start();
+    mutex_unlock(&library.lock);
+    return result;
+}
+
+static CALresult stop(void)
+{
+    if (library.phase != PHASE_RUNNING)
+        return refuse_outside();
+    library.phase = PHASE_STOPPED;
+    while (library.calls_in_progress)
+        clock_sleep(100000);
+    handle_retire_all(HANDLE_CONTEXT, 0);
+    handle_retire_all(HANDLE_RESOURCE, 0);
+    handle_retire_all(HANDLE_DEVICE, 0);
+    return api_result(gpu_stop());
+}
+
+CALresult library_stop(void)
+{
+    /* A signal handler called exit(). Waiting for the call that it interrupted would never end. */
+    if (entry_is_nested()) {
+        library.phase = PHASE_ABANDONED;
+        return CAL_RESULT_OK;
+    }
+    mutex_lock(&library.lock);
+    CALresult result = stop();
+    mutex_unlock(&library.lock);
+    return result;
+}
+
+CALresult library_get_version(CALuint *major, CALuint *minor, CALuint *imp)
+{
+    *major = CAL_VERSION_MAJOR;
+    *minor = CAL_VERSION_MINOR;
+    *imp = CAL_VERSION_IMPLEMENTATION;
+    return CAL_RESULT_OK;
+}
+
+void *library_allocate(size_t size)
+{
+    void *memory = calloc(1, size);
+    if (!memory)
+        error_set("out of host memory for %zu bytes", size);
+    return memory;
+}
