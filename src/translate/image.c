@@ -162,6 +162,11 @@ void *image_create(const image_entry *entries, size_t count)
     return image;
 }
 
+bool image_is_one(const void *bytes, size_t size)
+{
+    return amd_is_elf(bytes, size) || (size >= sizeof magic && !memcmp(bytes, magic, sizeof magic));
+}
+
 static bool check_magic(const void *bytes, size_t size)
 {
     if (!bytes)

@@ -18,6 +18,9 @@ typedef struct image_entry {
 bool image_target_generation(uint32_t target, il_generation *generation);
 uint32_t image_first_target(il_generation generation);
 
+/* Whether bytes start as an image does, of either kind. */
+bool image_is_one(const void *bytes, size_t size);
+
 /* Entries that repeat an earlier one are dropped; two different texts for one target fail. */
 void *image_create(const image_entry *entries, size_t count);
 /* Checks `size` bytes, which may go on past the image's end, and copies the image. One of AMD's is

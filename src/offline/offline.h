@@ -1,0 +1,41 @@
+/* Translation with no GPU at hand, for calvk compile, the tests and the fuzzers. A failure sets the
+ * error. */
+#pragma once
+
+#include "translate/translate.h"
+
+#include <stdio.h>
+
+/* launch.c: stand-ins for a device and a launch */
+typedef enum offline_device {
+    OFFLINE_PORTABLE, /* doubles and a clock, and nothing else that is optional */
+    OFFLINE_CAPABLE,
+    OFFLINE_LAVAPIPE,
+    OFFLINE_MINIMAL, /* the least that Vulkan 1.2 allows, but for the size of a group */
+    OFFLINE_DEVICE_COUNT
+} offline_device;
+
+extern const char *const offline_device_names[OFFLINE_DEVICE_COUNT];
+extern const kernel_device offline_devices[OFFLINE_DEVICE_COUNT];
+
+typedef struct offline_launch {
+    kernel_launch launch; /* its views are set when it is translated */
+    kernel_view views[IL_MAX_BINDINGS];
+} offline_launch;
+
+/* Linear float32_4 resources, captured constants, samplers as they start, and the declared group or
+ * else one wavefront. */
+void offline_usual_launch(const il_program *program, offline_launch *usual);
+/* The shader has passed the validator, in a build that has SPIRV-Tools. `variant` may be NULL. */
+kernel_shader *offline_translate(const il_program *program, const kernel_device *device,
+                                 const offline_launch *launch, kernel_variant *variant);
+
+/* spirv_tools.c */
+bool offline_validate(const kernel_shader *shader);
+bool offline_disassemble(const kernel_shader *shader, FILE *stream);
+
+/* export.c */
+const char *offline_binding_kind(const il_binding *binding);
+/* Writes the JSON that docs/compile.md describes. */
+void offline_describe(const il_program *program, const kernel_variant *variant,
+                      const kernel_shader *shader, FILE *stream);
