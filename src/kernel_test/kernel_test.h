@@ -122,8 +122,9 @@ void test_add_words(arena *memory, test_resource *resource, const uint32_t *word
 
 typedef enum test_verdict {
     TEST_PASSED,
-    TEST_WRONG,  /* it ran, but not as expected; the error says how */
-    TEST_BROKEN, /* it could not be compiled or launched; the error says why */
+    TEST_WRONG,   /* it ran, but not as expected; the error says how */
+    TEST_BROKEN,  /* it could not be compiled or launched; the error says why */
+    TEST_EXCUSED, /* it failed as its excuse allows; the error says how */
 } test_verdict;
 
 /* Runs a case and checks it. `math` is TEST_MATH_DEFAULT or TEST_MATH_EXACT. */

@@ -77,7 +77,7 @@ test_verdict test_run(const test_case *test, test_backend backend, test_math mat
     if (!ran) {
         bool excused =
             backend == TEST_BACKEND_VULKAN && message_matches(&test->excuse, error_text());
-        return excused ? TEST_PASSED : TEST_BROKEN;
+        return excused ? TEST_EXCUSED : TEST_BROKEN;
     }
     if (state.verifier.wrong) {
         error_set("%" PRIu64 " wrong%s", state.verifier.wrong, state.verifier.report);

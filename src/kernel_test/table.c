@@ -77,11 +77,14 @@ bool test_scan_table(test_scanner *scanner, test_tolerance tolerance, test_table
            test_scan_fail(scanner, "a table needs IL, then rows such as '1.0, 2.0 -> 3.0'");
 }
 
+/* Each row has a thread that reads its sources from memory, and one that has them as literals.
+ * Thread n finds source s at g[n + (s + 1) * threads], and leaves its result at g[n]. All rows
+ * share these few accesses, since drivers compile them slowly. */
 typedef struct table_builder {
     arena *memory;
     LIST(char) text;
-    test_resource buffer; /* its width counts the elements handed out so far */
-    uint32_t threads;
+    test_resource buffer;
+    uint32_t threads, next_thread;
 } table_builder;
 
 static char *format_text(arena *memory, const char *format, ...) PRINTF_LIKE(2, 3);
@@ -107,12 +110,6 @@ static void add_line(table_builder *builder, const char *line)
 
 #define ADD_LINE(builder, ...) add_line(builder, format_text((builder)->memory, __VA_ARGS__))
 
-static uint32_t take_elements(table_builder *builder, uint32_t count)
-{
-    builder->buffer.width += count;
-    return builder->buffer.width - count;
-}
-
 static void add_data(table_builder *builder, uint32_t element, const uint32_t *lanes)
 {
     test_resource *buffer = &builder->buffer;
@@ -120,46 +117,48 @@ static void add_data(table_builder *builder, uint32_t element, const uint32_t *l
     buffer->data.items[buffer->data.count - 1].offset = (uint64_t)element * ELEMENT_BYTES;
 }
 
+/* Gives the row to the next thread. */
 static void expect_row(table_builder *builder, const test_table *table, uint32_t row,
-                       uint32_t element, const char *how)
+                       const char *how)
 {
     /* Many results are zero, which must not pass when nothing is stored. */
     static const uint32_t unwritten[IL_LANES] = {0xcdcdcdcd, 0xcdcdcdcd, 0xcdcdcdcd, 0xcdcdcdcd};
-    add_data(builder, element, unwritten);
+    uint32_t thread = builder->next_thread++;
+    add_data(builder, thread, unwritten);
     test_span result = table->rows.items[row].result;
-    result.offset = (uint64_t)element * ELEMENT_BYTES;
+    result.offset = (uint64_t)thread * ELEMENT_BYTES;
     result.label = format_text(builder->memory, "%s, from %s: %s",
                                table->code.items[table->code.count - 1], how, result.label);
     LIST_APPEND(builder->memory, builder->buffer.expected, result);
 }
 
+/* Runs the table's code. The threads from the next one on keep its result, until a later table's
+ * replaces it. */
 static void add_code(table_builder *builder, const test_table *table)
 {
     add_line(builder, "mov r0, r0.0000");
     for (uint32_t i = 0; i < table->code.count; i++)
         add_line(builder, table->code.items[i]);
+    ADD_LINE(builder, "dcl_literal l1000, %u, 0, 0, 0", builder->next_thread);
+    add_line(builder, "uge r1005.x, vAbsTidFlat.x, l1000.x");
+    add_line(builder, "cmov_logical r1000, r1005.x, r0, r1000");
 }
 
-/* Thread n takes row n. Threads past the last row work on zeros, unchecked. */
 static void add_rows_from_memory(table_builder *builder, const test_table *table)
 {
-    for (unsigned source = 0; source < table->source_count; source++) {
-        uint32_t first = take_elements(builder, builder->threads);
-        ADD_LINE(builder, "mov r%u, g[vAbsTidFlat.x + %u]", source + 1, first);
-        for (uint32_t row = 0; row < table->rows.count; row++)
-            add_data(builder, first + row, table->rows.items[row].sources[source]);
-    }
+    for (unsigned source = 1; source <= table->source_count; source++)
+        ADD_LINE(builder, "mov r%u, r100%u", source, source);
     add_code(builder, table);
-    uint32_t first = take_elements(builder, builder->threads);
-    ADD_LINE(builder, "mov g[vAbsTidFlat.x + %u], r0", first);
-    for (uint32_t row = 0; row < table->rows.count; row++)
-        expect_row(builder, table, row, first + row, "memory");
+    for (uint32_t row = 0; row < table->rows.count; row++) {
+        for (unsigned source = 0; source < table->source_count; source++)
+            add_data(builder, builder->next_thread + (source + 1) * builder->threads,
+                     table->rows.items[row].sources[source]);
+        expect_row(builder, table, row, "memory");
+    }
 }
 
-/* Thread n keeps the result of row n. One store serves all rows: drivers compile stores slowly. */
 static void add_rows_from_literals(table_builder *builder, const test_table *table)
 {
-    uint32_t first = take_elements(builder, builder->threads);
     for (uint32_t row = 0; row < table->rows.count; row++) {
         for (unsigned source = 0; source < table->source_count; source++) {
             const uint32_t *lanes = table->rows.items[row].sources[source];
@@ -168,12 +167,8 @@ static void add_rows_from_literals(table_builder *builder, const test_table *tab
             ADD_LINE(builder, "mov r%u, l1000", source + 1);
         }
         add_code(builder, table);
-        ADD_LINE(builder, "dcl_literal l1000, %u, 0, 0, 0", row);
-        add_line(builder, "ieq r1000.x, vAbsTidFlat.x, l1000.x");
-        add_line(builder, "cmov_logical r1001, r1000.x, r0, r1001");
-        expect_row(builder, table, row, first + row, "literals");
+        expect_row(builder, table, row, "literals");
     }
-    ADD_LINE(builder, "mov g[vAbsTidFlat.x + %u], r1001", first);
 }
 
 void test_build_tables(arena *memory, const test_table *tables, uint32_t count, test_case *test)
@@ -183,16 +178,19 @@ void test_build_tables(arena *memory, const test_table *tables, uint32_t count, 
         .buffer = {.format = FORMAT_UNSIGNED_INT32_4, .global = true},
     };
     for (uint32_t i = 0; i < count; i++)
-        builder.threads =
-            MAX(builder.threads, (uint32_t)round_up(tables[i].rows.count, IL_WAVEFRONT_SIZE));
+        builder.threads += tables[i].rows.count * (tables[i].literals ? 2 : 1);
+    builder.threads = (uint32_t)round_up(builder.threads, IL_WAVEFRONT_SIZE);
+    builder.buffer.width = (IL_MAX_SOURCES + 1) * builder.threads;
 
     ADD_LINE(&builder, "il_cs_2_0\ndcl_num_thread_per_group %d", IL_WAVEFRONT_SIZE);
+    for (unsigned source = 1; source <= IL_MAX_SOURCES; source++)
+        ADD_LINE(&builder, "mov r100%u, g[vAbsTidFlat.x + %u]", source, source * builder.threads);
     for (uint32_t i = 0; i < count; i++) {
         add_rows_from_memory(&builder, &tables[i]);
         if (tables[i].literals)
             add_rows_from_literals(&builder, &tables[i]);
     }
-    add_line(&builder, "end");
+    add_line(&builder, "mov g[vAbsTidFlat.x], r1000\nend");
 
     LIST_APPEND(memory, test->kernels,
                 test_copy_text(memory, builder.text.items, builder.text.count));

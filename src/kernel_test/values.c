@@ -97,16 +97,22 @@ static bool check_room(test_scanner *scanner, const test_span *span, double more
            test_scan_fail(scanner, "a list holds at most %d values", MAX_VALUES);
 }
 
-/* A 32-bit value as a number. Integers count as signed. */
-static double number_of(test_value value)
+static bool at_minus(test_scanner *scanner)
+{
+    return !test_scan_at_end(scanner) && *scanner->at == '-';
+}
+
+/* Integers of 32 bits count as signed, and narrower ones as they were written. */
+static double number_of(test_value value, bool minus)
 {
     if (value.match == TEST_MATCH_NEAR)
         return float_from_bits((uint32_t)value.bits);
-    return (int32_t)value.bits;
+    return (int32_t)(minus && value.bits ? value.bits | ~mask_of_size(value.size) : value.bits);
 }
 
-static bool scan_range(test_scanner *scanner, test_value first, test_span *span)
+static bool scan_range(test_scanner *scanner, test_value first, bool minus, test_span *span)
 {
+    bool last_minus = at_minus(scanner);
     test_value last;
     test_value stride = {.bits = 1, .size = first.size};
     if (!scan_value(scanner, first.size, &last) ||
@@ -116,13 +122,15 @@ static bool scan_range(test_scanner *scanner, test_value first, test_span *span)
     if (first.match != last.match || first.match > TEST_MATCH_NEAR || last.size == 8 ||
         stride.size == 8 || stride.match > first.match)
         return test_scan_fail(scanner, "a range takes integers, or floats, of at most 32 bits");
-    double steps = (number_of(last) - number_of(first)) / number_of(stride);
+    double start = number_of(first, minus);
+    double step = number_of(stride, false);
+    double steps = (number_of(last, last_minus) - start) / step;
     if (!(steps >= 0) || steps != floor(steps))
         return test_scan_fail(scanner, "the range's steps do not reach its end");
     if (!check_room(scanner, span, steps + 1))
         return false;
     for (uint32_t i = 0; i <= steps; i++) {
-        double number = number_of(first) + i * number_of(stride);
+        double number = start + i * step;
         test_value value = first;
         value.bits =
             real ? float_of_size(number, 4) : (uint64_t)(int64_t)number & mask_of_size(first.size);
@@ -133,11 +141,12 @@ static bool scan_range(test_scanner *scanner, test_value first, test_span *span)
 
 static bool scan_range_or_choices(test_scanner *scanner, unsigned size, test_span *span)
 {
+    bool minus = at_minus(scanner);
     test_value value;
     if (!scan_value(scanner, size, &value))
         return false;
     if (test_scan_symbol(scanner, ".."))
-        return scan_range(scanner, value, span);
+        return scan_range(scanner, value, minus, span);
     LIST_APPEND(scanner->memory, span->values, value);
     while (test_scan_symbol(scanner, "|")) {
         test_value other;

@@ -5,6 +5,7 @@
 #include "kernel_test/backend.h"
 
 #include <cal_ext.h>
+#include <cal_private_ext.h>
 #include <calcl.h>
 #include <stdlib.h>
 
@@ -173,6 +174,18 @@ static bool set_sampler(CALcontext context, CALname name, const kernel_sampler *
            succeeded(set(context, name, CAL_SAMPLER_PARAM_BORDER_COLOR, border));
 }
 
+/* Append counters belong to the device, which outlives a case. */
+static bool clear_counter(uint32_t uav)
+{
+    CALextproc procedure;
+    if (!succeeded(calExtGetProc(&procedure, (CALextid)CAL_PRIVATE_EXT_ATOMIC_COUNTER,
+                                 "calWriteAtomicCounter")))
+        return false;
+    PFNCALWRITEATOMICCOUNTER write;
+    memcpy(&write, &procedure, sizeof write);
+    return succeeded(write(session.device, uav, 0));
+}
+
 static bool bind_name(const cal_run *run, CALmodule module, const il_binding *binding)
 {
     const test_case *test = run->test;
@@ -181,6 +194,8 @@ static bool bind_name(const cal_run *run, CALmodule module, const il_binding *bi
         binding->kind == IL_BINDING_SAMPLER ? test_find_sampler(test, binding->number) : NULL;
     if (!resource && !sampler)
         return true;
+    if (binding->counted && !clear_counter(binding->number))
+        return false;
     CALname name;
     if (!succeeded(calModuleGetName(&name, run->context, module, binding->name)))
         return false;

@@ -18,10 +18,10 @@ typedef struct test_command {
     unsigned backend; /* into backend_names */
     unsigned math;    /* test_math */
     const char *filter;
-    bool verbose, print;
+    bool verbose, print, strict;
     arena memory;
     test_case_list cases;
-    unsigned passed, failed;
+    unsigned passed, excused, failed;
 } test_command;
 
 static void print_usage(void)
@@ -33,6 +33,7 @@ static void print_usage(void)
          "  -m, --math=MODE     Run with fast, exact or both (the default) kinds of math\n"
          "  -n, --name=TEXT     Run only the tests whose names hold TEXT\n"
          "  -p, --print         Print the tests, with tables expanded, and run nothing\n"
+         "  -s, --strict        Fail a test that a driver's limit stops, even if it has an excuse\n"
          "  -v, --verbose       Also list the runs that pass\n"
          "  -h, --help          Show this text");
 }
@@ -51,22 +52,20 @@ static bool choose(const char *title, const char *const names[3], unsigned *choi
 static int read_options(int argc, char **argv, test_command *command)
 {
     static const struct option known[] = {
-        {"backend", required_argument, NULL, 'b'},
-        {"math", required_argument, NULL, 'm'},
-        {"name", required_argument, NULL, 'n'},
-        {"print", no_argument, NULL, 'p'},
-        {"verbose", no_argument, NULL, 'v'},
-        {"help", no_argument, NULL, 'h'},
-        {0},
+        {"backend", required_argument, NULL, 'b'}, {"math", required_argument, NULL, 'm'},
+        {"name", required_argument, NULL, 'n'},    {"print", no_argument, NULL, 'p'},
+        {"strict", no_argument, NULL, 's'},        {"verbose", no_argument, NULL, 'v'},
+        {"help", no_argument, NULL, 'h'},          {0},
     };
     bool understood = true;
     for (int letter;
-         understood && (letter = getopt_long(argc, argv, "b:m:n:pvh", known, 0)) >= 0;) {
+         understood && (letter = getopt_long(argc, argv, "b:m:n:psvh", known, 0)) >= 0;) {
         switch (letter) {
         case 'b': understood = choose(argv[0], backend_names, &command->backend); break;
         case 'm': understood = choose(argv[0], test_math_names, &command->math); break;
         case 'n': command->filter = optarg; break;
         case 'p': command->print = true; break;
+        case 's': command->strict = true; break;
         case 'v': command->verbose = true; break;
         case 'h': print_usage(); return EXIT_SUCCESS;
         default: understood = false;
@@ -114,12 +113,16 @@ static bool is_chosen(const test_command *command, const test_case *test)
 static void run_case(test_command *command, const test_case *test, test_backend backend,
                      test_math math)
 {
-    bool passed = test_run(test, backend, math) == TEST_PASSED;
+    test_verdict verdict = test_run(test, backend, math);
+    bool passed = verdict == TEST_PASSED;
+    bool excused = verdict == TEST_EXCUSED && !command->strict;
     command->passed += passed;
-    command->failed += !passed;
+    command->excused += excused;
+    command->failed += !passed && !excused;
     if (passed && !command->verbose)
         return;
-    printf("%s:%u: %s '%s' (%s, %s)%s%s\n", test->path, test->line, passed ? "passed" : "FAILED",
+    const char *outcome = excused ? "excused" : "FAILED";
+    printf("%s:%u: %s '%s' (%s, %s)%s%s\n", test->path, test->line, passed ? "passed" : outcome,
            test->name, backend_names[backend], test_math_names[math], passed ? "" : ": ",
            passed ? "" : error_text());
     fflush(stdout);
@@ -149,10 +152,14 @@ static int run_cases(test_command *command)
         printf("FAILED: %s\n", error_text());
         command->failed++;
     }
-    if (!command->passed && !command->failed)
+    bool ran = command->passed || command->excused || command->failed;
+    if (!ran)
         fputs("calvk test: the options leave no test to run\n", stderr);
-    printf("%u passed, %u failed\n", command->passed, command->failed);
-    return command->passed && !command->failed ? EXIT_SUCCESS : EXIT_FAILURE;
+    printf("%u passed, ", command->passed);
+    if (command->excused)
+        printf("%u excused, ", command->excused);
+    printf("%u failed\n", command->failed);
+    return ran && !command->failed ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
 static int print_cases(const test_command *command)

@@ -1,0 +1,29 @@
+file(GLOB files CONFIGURE_DEPENDS *.test)
+
+calvk_add_test(kernel_coverage coverage.c LIBRARIES calvk_kernel_test)
+list(JOIN files "\",\"" quoted)
+target_compile_definitions(test_kernel_coverage PRIVATE "TEST_FILES=\"${quoted}\"")
+
+add_test(NAME kernels_interpreter COMMAND calvk test --backend=interpreter ${files})
+if(NOT TARGET aticalrt)
+  return()
+endif()
+calvk_add_test(kernel_runner runner.c LIBRARIES calvk_kernel_test)
+
+# add_vulkan_test(NAME FILE [VARIABLE=VALUE...]) runs a file under the validation layer.
+function(add_vulkan_test name file)
+  add_test(NAME kernels_${name} COMMAND calvk test --backend=vulkan ${file})
+  set_tests_properties(kernels_${name} PROPERTIES
+    ENVIRONMENT "CALVK_VALIDATE=on;CALVK_CACHE=off;${ARGN}")
+endfunction()
+
+foreach(file ${files})
+  cmake_path(GET file STEM name)
+  add_vulkan_test(${name} ${file})
+endforeach()
+
+# Subgroups of 4 and 16 threads on lavapipe, where there are otherwise 8.
+foreach(bits 128 512)
+  add_vulkan_test(lock_step_${bits} "--math=fast;${CMAKE_CURRENT_SOURCE_DIR}/lock_step.test"
+    LP_NATIVE_VECTOR_WIDTH=${bits})
+endforeach()
