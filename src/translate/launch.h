@@ -72,4 +72,9 @@ typedef struct kernel_launch {
     kernel_memory kept_lds;
     uint32_t kept_lds_stride;
     kernel_memory loop_cut; /* one dword that a shader sets if the driver cut a loop short */
+
+    /* Allows a shader that comes with a redo. Each box of workgroups then needs the next two. */
+    bool may_redo;
+    kernel_memory redo_size;  /* three zeros, which may become the box's counts of workgroups */
+    kernel_memory redo_marks; /* a zero bit for each thread of the box; they end up zero again */
 } kernel_launch;

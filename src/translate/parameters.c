@@ -41,7 +41,7 @@ void kernel_choose_variant(const il_program *program, const kernel_device *devic
     variant->exact = launch->exact;
     variant->interpolated = launch->interpolants;
     variant->keeps_lds = launch->kept_lds_stride && program->lds_bytes;
-    variant->unused = false;
+    variant->may_redo = launch->may_redo && !launch->exact;
     uint32_t captured_slots = 0;
     for (uint32_t i = 0; i < program->bindings.count; i++)
         choose_binding(&program->bindings.items[i], &launch->views[i], &captured_slots,
@@ -98,6 +98,8 @@ static uint32_t parameter_value(kernel_parameter parameter, const kernel_launch 
     case PARAMETER_GDS: return address_word(launch->gds, index);
     case PARAMETER_KEPT_LDS: return address_word(launch->kept_lds, index);
     case PARAMETER_LOOP_CUT: return address_word(launch->loop_cut, index);
+    case PARAMETER_REDO_SIZE: return address_word(launch->redo_size, index);
+    case PARAMETER_REDO_MARKS: return address_word(launch->redo_marks, index);
     case PARAMETER_SLOTS: return (uint32_t)MIN(views[at].size / 16, UINT32_MAX);
     case PARAMETER_EXTENT: return index ? views[at].height : views[at].width;
     case PARAMETER_PITCH: return views[at].pitch;

@@ -15,6 +15,8 @@ typedef enum parameter_kind {
     PARAMETER_GDS,
     PARAMETER_KEPT_LDS,
     PARAMETER_LOOP_CUT,
+    PARAMETER_REDO_SIZE,
+    PARAMETER_REDO_MARKS,
     /* Of a binding. */
     PARAMETER_SLOTS,  /* its size in 16 bytes */
     PARAMETER_EXTENT, /* width or height */

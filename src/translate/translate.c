@@ -20,6 +20,8 @@ static void lower_afresh(lowering *l, arena *memory)
                     .device = l->device,
                     .variant = l->variant,
                     .steps = l->steps,
+                    .cooperates = l->cooperates,
+                    .redoes = l->redoes,
                     .ir = ARENA_NEW(memory, ir, 1)};
     ir_init(l->ir, memory);
     lower_kernel(l);
@@ -59,14 +61,20 @@ static int compare_words(const void *first, const void *second)
     return (x > y) - (x < y);
 }
 
-/* Sorting puts addresses first, where their two words make aligned pairs. */
-static bool list_parameters(const lowering *l, const bool *live, kernel_shader *shader)
+static void collect_parameters(const emit_request *request, word_list *packed)
 {
-    uint32_t *packed = ARENA_NEW(l->ir->memory, uint32_t, l->ir->nodes.count), count = 0;
-    for (ir_value value = 1; value < l->ir->nodes.count; value++)
-        if (live[value] && l->ir->nodes.items[value].op == IR_PARAMETER)
-            packed[count++] = l->ir->nodes.items[value].detail;
-    qsort(packed, count, sizeof *packed, compare_words);
+    const ir *b = request->ir;
+    for (ir_value value = 1; value < b->nodes.count; value++)
+        if (request->live[value] && b->nodes.items[value].op == IR_PARAMETER)
+            LIST_APPEND(b->memory, *packed, b->nodes.items[value].detail);
+}
+
+/* Sorting puts addresses first, where their two words make aligned pairs. */
+static bool list_parameters(const lowering *l, uint32_t *packed, uint32_t count,
+                            kernel_shader *shader)
+{
+    if (count)
+        qsort(packed, count, sizeof *packed, compare_words);
     for (uint32_t i = 0; i < count; i++)
         if (!i || packed[i] != packed[i - 1])
             LIST_APPEND(&shader->memory, shader->parameters, parameter_unpack(packed[i]));
@@ -79,23 +87,50 @@ static bool list_parameters(const lowering *l, const bool *live, kernel_shader *
                shader->parameters.count, KERNEL_MAX_PARAMETERS);
 }
 
+static emit_request prepare_emission(const lowering *l)
+{
+    const bool *live = find_live_nodes(l->ir);
+    bool may_redo = l->variant->may_redo && l->device->preserves_nan && !l->redoes;
+    return (emit_request){.ir = l->ir,
+                          .live = live,
+                          .roles = plan_fast_products(l->ir, live, l->cooperates, may_redo),
+                          .program = l->program,
+                          .device = l->device,
+                          .threads = variant_threads(l->variant),
+                          .group_dwords = l->group_dwords};
+}
+
 static bool run_passes(lowering *l, arena *scratch, kernel_shader *shader)
 {
     l->steps = inline_functions(l->program, scratch);
     lower_afresh(l, scratch);
-    if (threads_cooperate(l)) {
+    l->cooperates = threads_cooperate(l);
+    if (l->cooperates) {
         plan_lock_step(l->ir, l->lds_uses.items, variant_threads(l->variant), l->steps);
         lower_afresh(l, scratch);
     }
-    const bool *live = find_live_nodes(l->ir);
-    if (!fits_device(l, live) || !list_parameters(l, live, shader))
+    emit_request first = prepare_emission(l), redo = {0};
+    if (!fits_device(l, first.live))
+        return false;
+
+    word_list parameters = {0};
+    if (first.roles.needs_redo) {
+        mark_suspect_threads(l);
+        first.live = find_live_nodes(l->ir);
+        l->redoes = true;
+        lower_afresh(l, scratch);
+        redo = prepare_emission(l);
+        collect_parameters(&redo, &parameters);
+    }
+    collect_parameters(&first, &parameters);
+    if (!list_parameters(l, parameters.items, parameters.count, shader))
         return false;
 
     shader->takes_turns = l->takes_turns;
     shader->reports_loop_cut = l->reports_loop_cut;
-    emit_request request = {
-        l->ir, live, l->program, l->device, variant_threads(l->variant), l->group_dwords};
-    emit_spirv(&request, shader);
+    shader->spirv = emit_spirv(&first, shader);
+    if (redo.ir)
+        shader->redo_spirv = emit_spirv(&redo, shader);
     return true;
 }
 

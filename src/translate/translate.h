@@ -5,7 +5,8 @@
 #include "translate/launch.h"
 
 enum {
-    KERNEL_MAX_PARAMETERS = 4096 /* 16 KiB, the smallest uniform range that Vulkan allows */
+    KERNEL_MAX_PARAMETERS = 4096,      /* 16 KiB, the smallest uniform range that Vulkan allows */
+    KERNEL_MAX_REDO_THREADS = 1 << 28, /* in one box of a shader that has a redo */
 };
 
 /* What a device offers beyond Vulkan 1.2 with shaderInt64 and bufferDeviceAddress. */
@@ -35,13 +36,19 @@ typedef struct kernel_binding_variant {
 typedef struct kernel_variant {
     uint16_t size;
     uint16_t group_size[3];
-    bool exact, interpolated, keeps_lds, unused;
+    bool exact, interpolated, keeps_lds, may_redo;
     kernel_binding_variant bindings[IL_MAX_BINDINGS];
 } kernel_variant;
 
+typedef LIST(uint32_t) word_list;
+
 typedef struct kernel_shader {
     arena memory; /* holds the shader itself too */
-    LIST(uint32_t) spirv;
+    word_list spirv;
+    /* Unless this is empty, it must follow each dispatch of `spirv`, after a barrier: with the same
+     * parameters, and dispatched indirectly by redo_size. It repeats the threads in which fast
+     * arithmetic may have gone wrong, nearly always none. */
+    word_list redo_spirv;
     LIST(struct kernel_parameter) parameters;
     /* The parameters are push constants, or else the uniform buffer at set 0, binding 0. The block
      * is a whole number of 16-byte slots. */

@@ -67,7 +67,7 @@ static ir_value fold_constants(ir *b, const ir_node *node)
 
 /* IL negates a float by its sign bit. Where the result feeds arithmetic, the float operation is
  * free on most hardware; elsewhere it could change a NaN or a denormal. */
-static ir_op sign_operation(const ir *b, const ir_node *node)
+ir_op ir_sign_operation(const ir *b, const ir_node *node)
 {
     if (node->op == IR_XOR && ir_equals(b, node->arguments[1], SIGN_BIT))
         return IR_FNEG;
@@ -78,7 +78,7 @@ static ir_op sign_operation(const ir *b, const ir_node *node)
 static bool has_few_sign_operations(const ir *b, ir_value value)
 {
     for (unsigned count = 0; count < 3; count++) {
-        if (!sign_operation(b, &b->nodes.items[value]))
+        if (!ir_sign_operation(b, &b->nodes.items[value]))
             return true;
         value = b->nodes.items[value].arguments[0];
     }
@@ -92,7 +92,7 @@ static ir_value fold_bitcast(ir *b, ir_type type, ir_value value)
         return value;
     if (x.op == IR_BITCAST)
         return x.arguments[0];
-    ir_op sign = sign_operation(b, &x);
+    ir_op sign = ir_sign_operation(b, &x);
     if (type == IR_F32 && sign && has_few_sign_operations(b, value))
         return ir_apply(b, sign, type, ir_bitcast(b, type, x.arguments[0]), 0, 0);
     return 0;
@@ -101,7 +101,7 @@ static ir_value fold_bitcast(ir *b, ir_type type, ir_value value)
 static ir_value fold_join(ir *b, const ir_node *node)
 {
     ir_node first = node_of(b, node->arguments[0]), second = node_of(b, node->arguments[1]);
-    ir_op sign = sign_operation(b, &second);
+    ir_op sign = ir_sign_operation(b, &second);
     if (node->type == IR_F64 && sign && has_few_sign_operations(b, node->arguments[1]))
         return ir_apply(b, sign, IR_F64,
                         ir_join(b, IR_F64, node->arguments[0], second.arguments[0]), 0, 0);
@@ -202,6 +202,7 @@ static ir_value fold_identities(ir *b, const ir_node *node)
     case IR_BITCAST: return fold_bitcast(b, node->type, first);
     case IR_JOIN: return fold_join(b, node);
     case IR_PART: return x.op == IR_JOIN ? x.arguments[node->detail] : 0;
+    case IR_UNLESS_ZERO: return node_of(b, third).sign == IR_POSITIVE ? first : 0;
     case IR_NOT: return x.op == IR_NOT ? x.arguments[0] : 0;
     case IR_SELECT:
         if (x.op == IR_CONSTANT || second == third)
@@ -256,6 +257,34 @@ static void record_bounds(const ir *b, ir_node *node)
     node->low_zeros = (uint8_t)MIN(zeros, 32U);
 }
 
+static ir_sign sign_of_sum(ir_sign x, ir_sign y)
+{
+    return x && y ? MAX(x, y) : IR_ANY_SIGN;
+}
+
+/* Sums of squares and a positive constant, as under most roots, are never zero. */
+static ir_sign find_sign(const ir *b, const ir_node *node)
+{
+    const ir_value *arguments = node->arguments;
+    if (node->op == IR_CONSTANT)
+        return arguments[0] & SIGN_BIT ? IR_ANY_SIGN
+               : arguments[0] >> 23    ? IR_POSITIVE
+                                       : IR_NOT_NEGATIVE;
+    ir_sign x = node_of(b, arguments[0]).sign, y = node_of(b, arguments[1]).sign;
+    ir_sign product = arguments[0] == arguments[1] || (x && y) ? IR_NOT_NEGATIVE : IR_ANY_SIGN;
+    switch (node->op) {
+    case IR_FADD: return sign_of_sum(x, y);
+    case IR_FMUL:
+    case IR_PLAIN_MUL: return product;
+    case IR_PLAIN_MAD:
+    case IR_FMA: return sign_of_sum(product, node_of(b, arguments[2]).sign);
+    case IR_SQRT: return x;
+    case IR_UTOF:
+    case IR_FABS: return IR_NOT_NEGATIVE;
+    default: return IR_ANY_SIGN;
+    }
+}
+
 ir_value ir_fold(ir *b, ir_node *node)
 {
     ir_value *arguments = node->arguments;
@@ -263,6 +292,8 @@ ir_value ir_fold(ir *b, ir_node *node)
         node->largest = arguments[0];
         node->low_zeros = (uint8_t)(arguments[0] ? __builtin_ctz(arguments[0]) : 32);
     }
+    if (node->type == IR_F32)
+        node->sign = (uint8_t)find_sign(b, node);
     if (!ir_ops[node->op].arguments)
         return 0;
 

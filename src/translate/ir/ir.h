@@ -50,6 +50,13 @@ typedef enum ir_type {
 /* A node's index. 0 is no node; as a variable's definition it is the initial zero. */
 typedef uint32_t ir_value;
 
+/* What a float is unless it is NaN. */
+typedef enum ir_sign {
+    IR_ANY_SIGN,
+    IR_NOT_NEGATIVE,
+    IR_POSITIVE, /* and no denormal */
+} ir_sign;
+
 typedef struct ir_node {
     ir_value arguments[4]; /* unused ones are 0 */
     uint32_t detail;
@@ -58,6 +65,7 @@ typedef struct ir_node {
     /* What is known of the value. */
     uint8_t low_zeros; /* of an IR_U32: this many low bits are 0 */
     bool flushed;      /* of an IR_F32: it is no denormal */
+    uint8_t sign;      /* of an IR_F32: an ir_sign */
     uint32_t largest;  /* of an IR_U32 */
     uint32_t first_edge;
     uint32_t scope;
@@ -135,6 +143,8 @@ ir_value ir_float(ir *b, ir_type type, double value);
 /* fold.c */
 /* Returns a simpler value that equals `node`, or 0 after recording what is known of it. */
 ir_value ir_fold(ir *b, ir_node *node);
+/* IR_FNEG or IR_FABS if an integer operation does that to a float, else IR_NONE. */
+ir_op ir_sign_operation(const ir *b, const ir_node *node);
 /* Computes an integer or boolean operation. Returns false for any other. */
 bool ir_evaluate(const ir *b, const ir_node *node, const uint64_t arguments[3], uint64_t *result);
 

@@ -230,5 +230,5 @@ ir_value apply_zero_rule(lowering *l, ir_value operand, ir_value value, ir_value
         return value;
     ir_value substitute =
         rule == IL_ZERO_GIVES_ZERO ? ir_float(b, ir_type_of(b, value), 0) : largest;
-    return ir_select(b, ir_feq_k(b, operand, 0), substitute, value);
+    return ir_unless_zero(b, value, substitute, operand);
 }

@@ -270,6 +270,8 @@ void lower_kernel(lowering *l)
     for (uint32_t i = 0; i < l->program->instructions.count; i++)
         l->fenced |= l->program->instructions.items[i].opcode == IL_OP_FENCE;
 
+    if (l->redoes)
+        start_marked_threads(l);
     start_group_memory(l);
     if (!l->program->compute)
         ir_set(b, VARIABLE_SKIP,
@@ -278,4 +280,6 @@ void lower_kernel(lowering *l)
     finish_group_memory(l);
     if (l->device->cuts_loops)
         report_cut_loops(l);
+    if (l->redoes)
+        ir_end_if(b);
 }

@@ -29,6 +29,8 @@ typedef struct lowering {
     const kernel_device *device;
     const kernel_variant *variant;
     step_list steps;
+    bool cooperates; /* threads of a group can observe each other */
+    bool redoes;     /* only marked threads run */
     ir *ir;
 
     uint32_t step;
@@ -243,6 +245,11 @@ void lower_lds_exchange(lowering *l);
 ir_value group_vote(lowering *l, ir_value condition);
 void start_group_memory(lowering *l);
 void finish_group_memory(lowering *l);
+
+/* redo.c */
+void mark_suspect_threads(lowering *l);
+/* Opens an if, for the caller to close. */
+void start_marked_threads(lowering *l);
 
 /* shared_registers.c */
 place shared_register_place(lowering *l, ir_value number);

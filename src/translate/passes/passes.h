@@ -18,6 +18,24 @@ bool *find_live_nodes(const ir *b);
 /* The values that may differ within a group, and the IFs and LOOPs at which it may part. */
 bool *find_divergent_nodes(const ir *b);
 
+/* products.c */
+
+enum {
+    ROLE_FAST_PRODUCT = 1 << 0, /* multiplies as IEEE does */
+    ROLE_CHECKED = 1 << 1,      /* a NaN here makes the thread suspect */
+    ROLE_GUARDED = 1 << 2,      /* a suspect thread skips this write, or leaves this loop */
+};
+
+/* Nodes from `count` on have none. */
+typedef struct node_roles {
+    const uint8_t *roles;
+    uint32_t count;
+    bool needs_redo;
+} node_roles;
+
+/* Asks for a redo only where the products that it makes fast outweigh a second dispatch. */
+node_roles plan_fast_products(const ir *b, const bool *live, bool cooperates, bool may_redo);
+
 /* lockstep.c */
 
 typedef struct lds_use {

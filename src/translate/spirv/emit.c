@@ -8,20 +8,59 @@ typedef struct loop_labels {
 typedef struct walk {
     emitter *emitter;
     ir_value position;
-    bool in_block; /* no branch has ended the current one */
+    spirv_id block; /* 0 once a branch has ended it */
 } walk;
 
 static void start_block(walk *w, spirv_id label)
 {
     emit_statement(w->emitter, SpvOpLabel, WORDS(label));
-    w->in_block = true;
+    w->block = label;
 }
 
 static void branch_to(walk *w, spirv_id label)
 {
-    if (w->in_block)
+    if (w->block)
         emit_statement(w->emitter, SpvOpBranch, WORDS(label));
-    w->in_block = false;
+    w->block = 0;
+}
+
+static spirv_id emit_suspect(emitter *e)
+{
+    if (!e->suspect) {
+        spirv_id no = emit_constant(e, &(ir_node){.type = IR_BOOL});
+        e->suspect = spirv_variable(&e->module, SpvStorageClassFunction,
+                                    spirv_type(&e->module, IR_BOOL), no);
+    }
+    return emit_value(e, SpvOpLoad, IR_BOOL, WORDS(e->suspect));
+}
+
+static void emit_check(emitter *e, ir_value value)
+{
+    value = node_at(e, value)->op == IR_SET ? node_at(e, value)->arguments[0] : value;
+    spirv_id number = e->ids[value], before = emit_suspect(e);
+    if (node_at(e, value)->type != IR_F32)
+        number = emit_value(e, SpvOpBitcast, IR_F32, WORDS(number));
+    spirv_id is_nan = emit_value(e, SpvOpIsNan, IR_BOOL, WORDS(number));
+    spirv_id after = emit_value(e, SpvOpLogicalOr, IR_BOOL, WORDS(before, is_nan));
+    emit_statement(e, SpvOpStore, WORDS(e->suspect, after));
+}
+
+/* A suspect thread's atomic gives 0. */
+static spirv_id emit_guarded_write(walk *w, const ir_node *node)
+{
+    emitter *e = w->emitter;
+    spirv_id suspect = emit_suspect(e), before = w->block;
+    spirv_id write = spirv_new_id(&e->module), after = spirv_new_id(&e->module);
+    emit_statement(e, SpvOpSelectionMerge, WORDS(after, SpvSelectionControlMaskNone));
+    emit_statement(e, SpvOpBranchConditional, WORDS(suspect, after, write));
+    start_block(w, write);
+    spirv_id old = emit_memory_access(e, node);
+    branch_to(w, after);
+    start_block(w, after);
+    if (!old)
+        return 0;
+    spirv_id zero = emit_constant(e, &(ir_node){.type = node->type});
+    return emit_value(e, SpvOpPhi, node->type, WORDS(old, write, zero, before));
 }
 
 static void emit_block(walk *w, const loop_labels *loop);
@@ -52,6 +91,11 @@ static void emit_loop(walk *w)
     emit_statement(w->emitter, SpvOpLoopMerge, WORDS(loop.exit, next_turn, SpvLoopControlMaskNone));
     branch_to(w, body);
     start_block(w, body);
+    if (has_role(w->emitter, w->position, ROLE_GUARDED)) {
+        spirv_id suspect = emit_suspect(w->emitter), rest = spirv_new_id(m);
+        emit_statement(w->emitter, SpvOpBranchConditional, WORDS(suspect, loop.exit, rest));
+        start_block(w, rest);
+    }
     emit_block(w, &loop);
     branch_to(w, next_turn);
     start_block(w, next_turn);
@@ -59,14 +103,21 @@ static void emit_loop(walk *w)
     start_block(w, loop.exit);
 }
 
-static spirv_id emit_operation(emitter *e, const ir_node *node)
+static spirv_id emit_operation(walk *w, const ir_node *node)
 {
+    emitter *e = w->emitter;
+    if (has_role(e, w->position, ROLE_FAST_PRODUCT))
+        return emit_fast_product(e, node);
+    if (has_role(e, w->position, ROLE_GUARDED))
+        return emit_guarded_write(w, node);
     switch (node->op) {
     case IR_CONSTANT: return emit_constant(e, node);
     case IR_PARAMETER:
     case IR_LOCAL_INDEX:
     case IR_GROUP_ID:
+    case IR_GROUP_COUNT:
     case IR_CLOCK: return emit_input(e, node);
+    case IR_SUSPECT: return emit_suspect(e);
     case IR_SET:
     case IR_PHI: return emit_variable_access(e, node);
     case IR_LOAD_FIXED:
@@ -89,15 +140,17 @@ static void emit_block(walk *w, const loop_labels *loop)
             return;
         if (!e->request.live[w->position])
             continue;
-        if (!w->in_block && node->op != IR_CONSTANT)
+        if (!w->block && node->op != IR_CONSTANT)
             start_block(w, spirv_new_id(&e->module));
         switch (node->op) {
         case IR_IF: emit_if(w, node, loop); break;
         case IR_LOOP: emit_loop(w); break;
         case IR_BREAK: branch_to(w, loop->exit); break;
         case IR_CONTINUE: branch_to(w, loop->next_turn); break;
-        default: e->ids[w->position] = emit_operation(e, node); break;
+        default: e->ids[w->position] = emit_operation(w, node); break;
         }
+        if (has_role(e, w->position, ROLE_CHECKED))
+            emit_check(e, w->position);
     }
 }
 
@@ -111,7 +164,7 @@ static bool has_coherent_access(const emit_request *request)
     return false;
 }
 
-void emit_spirv(const emit_request *request, kernel_shader *shader)
+word_list emit_spirv(const emit_request *request, kernel_shader *shader)
 {
     arena *scratch = request->ir->memory;
     emitter e = {.request = *request,
@@ -120,9 +173,7 @@ void emit_spirv(const emit_request *request, kernel_shader *shader)
                  .arrays = ARENA_NEW(scratch, spirv_id, request->program->arrays.count),
                  .has_coherent_access = has_coherent_access(request)};
     spirv_begin(&e.module, scratch);
-    emit_block(&(walk){.emitter = &e, .in_block = true}, &(loop_labels){0});
-    word_list words =
-        spirv_finish(&e.module, request->threads, request->device->preserves_nan, &shader->memory);
-    shader->spirv.items = words.items;
-    shader->spirv.count = shader->spirv.capacity = words.count;
+    emit_block(&(walk){.emitter = &e, .block = e.module.entry}, &(loop_labels){0});
+    return spirv_finish(&e.module, request->threads, request->device->preserves_nan,
+                        &shader->memory);
 }

@@ -32,6 +32,13 @@ spirv_id emit_constant(emitter *e, const ir_node *node)
                        node->type == IR_F32 ? 1 : 2);
 }
 
+static spirv_id emit_zero(emitter *e, ir_type type)
+{
+    if (!e->zeros[type])
+        e->zeros[type] = emit_constant(e, &(ir_node){.type = (uint8_t)type});
+    return e->zeros[type];
+}
+
 /* IL rounds each step, so the driver must neither fuse nor reorder them. */
 static bool must_round(ir_op op)
 {
@@ -54,7 +61,7 @@ static spirv_id emit_table_op(emitter *e, ir_op op, ir_type type, const spirv_id
 static spirv_id emit_plain_product(emitter *e, const ir_node *node)
 {
     spirv_id x = argument_id(e, node, 0), y = argument_id(e, node, 1), z = argument_id(e, node, 2);
-    spirv_id zero = emit_constant(e, &(ir_node){.type = IR_F32});
+    spirv_id zero = emit_zero(e, IR_F32);
     spirv_id x_is_zero = emit_table_op(e, IR_FEQ, IR_BOOL, (spirv_id[]){x, zero}, 2);
     spirv_id y_is_zero = emit_table_op(e, IR_FEQ, IR_BOOL, (spirv_id[]){y, zero}, 2);
     spirv_id choice[3] = {
@@ -63,6 +70,21 @@ static spirv_id emit_plain_product(emitter *e, const ir_node *node)
         choice[1] = emit_table_op(e, IR_FADD, IR_F32, (spirv_id[]){z, zero}, 2);
     choice[2] = emit_table_op(e, z ? IR_FMA : IR_FMUL, IR_F32, (spirv_id[]){x, y, z}, z ? 3 : 2);
     return emit_table_op(e, IR_SELECT, IR_F32, choice, 3);
+}
+
+/* Adding +0 turns a product of -0 into +0, and changes nothing else. */
+spirv_id emit_fast_product(emitter *e, const ir_node *node)
+{
+    spirv_id addend = node->op == IR_PLAIN_MAD ? argument_id(e, node, 2) : emit_zero(e, IR_F32);
+    return emit_table_op(e, IR_FMA, IR_F32,
+                         WORDS(argument_id(e, node, 0), argument_id(e, node, 1), addend));
+}
+
+static spirv_id emit_unless_zero(emitter *e, ir_type type, const spirv_id *arguments)
+{
+    spirv_id zero = emit_zero(e, type);
+    spirv_id is_zero = emit_table_op(e, IR_FEQ, IR_BOOL, WORDS(arguments[2], zero));
+    return emit_table_op(e, IR_SELECT, type, WORDS(is_zero, arguments[1], arguments[0]));
 }
 
 static bool is_vector(ir_type type)
@@ -94,6 +116,7 @@ spirv_id emit_arithmetic(emitter *e, const ir_node *node)
     switch (node->op) {
     case IR_JOIN: return emit_join(e, node->type, arguments, count);
     case IR_PART: return emit_part(e, node);
+    case IR_UNLESS_ZERO: return emit_unless_zero(e, node->type, arguments);
     case IR_PLAIN_MUL:
     case IR_PLAIN_MAD: return emit_plain_product(e, node);
     default: return emit_table_op(e, node->op, node->type, arguments, count);

@@ -61,6 +61,8 @@ spirv_id emit_input(emitter *e, const ir_node *node)
     case IR_PARAMETER: return emit_parameter(e, node->detail);
     case IR_LOCAL_INDEX: return emit_built_in(e, &e->local_index, SpvBuiltInLocalInvocationId, 0);
     case IR_GROUP_ID: return emit_built_in(e, &e->group_id, SpvBuiltInWorkgroupId, node->detail);
+    case IR_GROUP_COUNT:
+        return emit_built_in(e, &e->group_count, SpvBuiltInNumWorkgroups, node->detail);
     default: break;
     }
     spirv_require(&e->module, SpvCapabilityShaderClockKHR);

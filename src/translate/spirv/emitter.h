@@ -12,8 +12,9 @@ typedef struct emitter {
 
     /* Variables, declared when first used. */
     hash_map locals;
-    spirv_id parameters, local_index, group_id, group_memory, immediates;
+    spirv_id parameters, local_index, group_id, group_count, suspect, group_memory, immediates;
     spirv_id *arrays;
+    spirv_id zeros[IR_TYPE_COUNT];
 
     bool has_coherent_access; /* so fences must order device memory too */
 } emitter;
@@ -21,6 +22,11 @@ typedef struct emitter {
 static inline const ir_node *node_at(const emitter *e, ir_value value)
 {
     return &e->request.ir->nodes.items[value];
+}
+
+static inline bool has_role(const emitter *e, ir_value value, unsigned role)
+{
+    return value < e->request.roles.count && e->request.roles.roles[value] & role;
 }
 
 static inline spirv_id argument_id(const emitter *e, const ir_node *node, unsigned argument)
@@ -42,6 +48,7 @@ static inline void emit_statement(emitter *e, SpvOp op, const uint32_t *words, s
 /* emit_arithmetic.c */
 spirv_id emit_constant(emitter *e, const ir_node *node);
 spirv_id emit_arithmetic(emitter *e, const ir_node *node);
+spirv_id emit_fast_product(emitter *e, const ir_node *node);
 
 /* emit_memory.c */
 spirv_id emit_input(emitter *e, const ir_node *node);

@@ -148,8 +148,8 @@ void spirv_begin(spirv_module *m, arena *memory)
     spirv_id signature = declare_type(m, SpvOpTypeFunction, nothing, 0, 1);
     m->main = spirv_value(m, SECTION_LOCALS, SpvOpFunction, nothing,
                           WORDS(SpvFunctionControlMaskNone, signature));
-    spirv_id entry = spirv_new_id(m);
-    spirv_add(m, SECTION_LOCALS, SpvOpLabel, WORDS(entry));
+    m->entry = spirv_new_id(m);
+    spirv_add(m, SECTION_LOCALS, SpvOpLabel, WORDS(m->entry));
 }
 
 static word_list text_words(spirv_module *m, const char *text)

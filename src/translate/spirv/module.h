@@ -3,11 +3,11 @@
 
 #include "base/hash.h"
 #include "translate/ir/ir.h"
+#include "translate/translate.h"
 
 #include <spirv/unified1/spirv.h>
 
 typedef uint32_t spirv_id;
-typedef LIST(uint32_t) word_list;
 
 /* In the order that SPIR-V demands. */
 typedef enum spirv_section {
@@ -25,7 +25,7 @@ typedef struct spirv_module {
     word_list sections[SECTION_COUNT];
     word_list interface; /* the global variables */
     hash_map declared;
-    spirv_id last_id, main, glsl;
+    spirv_id last_id, main, entry, glsl;
     bool has_doubles;
 } spirv_module;
 
