@@ -134,7 +134,6 @@ static void pixel_kernels(void **state)
         {"mov o8, r0", "2:5", "o0 to o7"},
         {"dcl_input_generic v8", "2:1", "v0 to v7"},
         {"dcl_input_generic v0\ndcl_input_position v0", "3:1", "both"},
-        {"dcl_output_position o0", "2:1", "vertex shader"},
         {"dcl_lds_id(0) 4", "2:1", "make this an il_cs kernel"},
         {"lds_read_vec r0, r0", "2:1", "make this an il_cs kernel"},
     };

@@ -103,6 +103,7 @@ static void pixel_registers(void **state)
         {"mov o3.x, vWinCoord.xy", "mov output11.x___ position0.xyxy"},
         {"dcl_input_position_interp(linear_noperspective) v9.xy__\nmov r0, v9",
          "mov temp0.xyzw position0.xyzw"},
+        {"dcl_output_usage(pos) o0\nmov o0, r0", "mov output11.xyzw temp0.xyzw"},
         {"dcl_input_usage(pos)_interp(constant) v1\nmov r0, v1", "mov temp0.xyzw position0.xyzw"},
         {"dcl_input_interp(linear) v2.xy\nmov r0, v2", "mov temp0.xyzw v2.xyzw"},
         {"dcl_input vObjIndex0\nmov r0, vObjIndex0.x", "mov temp0.xyzw object0.xxxx"},

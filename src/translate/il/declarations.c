@@ -133,11 +133,9 @@ static void declare_input(il_parser *parser, const il_suffixes *suffixes)
     skip_mask(parser);
 }
 
-static void declare_output(il_parser *parser, const il_suffixes *suffixes)
+/* An output's usage matters only to a later stage of graphics. Real kernels name any. */
+static void declare_output(il_parser *parser)
 {
-    if (suffixes->values[SUFFIX_POSITION])
-        il_fail(parser, parser->statement,
-                "only a vertex shader outputs a position: write dcl_output_generic");
     uint32_t number = read_register_number(parser, "o", "o#", IL_MAX_OUTPUTS - 1);
     skip_mask(parser);
     if (parser->program->compute)
@@ -238,7 +236,7 @@ void il_read_declaration(il_parser *parser, il_keyword keyword)
     case IL_KEYWORD_DCL_INDEXED_TEMP_ARRAY: declare_array(parser); break;
     case IL_KEYWORD_DCL_SHARED_TEMP: declare_shared(parser); break;
     case IL_KEYWORD_DCL_INPUT: declare_input(parser, &suffixes); break;
-    case IL_KEYWORD_DCL_OUTPUT: declare_output(parser, &suffixes); break;
+    case IL_KEYWORD_DCL_OUTPUT: declare_output(parser); break;
     case IL_KEYWORD_DCL_GLOBAL_FLAGS: read_global_flags(parser); break;
     case IL_KEYWORD_DCL_NUM_THREAD_PER_GROUP:
     case IL_KEYWORD_DCL_NUM_THREAD_PER_BLK: declare_group_size(parser); break;
