@@ -107,7 +107,7 @@ static void pixel_registers(void **state)
         {"dcl_input_usage(pos)_interp(constant) v1\nmov r0, v1", "mov temp0.xyzw position0.xyzw"},
         {"dcl_input_interp(linear) v2.xy\nmov r0, v2", "mov temp0.xyzw v2.xyzw"},
         {"dcl_input vObjIndex0\nmov r0, vObjIndex0.x", "mov temp0.xyzw object0.xxxx"},
-        {"fence_memory", "fence"},
+        {"fence_memory", "fence flags=512"},
     };
     check_spellings("il_ps\n", cases, COUNT_OF(cases));
 }
@@ -129,7 +129,7 @@ static void arithmetic_suffixes(void **state)
          "cmp relation=2 value=1056964608 temp0.xyzw temp0.xyzw temp0.xyzw temp0.xyzw"},
         {"reflect_normalize r0, r0, r0", "reflect flags=16 temp0.xyzw temp0.xyzw temp0.xyzw"},
         {"def i0, 3, 0, 1, 0\nloop_rep i0\nendloop", "loop target=1 literal1.xyzw"},
-        {"fence_lds_mem_read_only_threads_gds", "fence flags=64"},
+        {"fence_lds_mem_read_only_threads_gds", "fence flags=576"},
     };
     check_spellings("il_cs\n", cases, COUNT_OF(cases));
 }
