@@ -97,7 +97,9 @@ static parameter_name name_of(parameter_kind kind)
     case PARAMETER_DOMAIN_ORIGIN: return (parameter_name){"domain_origin", false};
     case PARAMETER_DOMAIN_EXTENT: return (parameter_name){"domain_extent", false};
     case PARAMETER_SIMD_COUNT: return (parameter_name){"simd_count", false};
-    case PARAMETER_KEPT_LDS: /* these three need a launch that calvk compile does not offer */
+    case PARAMETER_REDO_SIZE: /* these five need a launch that calvk compile does not offer */
+    case PARAMETER_REDO_MARKS:
+    case PARAMETER_KEPT_LDS:
     case PARAMETER_KEPT_LDS_STRIDE:
     case PARAMETER_INTERPOLANT:
     case PARAMETER_TILE_SHIFT:
