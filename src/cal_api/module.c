@@ -54,10 +54,14 @@ CALresult module_load(CALmodule *handle, api_context *context, CALimage image)
 {
     image_entry entry;
     il_generation generation;
-    if (!image_find_entry(image, identity_target(), &entry) ||
-        !image_target_generation(entry.target, &generation))
+    void *copy = image_copy(image);
+    if (!copy)
         return CAL_RESULT_ERROR;
-    gpu_module *loaded = gpu_module_load(context->device->gpu, entry.text, entry.size, generation);
+    gpu_module *loaded = NULL;
+    if (image_find_entry(copy, identity_target(), &entry) &&
+        image_target_generation(entry.target, &generation))
+        loaded = gpu_module_load(context->device->gpu, entry.text, entry.size, generation);
+    image_free(copy);
     api_module *module = loaded ? create_module(loaded) : NULL;
     return api_result(module && handle_create(HANDLE_MODULE, context->handle, module,
                                               destroy_module, &module->handle, handle));
