@@ -105,10 +105,10 @@ static bool run_passes(lowering *l, arena *scratch, kernel_shader *shader)
     l->steps = inline_functions(l->program, scratch);
     lower_afresh(l, scratch);
     l->cooperates = threads_cooperate(l);
-    if (l->cooperates) {
+    if (l->cooperates)
         plan_lock_step(l->ir, l->lds_uses.items, variant_threads(l->variant), l->steps);
+    if (find_aligned_steps(l->ir, l->steps) || l->cooperates)
         lower_afresh(l, scratch);
-    }
     emit_request first = prepare_emission(l), redo = {0};
     if (!fits_device(l, first.live))
         return false;

@@ -219,7 +219,7 @@ static ir_value fold_identities(ir *b, const ir_node *node)
     return simpler;
 }
 
-static void record_bounds(const ir *b, ir_node *node)
+void ir_record_bounds(const ir *b, ir_node *node)
 {
     const ir_node *x = &b->nodes.items[node->arguments[0]];
     const ir_node *y = &b->nodes.items[node->arguments[1]];
@@ -305,6 +305,6 @@ ir_value ir_fold(ir *b, ir_node *node)
     ir_value simpler = fold_constants(b, node);
     simpler = simpler ? simpler : fold_identities(b, node);
     if (!simpler && node->type == IR_U32)
-        record_bounds(b, node);
+        ir_record_bounds(b, node);
     return simpler;
 }

@@ -143,6 +143,8 @@ ir_value ir_float(ir *b, ir_type type, double value);
 /* fold.c */
 /* Returns a simpler value that equals `node`, or 0 after recording what is known of it. */
 ir_value ir_fold(ir *b, ir_node *node);
+/* Sets `largest` and `low_zeros` from those of the arguments. */
+void ir_record_bounds(const ir *b, ir_node *node);
 /* IR_FNEG or IR_FABS if an integer operation does that to a float, else IR_NONE. */
 ir_op ir_sign_operation(const ir *b, const ir_node *node);
 /* Computes an integer or boolean operation. Returns false for any other. */

@@ -299,6 +299,15 @@ ir_value update_place(lowering *l, place at, il_access update, ir_value first, i
     return ir_get(b, VARIABLE_SCRATCH);
 }
 
+bool is_slot_aligned(lowering *l, ir_value address)
+{
+    step *current = &l->steps.items[l->step];
+    if (current->aligned || l->ir->nodes.items[address].low_zeros >= 4)
+        return true;
+    current->unaligned_address = address;
+    return false;
+}
+
 void group_barrier(lowering *l)
 {
     ir_leaf(l->ir, IR_BARRIER, IR_VOID, IR_ORDERS_LDS);

@@ -69,7 +69,7 @@ vector lower_lds_read(lowering *l)
     ir *b = l->ir;
     ir_value dword = dword_to_read(l);
     note_lds_use(l, ir_mul_k(b, dword, 4), 0, IL_ACCESS_LOAD_VECTOR, 4);
-    if (b->nodes.items[dword].low_zeros >= 2)
+    if (is_slot_aligned(l, ir_mul_k(b, dword, 4)))
         return load_place(l, owned_place(l, dword, 16));
     vector words;
     for (unsigned lane = 0; lane < IL_LANES; lane++)

@@ -209,6 +209,8 @@ ir_value update_place(lowering *l, place at, il_access update, ir_value first, i
 /* Atomically replaces a unit of 4 or 8 bytes by what `compute` makes of it; returns the old one. */
 typedef vector word_update(lowering *l, vector old, const void *context);
 vector exchange_until_done(lowering *l, place at, word_update *compute, const void *context);
+/* Whether the byte address of the current step is always a multiple of 16. */
+bool is_slot_aligned(lowering *l, ir_value address);
 void group_barrier(lowering *l);
 
 /* elements.c */

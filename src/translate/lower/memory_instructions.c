@@ -60,12 +60,12 @@ static place unit_place(lowering *l, byte_address address, unsigned bytes, unsig
 }
 
 /* Whether four dwords from the address lie all inside or all outside, and can move as one. */
-static bool is_whole_slot(const lowering *l, byte_address address)
+static bool is_whole_slot(lowering *l, byte_address address)
 {
     if (opcode_info(l)->family != IL_FAMILY_UAV &&
         (target_region(l)->offset % 16 || target_region(l)->size % 16))
         return false;
-    return l->ir->nodes.items[address.bytes].low_zeros >= 4;
+    return is_slot_aligned(l, address.bytes);
 }
 
 static vector load_dwords(lowering *l, byte_address address)

@@ -18,6 +18,11 @@ bool *find_live_nodes(const ir *b);
 /* The values that may differ within a group, and the IFs and LOOPs at which it may part. */
 bool *find_divergent_nodes(const ir *b);
 
+/* alignment.c */
+
+/* Sets `aligned` where it can, and returns whether it did anywhere. */
+bool find_aligned_steps(ir *b, step_list steps);
+
 /* products.c */
 
 enum {

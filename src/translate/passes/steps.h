@@ -26,6 +26,11 @@ typedef struct step {
     /* A construct that some jump inside it leaves for an outer one. */
     bool escapes;
 
+    /* Of an access to four dwords: its byte address in the first IR, if that was not known to be a
+     * multiple of 16; and whether it has since been proved one. */
+    uint32_t unaligned_address;
+    bool aligned;
+
     /* Set by the lock-step pass. */
     bool barrier;      /* one must come before this instruction, or start each turn of this loop */
     bool synchronizes; /* it is or holds a point that the whole group must reach */
