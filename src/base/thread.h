@@ -28,3 +28,8 @@ typedef struct once_guard {
 void run_once(once_guard *guard, void (*function)(void));
 
 void thread_yield(void);
+
+/* How many threads the machine can run at once. */
+uint32_t processor_count(void);
+/* Differs in a forked child, which has none of its parent's other threads. */
+uint32_t process_id(void);

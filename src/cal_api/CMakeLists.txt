@@ -6,9 +6,6 @@ target_link_libraries(aticalcl PRIVATE calvk_translate)
 add_library(calvk_calls STATIC calls.c)
 target_link_libraries(calvk_calls PUBLIC calvk_base calvk_headers)
 
-if(NOT TARGET calvk_runtime)
-  return()
-endif()
 calvk_add_cal_library(rt append.c context.c copy.c counter.c describe.c device.c entry.c event.c
   extension.c handles.c identity.c launch.c library.c module.c resource.c sampler.c)
 target_link_libraries(aticalrt PRIVATE calvk_calls calvk_runtime)

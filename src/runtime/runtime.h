@@ -78,7 +78,7 @@ gpu_resource *gpu_resource_create_remote(gpu_device *const *devices, uint32_t co
 /* A remote resource in the caller's memory, of pitch * height elements at any alignment. The caller
  * may read and write it without mapping, whenever no unfinished event uses it. */
 gpu_resource *gpu_resource_wrap(gpu_device *device, const gpu_layout *layout, void *memory);
-/* Mapped or not. Waits for queued work only if the memory is the caller's. */
+/* Mapped or not. Waits for queued work only if the memory is the caller's, or several devices'. */
 void gpu_resource_free(gpu_resource *resource);
 
 const gpu_layout *gpu_resource_layout(const gpu_resource *resource);
@@ -99,6 +99,12 @@ gpu_module *gpu_module_load(gpu_device *device, const char *text, size_t size,
                             il_generation generation);
 void gpu_module_unload(gpu_module *module);
 const il_program *gpu_module_program(const gpu_module *module);
+
+/* Called on the compiling thread after each variant is ready, with times from clock_now. */
+typedef void gpu_compile_handler(const gpu_module *module, uint64_t start, uint64_t end,
+                                 bool cached);
+/* NULL stops it. Call it while no device is open. */
+void gpu_observe_compiles(gpu_compile_handler *handler);
 
 /* Contexts */
 
@@ -161,7 +167,8 @@ gpu_progress gpu_context_wait(gpu_context *context, gpu_event event);
 
 /* Timing */
 
-/* When the GPU began and ended the work of one event, on the scale of clock_now. */
+/* When the GPU began and ended the work of one event, on the scale of clock_now. A grid array has
+ * a span for each launch. */
 typedef struct gpu_span {
     gpu_event event;
     uint64_t start, end;

@@ -1,6 +1,7 @@
 #include "base/thread.h"
 
 #include <sched.h>
+#include <unistd.h>
 
 void mutex_lock(mutex *lock)
 {
@@ -25,4 +26,15 @@ void run_once(once_guard *guard, void (*function)(void))
 void thread_yield(void)
 {
     sched_yield();
+}
+
+uint32_t processor_count(void)
+{
+    long count = sysconf(_SC_NPROCESSORS_ONLN);
+    return (uint32_t)MAX(count, 1);
+}
+
+uint32_t process_id(void)
+{
+    return (uint32_t)getpid();
 }

@@ -33,3 +33,15 @@ void thread_yield(void)
 {
     SwitchToThread();
 }
+
+uint32_t processor_count(void)
+{
+    SYSTEM_INFO info;
+    GetSystemInfo(&info);
+    return info.dwNumberOfProcessors;
+}
+
+uint32_t process_id(void)
+{
+    return GetCurrentProcessId();
+}

@@ -1,0 +1,205 @@
+#include "runtime/adapter.h"
+
+#include "base/options.h"
+#include "runtime/vector.h"
+
+enum {
+    CYPRESS_SIMDS = 20, /* for a GPU that does not tell */
+    MAX_PUSH_CONSTANT_BYTES = 256,
+};
+
+typedef struct extensions {
+    bool host_memory, budget, clock, nvidia_cores, amd_cores, arm_cores;
+} extensions;
+
+static bool read_extensions(VkPhysicalDevice handle, extensions *offered)
+{
+    uint32_t count = 0;
+    if (vkEnumerateDeviceExtensionProperties(handle, NULL, &count, NULL) < 0)
+        return false;
+    VkExtensionProperties *list = calloc(count + 1, sizeof *list);
+    bool read = list && vkEnumerateDeviceExtensionProperties(handle, NULL, &count, list) >= 0;
+    for (uint32_t i = 0; read && i < count; i++) {
+        const char *name = list[i].extensionName;
+        offered->host_memory |= !strcmp(name, VK_EXT_EXTERNAL_MEMORY_HOST_EXTENSION_NAME);
+        offered->budget |= !strcmp(name, VK_EXT_MEMORY_BUDGET_EXTENSION_NAME);
+        offered->clock |= !strcmp(name, VK_KHR_SHADER_CLOCK_EXTENSION_NAME);
+        offered->nvidia_cores |= !strcmp(name, VK_NV_SHADER_SM_BUILTINS_EXTENSION_NAME);
+        offered->amd_cores |= !strcmp(name, VK_AMD_SHADER_CORE_PROPERTIES_EXTENSION_NAME);
+        offered->arm_cores |= !strcmp(name, VK_ARM_SHADER_CORE_BUILTINS_EXTENSION_NAME);
+    }
+    free(list);
+    return read;
+}
+
+static void chain_if(bool wanted, void **head, void *link)
+{
+    if (!wanted)
+        return;
+    ((VkBaseOutStructure *)link)->pNext = *head;
+    *head = link;
+}
+
+static void read_properties(adapter *described, const extensions *offered)
+{
+    VkPhysicalDeviceVulkan11Properties core11 = {
+        .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_1_PROPERTIES};
+    VkPhysicalDeviceVulkan12Properties core12 = {
+        .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_PROPERTIES, .pNext = &core11};
+    VkPhysicalDeviceExternalMemoryHostPropertiesEXT host = {
+        .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_EXTERNAL_MEMORY_HOST_PROPERTIES_EXT};
+    VkPhysicalDeviceShaderSMBuiltinsPropertiesNV nvidia = {
+        .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_SM_BUILTINS_PROPERTIES_NV};
+    VkPhysicalDeviceShaderCorePropertiesAMD amd = {
+        .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_CORE_PROPERTIES_AMD};
+    VkPhysicalDeviceShaderCoreBuiltinsPropertiesARM arm = {
+        .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_CORE_BUILTINS_PROPERTIES_ARM};
+    VkPhysicalDeviceProperties2 all = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2,
+                                       .pNext = &core12};
+    chain_if(offered->host_memory, &all.pNext, &host);
+    chain_if(offered->nvidia_cores, &all.pNext, &nvidia);
+    chain_if(offered->amd_cores, &all.pNext, &amd);
+    chain_if(offered->arm_cores, &all.pNext, &arm);
+    vkGetPhysicalDeviceProperties2(described->handle, &all);
+
+    gpu_adapter *facts = &described->facts;
+    snprintf(facts->driver, sizeof facts->driver, "%s %s", core12.driverName, core12.driverInfo);
+    facts->subgroup_size = core11.subgroupSize;
+    facts->max_resource_bytes = MIN(core11.maxMemoryAllocationSize, SIZE_MAX / 2);
+    facts->imports_memory = offered->host_memory;
+    described->import_alignment = host.minImportedHostPointerAlignment;
+    described->has_budget = offered->budget;
+
+    uint32_t cores =
+        nvidia.shaderSMCount + arm.shaderCoreCount +
+        amd.shaderEngineCount * amd.shaderArraysPerEngineCount * amd.computeUnitsPerShaderArray;
+    if (!cores)
+        cores = facts->features.software ? processor_count() : CYPRESS_SIMDS;
+    facts->simd_count = options_get()->simds ? options_get()->simds : cores;
+
+    const VkPhysicalDeviceLimits *limits = &all.properties.limits;
+    kernel_device *features = &facts->features;
+    features->push_constant_bytes =
+        (uint16_t)MIN(limits->maxPushConstantsSize, MAX_PUSH_CONSTANT_BYTES);
+    features->max_group_threads =
+        (uint16_t)MIN(limits->maxComputeWorkGroupInvocations, IL_MAX_GROUP_THREADS);
+    features->workgroup_bytes = limits->maxComputeSharedMemorySize;
+    features->preserves_nan = core12.shaderSignedZeroInfNanPreserveFloat32 &&
+                              core12.shaderSignedZeroInfNanPreserveFloat64;
+    /* NVIDIA's own driver always fuses and has no loop cap, so it is spared the probe. */
+    described->probed = features->fuses = core12.driverID == VK_DRIVER_ID_NVIDIA_PROPRIETARY;
+}
+
+/* Returns a feature that calvk needs and the adapter lacks, or NULL. */
+static const char *read_features(adapter *described, const extensions *offered)
+{
+    VkPhysicalDeviceVulkan11Features core11 = {
+        .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_1_FEATURES};
+    VkPhysicalDeviceVulkan12Features core12 = {
+        .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES, .pNext = &core11};
+    VkPhysicalDeviceShaderClockFeaturesKHR clock = {
+        .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_CLOCK_FEATURES_KHR};
+    VkPhysicalDeviceFeatures2 all = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2,
+                                     .pNext = &core12};
+    chain_if(offered->clock, &all.pNext, &clock);
+    vkGetPhysicalDeviceFeatures2(described->handle, &all);
+
+    kernel_device *features = &described->facts.features;
+    features->float64 = all.features.shaderFloat64;
+    features->narrow_storage = core12.storageBuffer8BitAccess && core11.storageBuffer16BitAccess;
+    features->int64_atomics = core12.shaderBufferInt64Atomics;
+    features->clock = clock.shaderSubgroupClock;
+    described->int8 = core12.shaderInt8;
+    described->int16 = all.features.shaderInt16;
+    described->facts.has_timestamps = core12.hostQueryReset;
+
+    if (!all.features.shaderInt64)
+        return "shaderInt64";
+    if (!core12.bufferDeviceAddress)
+        return "bufferDeviceAddress";
+    return core12.timelineSemaphore ? NULL : "timelineSemaphore";
+}
+
+static void read_queues(adapter *described)
+{
+    VkQueueFamilyProperties families[16];
+    uint32_t count = COUNT_OF(families);
+    vkGetPhysicalDeviceQueueFamilyProperties(described->handle, &count, families);
+    gpu_adapter *facts = &described->facts;
+    bool compute_only = false;
+    for (uint32_t i = 0; i < count; i++) {
+        VkQueueFlags flags = families[i].queueFlags;
+        queue_family family = {i, families[i].timestampValidBits};
+        bool graphics = flags & VK_QUEUE_GRAPHICS_BIT;
+        /* Kernels from queues that can also draw take turns; those from the others overlap. */
+        if ((flags & VK_QUEUE_COMPUTE_BIT) &&
+            (!facts->compute_queues || (!compute_only && !graphics))) {
+            described->compute = family;
+            facts->compute_queues = MIN(families[i].queueCount, ADAPTER_MAX_COMPUTE_QUEUES);
+            compute_only = !graphics;
+        } else if ((flags & ~(VkQueueFlags)VK_QUEUE_SPARSE_BINDING_BIT) == VK_QUEUE_TRANSFER_BIT &&
+                   !facts->transfer_queues) {
+            described->transfer = family;
+            facts->transfer_queues = MIN(families[i].queueCount, ADAPTER_MAX_TRANSFER_QUEUES);
+        }
+    }
+    facts->has_timestamps &= described->compute.timestamp_bits != 0;
+}
+
+static void read_memory(adapter *described)
+{
+    const VkMemoryPropertyFlags cached =
+        VK_MEMORY_PROPERTY_HOST_COHERENT_BIT | VK_MEMORY_PROPERTY_HOST_CACHED_BIT;
+    VkPhysicalDeviceMemoryProperties *memory = &described->memory;
+    vkGetPhysicalDeviceMemoryProperties(described->handle, memory);
+    gpu_adapter *facts = &described->facts;
+    uint64_t shared_bytes = 0;
+    for (uint32_t i = 0; i < memory->memoryTypeCount; i++) {
+        VkMemoryPropertyFlags flags = memory->memoryTypes[i].propertyFlags;
+        uint64_t size = memory->memoryHeaps[memory->memoryTypes[i].heapIndex].size;
+        if (!(flags & VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT)) {
+            facts->remote_bytes = MAX(facts->remote_bytes, size);
+            continue;
+        }
+        facts->local_bytes = MAX(facts->local_bytes, size);
+        if ((flags & cached) == cached)
+            shared_bytes = MAX(shared_bytes, size);
+    }
+    if (!facts->remote_bytes)
+        facts->remote_bytes = facts->local_bytes;
+    facts->max_resource_bytes = MIN(facts->max_resource_bytes, facts->local_bytes);
+    described->shares_memory = shared_bytes == facts->local_bytes;
+}
+
+void adapter_describe(adapter *described, VkPhysicalDevice handle, uint32_t index)
+{
+    *described = (adapter){.handle = handle, .facts.index = index};
+    vkGetPhysicalDeviceProperties(handle, &described->properties);
+    gpu_adapter *facts = &described->facts;
+    uint32_t version = described->properties.apiVersion;
+    memcpy(facts->name, described->properties.deviceName, sizeof facts->name);
+    facts->vulkan_version[0] = VK_API_VERSION_MAJOR(version);
+    facts->vulkan_version[1] = VK_API_VERSION_MINOR(version);
+    facts->vulkan_version[2] = VK_API_VERSION_PATCH(version);
+    facts->features.software = described->properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU;
+
+    extensions offered = {0};
+    if (version < VK_API_VERSION_1_2) {
+        snprintf(facts->refusal, sizeof facts->refusal, "it has Vulkan %u.%u, and calvk needs 1.2",
+                 facts->vulkan_version[0], facts->vulkan_version[1]);
+        return;
+    }
+    if (!read_extensions(handle, &offered)) {
+        snprintf(facts->refusal, sizeof facts->refusal, "listing its extensions ran out of memory");
+        return;
+    }
+    read_properties(described, &offered);
+    const char *missing = read_features(described, &offered);
+    read_queues(described);
+    read_memory(described);
+    described->features = facts->features;
+    if (missing)
+        snprintf(facts->refusal, sizeof facts->refusal, "it lacks the Vulkan feature %s", missing);
+    else if (!facts->compute_queues)
+        snprintf(facts->refusal, sizeof facts->refusal, "it has no compute queue");
+}

@@ -1,0 +1,46 @@
+/* A context is a stream for launches, and one for each direction of copies. */
+#pragma once
+
+#include "runtime/module.h"
+#include "runtime/resource.h"
+
+/* The memories that a Radeon had on its chip. */
+typedef enum chip_memory {
+    CHIP_SHARED_REGISTERS,
+    CHIP_KEPT_LDS,
+    CHIP_GDS,
+    CHIP_MEMORIES,
+} chip_memory;
+
+/* One launch, as it is being put together. It is too large for a thread's stack. */
+typedef struct launch_draft {
+    kernel_launch launch;
+    kernel_variant variant;
+    kernel_view views[IL_MAX_BINDINGS];
+    resource_access accesses[2 * IL_MAX_BINDINGS + CHIP_MEMORIES];
+    resource_access locked[2 * IL_MAX_BINDINGS];
+    uint32_t access_count, locked_count;
+    uint32_t parameters[KERNEL_MAX_PARAMETERS];
+} launch_draft;
+
+struct gpu_context {
+    gpu_device *device;
+    stream *lanes[LANE_COUNT]; /* only the first, without transfer queues */
+    uint32_t lane_count;
+    _Atomic gpu_event last_event;
+
+    mutex lock; /* held while issuing, for all below; a poll never takes it */
+    gpu_span_handler *handler;
+    void *user;
+    gpu_resource *chip[CHIP_MEMORIES];
+    launch_draft draft;
+};
+
+/* Locks the context, and returns the ticket for its next event. */
+ticket context_begin(gpu_context *context);
+/* Unlocks it, and returns `issued`. The event's number is used up in either case, because part of
+ * its work may have been queued. */
+bool context_end(gpu_context *context, bool issued, gpu_event *event);
+
+/* Records the dispatches of the draft's launch, which has begun on the stream, and ends it. */
+bool dispatch_draft(stream *self, launch_draft *draft, const pipeline *kernel, operation *recorded);

@@ -1,0 +1,91 @@
+/* An open Vulkan device.
+ *
+ * Locks are taken in this order: a context's, resources' by address, one stream's, and last any one
+ * of a queue's, a pool's or the device's own. */
+#pragma once
+
+#include "runtime/adapter.h"
+#include "runtime/memory.h"
+
+#include <stdatomic.h>
+
+/* Which queues a stream runs on. */
+typedef enum lane {
+    LANE_COMPUTE,
+    LANE_UPLOAD,
+    LANE_DOWNLOAD,
+    LANE_COUNT,
+} lane;
+
+typedef struct device_queue {
+    mutex lock;
+    VkQueue handle;
+    queue_family family;
+    bool computes;
+} device_queue;
+
+/* A reading of the GPU's clock, and of the host's at the same moment. */
+typedef struct clock_pair {
+    uint64_t ticks, nanoseconds;
+} clock_pair;
+
+struct gpu_device {
+    adapter *adapter;
+    VkDevice handle;
+    struct VolkDeviceTable vk;
+    VkDescriptorSetLayout set_layout;
+    VkPipelineLayout pipeline_layout; /* of every kernel */
+    bool maps_local;                  /* local resources need no staging */
+    bool ignores_hazards;
+    atomic_bool lost;
+    atomic_uint failed_waits; /* in a row */
+    /* Held by the objects that the caller has, and not by queued work. */
+    atomic_uint references;
+
+    device_queue queues[ADAPTER_MAX_COMPUTE_QUEUES + ADAPTER_MAX_TRANSFER_QUEUES];
+    /* Every stream. The list only grows, because resources remember streams. */
+    struct stream *_Atomic streams;
+    struct stream *services[LANE_COUNT]; /* for the runtime's own work */
+
+    memory_pool pools[MEMORY_KINDS];
+    _Atomic uint64_t doomed_bytes; /* of freed resources that queued work still holds */
+    _Atomic uint64_t staging_bytes;
+
+    mutex lock; /* for the modules, and for which streams are taken */
+    gpu_module *modules;
+
+    mutex clock_lock;
+    clock_pair clock; /* zero until something is timed */
+
+    gpu_device *next_open;
+};
+
+extern const char device_lost_reason[];
+
+/* As vulkan_check, and remembers a lost device. */
+bool device_check(gpu_device *device, VkResult result, const char *action);
+
+/* Calls a vkCreate function. Its output is undefined after a failure, so that is cleared. */
+#define DEVICE_CREATE(device, function, info, created, action)                                     \
+    (device_check(device, (device)->vk.function((device)->handle, info, NULL, created), action) || \
+     (*(created) = VK_NULL_HANDLE, false))
+
+/* Fails if the device is lost. */
+static inline bool device_is_usable(gpu_device *device)
+{
+    return !device->lost || device_check(device, VK_ERROR_DEVICE_LOST, "");
+}
+
+void device_retain(gpu_device *device);
+void device_release(gpu_device *device);
+
+/* Starts all queued work and waits for it. */
+void device_finish(gpu_device *device);
+
+/* Completes adapter->features, by running a kernel if this is the adapter's first use. */
+bool device_probe(gpu_device *device);
+
+/* Makes process exit wait for the work of a software device, whose threads would otherwise run on
+ * while their driver is torn down. */
+void exit_guard_add(gpu_device *device);
+void exit_guard_remove(gpu_device *device);

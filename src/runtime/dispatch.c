@@ -1,0 +1,114 @@
+/* The commands of one launch. */
+#include "runtime/context.h"
+
+static const char incomplete_reason[] =
+    "memory ran out while a launch was being queued, so that only part of it ran. Free some "
+    "resources, and repeat the work with new outputs";
+
+/* Gives the kernel its own copy of the constants that are not among its parameters. */
+static bool take_snapshots(stream *self, launch_draft *draft, uint32_t binding_count)
+{
+    for (uint32_t i = 0; i < binding_count; i++) {
+        kernel_view *view = &draft->views[i];
+        ring_piece piece;
+        if (!view->memory.host || draft->variant.bindings[i].captured)
+            continue;
+        if (!ring_upload(self, view->memory.host, (uint32_t)view->size, &piece))
+            return false;
+        view->memory.address = piece.memory.address;
+    }
+    return true;
+}
+
+static bool provide_loop_cut(stream *self, launch_draft *draft, operation *recorded)
+{
+    ring_piece piece;
+    if (!ring_upload(self, &(uint32_t){0}, sizeof(uint32_t), &piece))
+        return false;
+    draft->launch.loop_cut = piece.memory;
+    recorded->loop_cut = piece.memory.host;
+    return true;
+}
+
+static bool pass_parameters(stream *self, launch_draft *draft, const kernel_shader *shader,
+                            const uint32_t first_group[3])
+{
+    gpu_device *device = self->device;
+    VkCommandBuffer commands = self->recording->commands;
+    uint32_t size = shader->parameters.count * (uint32_t)sizeof(uint32_t);
+    if (!size)
+        return true;
+    kernel_write_parameters(shader, &draft->launch, first_group, draft->parameters);
+    if (shader->pushes_parameters) {
+        device->vk.vkCmdPushConstants(commands, device->pipeline_layout,
+                                      VK_SHADER_STAGE_COMPUTE_BIT, 0, size, draft->parameters);
+        return true;
+    }
+    ring_piece piece;
+    if (!ring_upload(self, draft->parameters, size, &piece))
+        return false;
+    device->vk.vkCmdBindDescriptorSets(commands, VK_PIPELINE_BIND_POINT_COMPUTE,
+                                       device->pipeline_layout, 0, 1, &piece.set, 1, &piece.offset);
+    return true;
+}
+
+static void bind_pipeline(stream *self, VkPipeline handle)
+{
+    batch *recording = self->recording;
+    if (recording->pipeline != handle)
+        self->device->vk.vkCmdBindPipeline(recording->commands, VK_PIPELINE_BIND_POINT_COMPUTE,
+                                           handle);
+    recording->pipeline = handle;
+}
+
+static bool dispatch_box(stream *self, launch_draft *draft, const pipeline *kernel,
+                         const uint32_t first[3], const uint32_t size[3])
+{
+    if (!pass_parameters(self, draft, kernel->shader, first))
+        return false;
+    bind_pipeline(self, kernel->handle);
+    self->device->vk.vkCmdDispatch(self->recording->commands, size[0], size[1], size[2]);
+    return true;
+}
+
+/* Steps to the next box, along x first. Returns false after the last. */
+static bool next_box(uint32_t first[3], const uint32_t size[3], const uint32_t counts[3])
+{
+    for (int axis = 0; axis < 3; axis++) {
+        first[axis] += size[axis];
+        if (first[axis] < counts[axis])
+            return true;
+        first[axis] = 0;
+    }
+    return false;
+}
+
+bool dispatch_draft(stream *self, launch_draft *draft, const pipeline *kernel, operation *recorded)
+{
+    const il_program *program = recorded->module->program;
+    const kernel_shader *shader = kernel->shader;
+    const uint32_t turn[3] = {draft->launch.simd_count, 1, 1};
+    const uint32_t *largest =
+        shader->takes_turns ? turn
+                            : self->device->adapter->properties.limits.maxComputeWorkGroupCount;
+    uint32_t counts[3], size[3], first[3] = {0};
+    kernel_count_groups(program, &draft->variant, &draft->launch, counts);
+
+    bool going = take_snapshots(self, draft, program->bindings.count) &&
+                 (!shader->reports_loop_cut || provide_loop_cut(self, draft, recorded));
+    bool started = false;
+    for (bool more = going; more; more = going && next_box(first, size, counts)) {
+        for (int axis = 0; axis < 3; axis++)
+            size[axis] = MIN(counts[axis] - first[axis], largest[axis]);
+        if (started && shader->takes_turns)
+            stream_barrier(self);
+        going = dispatch_box(self, draft, kernel, first, size);
+        started |= going;
+    }
+    recorded->failure = going ? NULL : incomplete_reason;
+    if (started)
+        stream_end(self, recorded, draft->accesses);
+    else
+        stream_cancel(self);
+    return going;
+}

@@ -1,0 +1,141 @@
+/* The Vulkan instance, its adapters and the validation layer. */
+#include "base/log.h"
+#include "base/options.h"
+#include "runtime/adapter.h"
+#include "runtime/vector.h"
+
+#include <stdatomic.h>
+
+static struct {
+    VkInstance handle;
+    VkDebugUtilsMessengerEXT messenger;
+    adapter *found;
+    adapter *chosen[GPU_MAX_ADAPTERS];
+    uint32_t found_count, chosen_count;
+} instance;
+
+static atomic_uint complaints;
+
+static const char no_driver[] =
+    "no Vulkan driver was found. Install your GPU's driver, or lavapipe to run on the CPU "
+    "(Debian: mesa-vulkan-drivers)";
+
+bool vulkan_check(VkResult result, const char *action)
+{
+    switch (result) {
+    case VK_SUCCESS: return true;
+    case VK_ERROR_OUT_OF_HOST_MEMORY:
+        return error_set("cannot %s: out of host memory. Free some resources", action);
+    case VK_ERROR_OUT_OF_DEVICE_MEMORY:
+        return error_set("cannot %s: out of device memory. Free some resources", action);
+    case VK_ERROR_DEVICE_LOST: return error_set("cannot %s: the device was lost", action);
+    default: return error_set("cannot %s: the Vulkan driver returned VkResult %d", action, result);
+    }
+}
+
+static VKAPI_ATTR VkBool32 VKAPI_CALL complain(VkDebugUtilsMessageSeverityFlagBitsEXT severity,
+                                               VkDebugUtilsMessageTypeFlagsEXT types,
+                                               const VkDebugUtilsMessengerCallbackDataEXT *data,
+                                               void *user)
+{
+    (void)severity, (void)types, (void)user;
+    complaints++;
+    log_error("Vulkan validation: %s", data->pMessage);
+    return VK_FALSE;
+}
+
+static bool create_instance(void)
+{
+    static const char *const layer = "VK_LAYER_KHRONOS_validation";
+    static const char *const extension = VK_EXT_DEBUG_UTILS_EXTENSION_NAME;
+    uint32_t validate = options_get()->validate;
+    VkDebugUtilsMessengerCreateInfoEXT messenger = {
+        .sType = VK_STRUCTURE_TYPE_DEBUG_UTILS_MESSENGER_CREATE_INFO_EXT,
+        .messageSeverity = VK_DEBUG_UTILS_MESSAGE_SEVERITY_WARNING_BIT_EXT |
+                           VK_DEBUG_UTILS_MESSAGE_SEVERITY_ERROR_BIT_EXT,
+        .messageType = VK_DEBUG_UTILS_MESSAGE_TYPE_VALIDATION_BIT_EXT,
+        .pfnUserCallback = complain,
+    };
+    VkInstanceCreateInfo info = {
+        .sType = VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO,
+        .pNext = validate ? &messenger : NULL,
+        .pApplicationInfo = &(VkApplicationInfo){.sType = VK_STRUCTURE_TYPE_APPLICATION_INFO,
+                                                 .pEngineName = "calvk",
+                                                 .apiVersion = VK_API_VERSION_1_2},
+        .enabledLayerCount = validate,
+        .ppEnabledLayerNames = &layer,
+        .enabledExtensionCount = validate,
+        .ppEnabledExtensionNames = &extension,
+    };
+    VkInstance handle;
+    VkResult result = vkCreateInstance(&info, NULL, &handle);
+    if (result == VK_ERROR_INCOMPATIBLE_DRIVER)
+        return error_set("%s", no_driver);
+    if (result == VK_ERROR_LAYER_NOT_PRESENT && validate)
+        return error_set("CALVK_VALIDATE is on, but Vulkan's validation layer is not installed "
+                         "(Debian: vulkan-validationlayers)");
+    if (!vulkan_check(result, "start Vulkan"))
+        return false;
+    instance.handle = handle;
+    volkLoadInstanceOnly(handle);
+    return !validate || vulkan_check(vkCreateDebugUtilsMessengerEXT(handle, &messenger, NULL,
+                                                                    &instance.messenger),
+                                     "listen to the validation layer");
+}
+
+static bool find_adapters(void)
+{
+    VkPhysicalDevice handles[GPU_MAX_ADAPTERS];
+    uint32_t count = GPU_MAX_ADAPTERS;
+    VkResult result = vkEnumeratePhysicalDevices(instance.handle, &count, handles);
+    /* The loader gives this result when no installed driver has a device here. */
+    if (result == VK_ERROR_INITIALIZATION_FAILED || (result == VK_SUCCESS && !count))
+        return error_set("%s", no_driver);
+    if (result != VK_INCOMPLETE && !vulkan_check(result, "list the Vulkan devices"))
+        return false;
+    instance.found = heap_allocate(count * sizeof(adapter));
+    if (!instance.found)
+        return false;
+    instance.found_count = count;
+    for (uint32_t i = 0; i < count; i++)
+        adapter_describe(&instance.found[i], handles[i], i);
+    return true;
+}
+
+bool gpu_start(void)
+{
+    complaints = 0;
+    if (!vkGetInstanceProcAddr && volkInitialize() != VK_SUCCESS)
+        return error_set("no Vulkan driver can be reached, because the Vulkan loader is not "
+                         "installed (Debian: libvulkan1, with mesa-vulkan-drivers or your GPU's)");
+    if (!create_instance() || !find_adapters())
+        return false;
+    instance.chosen_count = adapters_choose(instance.found, instance.found_count, instance.chosen);
+    for (uint32_t i = 0; i < instance.chosen_count; i++) {
+        const gpu_adapter *facts = &instance.chosen[i]->facts;
+        log_info("device %u is %s (%s)", i, facts->name, facts->driver);
+    }
+    return instance.chosen_count != 0;
+}
+
+bool gpu_stop(void)
+{
+    if (instance.messenger)
+        vkDestroyDebugUtilsMessengerEXT(instance.handle, instance.messenger, NULL);
+    if (instance.handle)
+        vkDestroyInstance(instance.handle, NULL);
+    free(instance.found);
+    memset(&instance, 0, sizeof instance);
+    unsigned count = atomic_exchange(&complaints, 0);
+    return !count || error_set("Vulkan's validation layer found %u faults; see the log", count);
+}
+
+const gpu_adapter *gpu_adapter_found(uint32_t index)
+{
+    return index < instance.found_count ? &instance.found[index].facts : NULL;
+}
+
+const gpu_adapter *gpu_adapter_chosen(uint32_t ordinal)
+{
+    return ordinal < instance.chosen_count ? &instance.chosen[ordinal]->facts : NULL;
+}

@@ -1,0 +1,307 @@
+/* From a launch's bindings to views, accesses and a pipeline. */
+#include "base/error.h"
+#include "base/options.h"
+#include "runtime/context.h"
+
+#include <inttypes.h>
+
+enum {
+    /* Staged constants above this are uploaded once, and not copied for every launch. */
+    MAX_STAGED_SNAPSHOT = 1024,
+};
+
+/* What the launches of one event need of the chip's memories. */
+typedef struct chip_needs {
+    uint64_t bytes[CHIP_MEMORIES];
+    uint32_t kept_lds_stride;
+} chip_needs;
+
+static bool is_used(const il_binding *binding)
+{
+    return binding->kind != IL_BINDING_SAMPLER && binding->kind != IL_BINDING_SCRATCH &&
+           (binding->read || binding->written);
+}
+
+static bool check_bound(const gpu_context *context, const gpu_resource *resource, const char *what,
+                        const char *name)
+{
+    if (!resource)
+        return error_set("the kernel uses %s%s, which is not bound. Bind memory to it before the "
+                         "launch",
+                         what, name);
+    return resource_on(resource, context->device) ||
+           error_set("%s%s is bound to a resource of another device", what, name);
+}
+
+static bool list_resources(gpu_context *context, const gpu_launch *launch)
+{
+    const il_program *program = launch->module->program;
+    launch_draft *draft = &context->draft;
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < program->bindings.count; i++) {
+        const il_binding *binding = &program->bindings.items[i];
+        const gpu_binding *bound = &launch->bindings[i];
+        if (is_used(binding)) {
+            if (!check_bound(context, bound->resource, "", binding->name))
+                return false;
+            count = accesses_add(draft->locked, count, (resource_access){bound->resource, 0});
+        }
+        if (binding->counted) {
+            if (!check_bound(context, bound->counter, "the counter of ", binding->name))
+                return false;
+            count = accesses_add(draft->locked, count, (resource_access){bound->counter, 0});
+        }
+    }
+    draft->locked_count = count;
+    return true;
+}
+
+static void add_access(launch_draft *draft, gpu_resource *resource, uint32_t flags)
+{
+    draft->access_count =
+        accesses_add(draft->accesses, draft->access_count, (resource_access){resource, flags});
+}
+
+/* For memory whose contents a failed launch does not spoil. */
+static kernel_memory use_state(gpu_context *context, gpu_resource *resource)
+{
+    add_access(&context->draft, resource, ACCESS_WRITE | ACCESS_STATE);
+    return (kernel_memory){.address = resource_on(resource, context->device)->range.address};
+}
+
+static bool is_aliased(const gpu_launch *launch, uint32_t index)
+{
+    const il_program *program = launch->module->program;
+    const il_binding *bindings = program->bindings.items;
+    for (uint32_t i = 0; i < program->bindings.count; i++) {
+        if (launch->bindings[i].resource == launch->bindings[index].resource && i != index &&
+            is_used(&bindings[i]) && (bindings[i].written || bindings[index].written))
+            return true;
+    }
+    return false;
+}
+
+static bool describe_view(gpu_context *context, const gpu_launch *launch, uint32_t index)
+{
+    const il_binding *binding = &launch->module->program->bindings.items[index];
+    const gpu_binding *bound = &launch->bindings[index];
+    kernel_view *view = &context->draft.views[index];
+    *view = (kernel_view){0};
+    if (binding->kind == IL_BINDING_SAMPLER)
+        view->sampler = bound->sampler;
+    if (binding->counted)
+        view->counter = use_state(context, bound->counter);
+    if (!is_used(binding))
+        return true;
+
+    gpu_resource *resource = bound->resource;
+    if (resource->local && resource->mapped)
+        return error_set("%s is bound to a local resource that is mapped. Unmap it before the "
+                         "launch, or use a remote resource",
+                         binding->name);
+    view->memory.address = resource_on(resource, context->device)->range.address;
+    view->size = resource->size;
+    view->width = resource->layout.width;
+    view->height = resource->layout.height;
+    view->pitch = resource->layout.pitch;
+    view->format = resource->layout.format;
+    view->tiled = resource->layout.tiled && binding->kind == IL_BINDING_GLOBAL;
+    view->aliased = is_aliased(launch, index);
+    if (binding->kind == IL_BINDING_CONSTANT)
+        view->memory.host = resource_contents(resource, context->device);
+    if (!view->memory.host)
+        add_access(&context->draft, resource,
+                   (binding->read ? ACCESS_READ : 0) | (binding->written ? ACCESS_WRITE : 0));
+    return true;
+}
+
+/* The resources are locked. Chooses the draft's variant. */
+static bool describe_launch(gpu_context *context, const gpu_launch *launch, const chip_needs *needs)
+{
+    const il_program *program = launch->module->program;
+    const adapter *physical = context->device->adapter;
+    launch_draft *draft = &context->draft;
+    draft->access_count = 0;
+    for (uint32_t i = 0; i < program->bindings.count; i++) {
+        if (!describe_view(context, launch, i))
+            return false;
+    }
+    kernel_launch *described = &draft->launch;
+    *described = (kernel_launch){
+        .views = draft->views,
+        .exact = options_get()->math == OPTION_MATH_EXACT,
+        .interpolants = launch->interpolants,
+        .simd_count = physical->facts.simd_count,
+    };
+    memcpy(described->group_size, launch->group_size, sizeof launch->group_size);
+    memcpy(described->group_count, launch->group_count, sizeof launch->group_count);
+    memcpy(described->origin, launch->origin, sizeof launch->origin);
+    memcpy(described->extent, launch->extent, sizeof launch->extent);
+    if (program->shared_register_count)
+        described->shared_registers = use_state(context, context->chip[CHIP_SHARED_REGISTERS]);
+    if (program->gds_bytes)
+        described->gds = use_state(context, context->chip[CHIP_GDS]);
+    if (program->lds_bytes && needs->kept_lds_stride) {
+        described->kept_lds = use_state(context, context->chip[CHIP_KEPT_LDS]);
+        described->kept_lds_stride = needs->kept_lds_stride;
+    }
+    kernel_choose_variant(program, &physical->features, described, &draft->variant);
+    return true;
+}
+
+static bool is_empty(const gpu_launch *launch)
+{
+    const uint32_t *groups = launch->group_count;
+    if (launch->module->program->compute)
+        return !groups[0] || !groups[1] || !groups[2];
+    return !launch->extent[0] || !launch->extent[1];
+}
+
+/* On success the draft's resources are locked. The pipeline is NULL for an empty launch. */
+static bool prepare(gpu_context *context, const gpu_launch *launch, const chip_needs *needs,
+                    const pipeline **kernel)
+{
+    launch_draft *draft = &context->draft;
+    if (launch->module->device != context->device)
+        return error_set("the module was loaded for another device");
+    if (!list_resources(context, launch))
+        return false;
+    for (;;) {
+        accesses_lock(draft->locked, draft->locked_count);
+        bool described = describe_launch(context, launch, needs);
+        *kernel =
+            described && !is_empty(launch) ? module_find(launch->module, &draft->variant) : NULL;
+        if (*kernel || (described && is_empty(launch)))
+            return true;
+        /* Compiling is slow, and other threads may want the resources. */
+        accesses_unlock(draft->locked, draft->locked_count);
+        if (!described || !module_compile(launch->module, &draft->variant))
+            return false;
+    }
+}
+
+/* Leaves a host pointer only in the views that are captured or need a snapshot. */
+static void settle_constants(launch_draft *draft, const gpu_launch *launch)
+{
+    const il_program *program = launch->module->program;
+    for (uint32_t i = 0; i < program->bindings.count; i++) {
+        kernel_view *view = &draft->views[i];
+        if (!view->memory.host || draft->variant.bindings[i].captured)
+            continue;
+        const il_binding *binding = &program->bindings.items[i];
+        uint64_t reached = binding->indexed ? RING_MAX_PIECE : MAX(binding->extent, 1) * 16;
+        view->size = MIN(view->size, reached);
+        gpu_resource *resource = launch->bindings[i].resource;
+        if (!resource->host && view->size > MAX_STAGED_SNAPSHOT && !view->aliased) {
+            view->memory.host = NULL;
+            add_access(draft, resource, ACCESS_READ);
+        }
+    }
+}
+
+static bool issue_launch(gpu_context *context, const gpu_launch *launch, const chip_needs *needs,
+                         const ticket *issue)
+{
+    launch_draft *draft = &context->draft;
+    stream *self = context->lanes[LANE_COMPUTE];
+    const pipeline *kernel;
+    if (!prepare(context, launch, needs, &kernel))
+        return false;
+    if (kernel)
+        settle_constants(draft, launch);
+    operation recorded = {*issue, launch->module, .access_count = kernel ? draft->access_count : 0};
+    bool issued = accesses_refresh(self, draft->accesses, recorded.access_count) &&
+                  stream_begin(self, issue, draft->accesses, recorded.access_count);
+    if (issued && kernel)
+        issued = dispatch_draft(self, draft, kernel, &recorded);
+    else if (issued)
+        stream_end(self, &recorded, NULL);
+    accesses_unlock(draft->locked, draft->locked_count);
+    return issued;
+}
+
+static bool measure_needs(const gpu_context *context, const gpu_launch *launches, uint32_t count,
+                          chip_needs *needs)
+{
+    *needs = (chip_needs){0};
+    uint32_t lds_users = 0, stride = 0;
+    double groups = 0;
+    for (const gpu_launch *launch = launches; launch < launches + count; launch++) {
+        const il_program *program = launch->module->program;
+        const uint32_t *grid = launch->group_count;
+        if (program->shared_register_count)
+            needs->bytes[CHIP_SHARED_REGISTERS] =
+                (uint64_t)context->device->adapter->facts.simd_count * KERNEL_SIMD_BYTES;
+        if (program->gds_bytes)
+            needs->bytes[CHIP_GDS] = IL_MAX_GDS_BYTES;
+        if (program->lds_bytes) {
+            lds_users++;
+            stride = MAX(stride, (uint32_t)round_up(program->lds_bytes, 16));
+            groups = MAX(groups, (double)grid[0] * grid[1] * grid[2]);
+        }
+    }
+    if (lds_users < 2 || groups == 0)
+        return true;
+    if (groups * stride > GPU_MAX_KEPT_LDS_BYTES)
+        return error_set("the grid array would keep %" PRIu32 " bytes of LDS for each of %.0f "
+                         "groups, which passes the limit of %d MiB. Use fewer groups, or launch "
+                         "the kernels singly",
+                         stride, groups, GPU_MAX_KEPT_LDS_BYTES >> 20);
+    needs->kept_lds_stride = stride;
+    needs->bytes[CHIP_KEPT_LDS] = (uint64_t)groups * stride;
+    return true;
+}
+
+/* Only the context uses these resources, so its lock stands for theirs. */
+static bool provide_chip_memory(gpu_context *context, chip_memory which, uint64_t size)
+{
+    gpu_resource **memory = &context->chip[which];
+    if (!size || (which == CHIP_GDS && *memory))
+        return true;
+    if (*memory && (*memory)->size < size) {
+        resource_release(*memory);
+        *memory = NULL;
+    }
+    if (!*memory)
+        *memory = resource_create(context->device, MEMORY_LOCAL, size);
+    if (!*memory)
+        return false;
+    if (resource_clear(context->lanes[LANE_COMPUTE], *memory, size))
+        return true;
+    resource_release(*memory);
+    *memory = NULL;
+    return false;
+}
+
+static bool issue_all(gpu_context *context, const gpu_launch *launches, uint32_t count,
+                      ticket *issue)
+{
+    chip_needs needs;
+    if (!device_is_usable(context->device) || !measure_needs(context, launches, count, &needs))
+        return false;
+    for (chip_memory which = 0; which < CHIP_MEMORIES; which++) {
+        if (!provide_chip_memory(context, which, needs.bytes[which]))
+            return false;
+    }
+    /* An array that is refused must not have run in part. */
+    for (uint32_t i = 1; i < count; i++) {
+        const pipeline *kernel;
+        if (!prepare(context, &launches[i], &needs, &kernel))
+            return false;
+        accesses_unlock(context->draft.locked, context->draft.locked_count);
+    }
+    for (uint32_t i = 0; i < count; i++) {
+        issue->joined = i > 0;
+        if (!issue_launch(context, &launches[i], &needs, issue))
+            return false;
+    }
+    return true;
+}
+
+bool gpu_context_launch(gpu_context *context, const gpu_launch *launches, uint32_t count,
+                        gpu_event *event)
+{
+    stream_throttle(context->lanes[LANE_COMPUTE]);
+    ticket issue = context_begin(context);
+    return context_end(context, issue_all(context, launches, count, &issue), event);
+}

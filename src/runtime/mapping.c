@@ -1,0 +1,196 @@
+/* Keeps the host's and the device's sides of a resource alike, where they are not one memory. */
+#include "base/error.h"
+#include "runtime/resource.h"
+
+enum {
+    /* Below this, an upload costs less in the batch that needs it than on a queue of its own. */
+    EAGER_UPLOAD_BYTES = 256 << 10,
+};
+
+/* Queues a copy between a staged resource and its staging, in either direction. */
+static bool transfer(stream *self, gpu_resource *source, gpu_resource *destination)
+{
+    const resource_access accesses[] = {{source, ACCESS_READ},
+                                        {destination, ACCESS_WRITE | ACCESS_REPLACE}};
+    const operation copy = {.access_count = COUNT_OF(accesses)};
+    if (!stream_begin(self, &copy.ticket, accesses, copy.access_count))
+        return false;
+    const memory_range *from = &source->placements[0].range;
+    const memory_range *to = &destination->placements[0].range;
+    self->device->vk.vkCmdCopyBuffer(self->recording->commands, from->buffer, to->buffer, 1,
+                                     &(VkBufferCopy){from->offset, to->offset, source->size});
+    stream_end(self, &copy, accesses);
+    return true;
+}
+
+bool resource_clear(stream *self, gpu_resource *resource, uint64_t size)
+{
+    const resource_access access = {resource, ACCESS_WRITE | ACCESS_REPLACE};
+    const operation fill = {.access_count = 1};
+    if (!stream_begin(self, &fill.ticket, &access, 1))
+        return false;
+    const memory_range *range = &resource->placements[0].range;
+    self->device->vk.vkCmdFillBuffer(self->recording->commands, range->buffer, range->offset, size,
+                                     0);
+    stream_end(self, &fill, &access);
+    return true;
+}
+
+static bool upload(stream *self, gpu_resource *resource)
+{
+    bool needed_after_reading = resource->read_back;
+    if (resource->staging ? !transfer(self, resource->staging, resource)
+                          : !resource_clear(self, resource, resource->size))
+        return false;
+    resource->host_current = true;
+    resource->needed_after_reading = needed_after_reading;
+    return true;
+}
+
+/* While a write is queued on this device, the mirror is the newer of the two. */
+static void refresh_mirror(gpu_resource *resource, const placement *place)
+{
+    stream_point write = resource->write.point;
+    if (!point_is_retired(write) && write.stream->device == place->device)
+        return;
+    point_wait(write);
+    if (memcmp(place->range.host, resource->host, (size_t)resource->host_size) != 0) {
+        resource_wait(resource);
+        memcpy(place->range.host, resource->host, (size_t)resource->host_size);
+    }
+}
+
+bool accesses_refresh(stream *self, const resource_access *accesses, uint32_t count)
+{
+    for (uint32_t i = 0; i < count; i++) {
+        gpu_resource *resource = accesses[i].resource;
+        if (accesses[i].flags & ACCESS_REPLACE)
+            continue;
+        if (resource->host) {
+            const placement *place = resource_on(resource, self->device);
+            if (place->mirrored)
+                refresh_mirror(resource, place);
+        } else if (resource->host_current && (!resource->device_current || resource->failure) &&
+                   !upload(self, resource)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+void *resource_contents(gpu_resource *resource, const gpu_device *device)
+{
+    if (!resource->host)
+        return resource->host_current && resource->staging ? resource->staging->host : NULL;
+    if (!point_is_retired(resource->write.point) || resource->failure)
+        return NULL;
+    const placement *place = resource_on(resource, device);
+    if (place->mirrored)
+        refresh_mirror(resource, place);
+    return place->range.host;
+}
+
+void resource_note_write(gpu_resource *resource, uint32_t flags)
+{
+    resource->host_current = false;
+    resource->device_current = true;
+    if (flags & ACCESS_REPLACE)
+        resource->needed_after_reading = false;
+}
+
+void resource_finish_write(const resource_access *access, stream_point point, const char *failure)
+{
+    gpu_resource *resource = access->resource;
+    if (failure && !(access->flags & ACCESS_STATE)) {
+        resource->failure = failure;
+        return;
+    }
+    if (access->flags & ACCESS_REPLACE)
+        resource->failure = NULL;
+    if (resource->local)
+        return;
+    const placement *place = resource_on(resource, point.stream->device);
+    stream_point *copied = &resource->mirrored_batch;
+    if (place->mirrored && (copied->stream != point.stream || copied->batch != point.batch)) {
+        memcpy(resource->host, place->range.host, (size_t)resource->host_size);
+        *copied = point;
+    }
+}
+
+static bool is_sound(const gpu_resource *resource)
+{
+    const char *failure = resource->failure;
+    return !failure || error_set("work that should have written this resource failed: %s", failure);
+}
+
+static void *map_staging(gpu_resource *resource)
+{
+    gpu_device *device = resource->placements[0].device;
+    if (!resource->staging) {
+        resource->staging = resource_create(device, MEMORY_HOST, resource->size);
+        if (!resource->staging)
+            return NULL;
+        device->staging_bytes += resource->size;
+        if (resource->host_current)
+            memset(resource->staging->host, 0, (size_t)resource->size);
+    }
+    gpu_resource *staging = resource->staging;
+    resource->read_back = !resource->host_current;
+    if (resource->read_back && !transfer(device->services[LANE_DOWNLOAD], resource, staging))
+        return NULL;
+    resource_wait(staging);
+    if (!is_sound(staging))
+        return NULL;
+    resource->host_current = true;
+    return staging->host;
+}
+
+void *gpu_resource_map(gpu_resource *resource)
+{
+    void *pointer = NULL;
+    mutex_lock(&resource->lock);
+    if (resource->mapped) {
+        error_set("the resource is already mapped: unmap it first");
+    } else if (!resource->host) {
+        pointer = device_is_usable(resource->placements[0].device) ? map_staging(resource) : NULL;
+    } else if (device_is_usable(resource->placements[0].device)) {
+        resource_wait(resource);
+        pointer = is_sound(resource) ? resource->host : NULL;
+    }
+    resource->mapped |= pointer != NULL;
+    mutex_unlock(&resource->lock);
+    return pointer;
+}
+
+/* CAL does not say whether the caller wrote. A large upload starts at once, to overlap with what
+ * the host does next, unless the map looks like the reading of a result. Any other waits until the
+ * GPU needs it, as does one that cannot be queued now. */
+static void unmap_staging(gpu_resource *resource)
+{
+    gpu_device *device = resource->placements[0].device;
+    stream *service = device->services[LANE_UPLOAD];
+    resource->device_current = false;
+    bool crowded = device->staging_bytes > device->adapter->facts.remote_bytes / 4;
+    if (resource->size < EAGER_UPLOAD_BYTES ||
+        (resource->read_back && !resource->needed_after_reading && !crowded))
+        return;
+    stream_retire(service);
+    if (!upload(service, resource) || !stream_flush(service, UINT64_MAX) || !crowded)
+        return;
+    device->staging_bytes -= resource->size;
+    resource_wait(resource->staging);
+    resource_release(resource->staging);
+    resource->staging = NULL;
+    resource->host_current = false;
+}
+
+bool gpu_resource_unmap(gpu_resource *resource)
+{
+    mutex_lock(&resource->lock);
+    bool mapped = resource->mapped;
+    resource->mapped = false;
+    if (mapped && !resource->host)
+        unmap_staging(resource);
+    mutex_unlock(&resource->lock);
+    return mapped || error_set("the resource is not mapped");
+}

@@ -1,0 +1,308 @@
+/* Recording and submitting. */
+#include "runtime/stream.h"
+
+#include "runtime/module.h"
+#include "runtime/resource.h"
+#include "runtime/vector.h"
+
+/* The device is locked. */
+static device_queue *choose_queue(gpu_device *device, lane wanted)
+{
+    const gpu_adapter *facts = &device->adapter->facts;
+    if (wanted != LANE_COMPUTE && facts->transfer_queues)
+        return &device->queues[facts->compute_queues + (wanted - 1) % facts->transfer_queues];
+    uint32_t loads[ADAPTER_MAX_COMPUTE_QUEUES] = {0};
+    for (const stream *each = device->streams; each; each = each->next) {
+        if (each->taken && each->queue->computes && each != device->services[each->lane])
+            loads[each->queue - device->queues]++;
+    }
+    uint32_t best = 0;
+    for (uint32_t i = 1; i < facts->compute_queues; i++)
+        best = loads[i] < loads[best] ? i : best;
+    return &device->queues[best];
+}
+
+static stream *create_stream(gpu_device *device, lane wanted, device_queue *queue)
+{
+    stream *self = heap_allocate(sizeof *self);
+    if (!self)
+        return NULL;
+    self->device = device;
+    self->lane = wanted;
+    self->queue = queue;
+    VkSemaphoreCreateInfo semaphore = {
+        .sType = VK_STRUCTURE_TYPE_SEMAPHORE_CREATE_INFO,
+        .pNext = &(VkSemaphoreTypeCreateInfo){.sType = VK_STRUCTURE_TYPE_SEMAPHORE_TYPE_CREATE_INFO,
+                                              .semaphoreType = VK_SEMAPHORE_TYPE_TIMELINE},
+    };
+    VkCommandPoolCreateInfo pool = {
+        .sType = VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO,
+        .flags = VK_COMMAND_POOL_CREATE_RESET_COMMAND_BUFFER_BIT,
+        .queueFamilyIndex = queue->family.index,
+    };
+    if (!DEVICE_CREATE(device, vkCreateSemaphore, &semaphore, &self->timeline, "create a queue") ||
+        !DEVICE_CREATE(device, vkCreateCommandPool, &pool, &self->pool, "create a queue")) {
+        stream_destroy(self);
+        return NULL;
+    }
+    self->next = device->streams;
+    device->streams = self;
+    return self;
+}
+
+stream *stream_acquire(gpu_device *device, lane wanted)
+{
+    mutex_lock(&device->lock);
+    device_queue *queue = choose_queue(device, wanted);
+    stream *self = device->streams;
+    while (self && (self->taken || self->lane != wanted || self->queue != queue))
+        self = self->next;
+    if (!self)
+        self = create_stream(device, wanted, queue);
+    if (self)
+        self->taken = true;
+    mutex_unlock(&device->lock);
+    return self;
+}
+
+void stream_release(stream *self)
+{
+    stream_finish(self);
+    stream_take_failure(self, UINT64_MAX);
+    mutex_lock(&self->device->lock);
+    self->taken = false;
+    mutex_unlock(&self->device->lock);
+}
+
+void stream_destroy(stream *self)
+{
+    gpu_device *device = self->device;
+    device->vk.vkDestroyCommandPool(device->handle, self->pool, NULL);
+    for (batch *spare = self->spares, *next; spare; spare = next) {
+        next = spare->next;
+        device->vk.vkDestroyQueryPool(device->handle, spare->timestamps, NULL);
+        free(spare->operations.items);
+        free(spare->accesses.items);
+        free(spare->waits.items);
+        free(spare);
+    }
+    ring_destroy(self);
+    device->vk.vkDestroySemaphore(device->handle, self->timeline, NULL);
+    free(self);
+}
+
+static bool add_spare(stream *self)
+{
+    gpu_device *device = self->device;
+    VkCommandBufferAllocateInfo info = {
+        .sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO,
+        .commandPool = self->pool,
+        .commandBufferCount = 1,
+    };
+    batch *spare = heap_allocate(sizeof *spare);
+    if (!spare ||
+        !device_check(device,
+                      device->vk.vkAllocateCommandBuffers(device->handle, &info, &spare->commands),
+                      "queue work")) {
+        free(spare);
+        return false;
+    }
+    self->spares = spare;
+    return true;
+}
+
+static bool open_batch(stream *self)
+{
+    static const VkCommandBufferBeginInfo info = {
+        .sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO,
+        .flags = VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT,
+    };
+    if (!self->spares && !add_spare(self))
+        return false;
+    batch *opened = self->spares;
+    gpu_device *device = self->device;
+    if (!device_check(device, device->vk.vkBeginCommandBuffer(opened->commands, &info),
+                      "queue work"))
+        return false;
+    self->spares = opened->next;
+    opened->next = NULL;
+    opened->number = ++self->batch_count;
+    opened->first_event = 0;
+    opened->failure = NULL;
+    opened->writes_host = false;
+    opened->pipeline = VK_NULL_HANDLE;
+    opened->operations.count = opened->accesses.count = opened->waits.count = 0;
+    self->recording = opened;
+    return true;
+}
+
+static void record_barrier(stream *self, bool for_host)
+{
+    VkPipelineStageFlags stages = VK_PIPELINE_STAGE_TRANSFER_BIT;
+    VkMemoryBarrier barrier = {
+        .sType = VK_STRUCTURE_TYPE_MEMORY_BARRIER,
+        .srcAccessMask = VK_ACCESS_TRANSFER_WRITE_BIT,
+        .dstAccessMask = VK_ACCESS_TRANSFER_READ_BIT | VK_ACCESS_TRANSFER_WRITE_BIT,
+    };
+    if (self->queue->computes) {
+        stages |= VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT;
+        barrier.srcAccessMask |= VK_ACCESS_SHADER_WRITE_BIT;
+        barrier.dstAccessMask |= VK_ACCESS_SHADER_READ_BIT | VK_ACCESS_SHADER_WRITE_BIT;
+    }
+    if (for_host)
+        barrier.dstAccessMask = VK_ACCESS_HOST_READ_BIT | VK_ACCESS_HOST_WRITE_BIT;
+    self->device->vk.vkCmdPipelineBarrier(self->recording->commands, stages,
+                                          for_host ? VK_PIPELINE_STAGE_HOST_BIT : stages, 0, 1,
+                                          &barrier, 0, NULL, 0, NULL);
+}
+
+void stream_barrier(stream *self)
+{
+    record_barrier(self, false);
+    self->barrier_count++;
+}
+
+static VkResult submit_commands(stream *self, const batch *closed)
+{
+    /* One submission's wait holds back those after it too, so each wait goes in one of its own,
+     * and the last carries the commands. */
+    static const VkPipelineStageFlags stage = VK_PIPELINE_STAGE_ALL_COMMANDS_BIT;
+    VkResult result = VK_SUCCESS;
+    mutex_lock(&self->queue->lock);
+    for (uint32_t i = 0; result == VK_SUCCESS && i < MAX(closed->waits.count, 1); i++) {
+        const stream_point *wait = closed->waits.count ? &closed->waits.items[i] : NULL;
+        bool last = i + 1 >= closed->waits.count;
+        VkTimelineSemaphoreSubmitInfo values = {
+            .sType = VK_STRUCTURE_TYPE_TIMELINE_SEMAPHORE_SUBMIT_INFO,
+            .waitSemaphoreValueCount = wait != NULL,
+            .pWaitSemaphoreValues = wait ? &wait->batch : NULL,
+            .signalSemaphoreValueCount = last,
+            .pSignalSemaphoreValues = &closed->number,
+        };
+        VkSubmitInfo info = {
+            .sType = VK_STRUCTURE_TYPE_SUBMIT_INFO,
+            .pNext = &values,
+            .waitSemaphoreCount = wait != NULL,
+            .pWaitSemaphores = wait ? &wait->stream->timeline : NULL,
+            .pWaitDstStageMask = &stage,
+            .commandBufferCount = last,
+            .pCommandBuffers = &closed->commands,
+            .signalSemaphoreCount = last,
+            .pSignalSemaphores = &self->timeline,
+        };
+        result = self->device->vk.vkQueueSubmit(self->queue->handle, 1, &info, VK_NULL_HANDLE);
+    }
+    mutex_unlock(&self->queue->lock);
+    return result;
+}
+
+/* Later work counts on the batch's waits and barriers, so the host does the waiting instead. */
+static void drop_batch(stream *self, batch *dropped)
+{
+    dropped->failure = self->device->lost
+                           ? device_lost_reason
+                           : "the driver ran out of memory while queuing work, which did not run. "
+                             "Free some resources, and repeat the work with new outputs";
+    stream_sleep(self, dropped->number, UINT64_MAX);
+    for (uint32_t i = 0; i < dropped->waits.count; i++)
+        stream_sleep(dropped->waits.items[i].stream, dropped->waits.items[i].batch, UINT64_MAX);
+}
+
+static bool submit(stream *self)
+{
+    gpu_device *device = self->device;
+    batch *closed = self->recording;
+    if (closed->writes_host)
+        record_barrier(self, true);
+    bool submitted =
+        device_check(device, device->vk.vkEndCommandBuffer(closed->commands), "start work") &&
+        device_is_usable(device) &&
+        device_check(device, submit_commands(self, closed), "start work");
+    if (submitted)
+        self->submitted = closed->number;
+    else
+        drop_batch(self, closed);
+    self->recording = NULL;
+    *(self->oldest ? &self->newest->next : &self->oldest) = closed;
+    self->newest = closed;
+    self->operations_in_flight += closed->operations.count;
+    return submitted;
+}
+
+bool stream_flush(stream *self, uint64_t number)
+{
+    if (number <= self->submitted)
+        return true;
+    mutex_lock(&self->lock);
+    bool flushed = !self->recording || self->recording->number > number || submit(self);
+    mutex_unlock(&self->lock);
+    return flushed;
+}
+
+static bool make_room(stream *self, const ticket *issue, const resource_access *accesses,
+                      uint32_t count)
+{
+    /* A wait holds back its whole batch, so earlier work goes ahead without it. */
+    const batch *open = self->recording;
+    if (open && ((issue->handler && open->timestamp_count == BATCH_TIMESTAMPS) ||
+                 (!issue->joined && (open->operations.count >= BATCH_OPERATIONS ||
+                                     hazards_need_wait(self, accesses, count)))))
+        submit(self);
+    if (!device_is_usable(self->device) || (!self->recording && !open_batch(self)))
+        return false;
+    batch *recording = self->recording;
+    return VECTOR_RESERVE(recording->operations, recording->operations.count + 1) &&
+           VECTOR_RESERVE(recording->accesses, recording->accesses.count + count) &&
+           (!issue->handler || timing_prepare(self));
+}
+
+bool stream_begin(stream *self, const ticket *issue, const resource_access *accesses,
+                  uint32_t count)
+{
+    if (!hazards_prepare(self, accesses, count))
+        return false;
+    mutex_lock(&self->lock);
+    if (!make_room(self, issue, accesses, count) || !hazards_order(self, accesses, count)) {
+        mutex_unlock(&self->lock);
+        return false;
+    }
+    if (issue->handler)
+        timing_stamp(self);
+    return true;
+}
+
+void stream_end(stream *self, const operation *recorded, const resource_access *accesses)
+{
+    batch *recording = self->recording;
+    if (recorded->ticket.handler)
+        timing_stamp(self);
+    if (!recording->first_event)
+        recording->first_event = recorded->ticket.event;
+    if (recorded->module)
+        module_retain(recorded->module);
+    operation *kept = &recording->operations.items[recording->operations.count++];
+    *kept = *recorded;
+    kept->timestamps_end = recording->timestamp_count;
+    recording->writes_host |= recorded->loop_cut != NULL;
+    for (uint32_t i = 0; i < recorded->access_count; i++) {
+        gpu_resource *resource = accesses[i].resource;
+        resource_retain(resource);
+        recording->accesses.items[recording->accesses.count++] = accesses[i];
+        if (accesses[i].flags & ACCESS_WRITE) {
+            recording->writes_host |= resource->host != NULL;
+            resource_note_write(resource, accesses[i].flags);
+        }
+    }
+    hazards_remember(self, accesses, recorded->access_count);
+    if (stream_is_far_ahead(self) || recording->operations.count == BATCH_OPERATIONS)
+        self->needs_retiring = true;
+    mutex_unlock(&self->lock);
+}
+
+void stream_cancel(stream *self)
+{
+    /* Timestamps come in pairs. */
+    if (self->recording->timestamp_count % 2)
+        timing_stamp(self);
+    mutex_unlock(&self->lock);
+}
