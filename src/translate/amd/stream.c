@@ -71,7 +71,7 @@ void amd_write_choice(amd_decoder *decoder, const char *before, const char *name
         if (!name++)
             amd_fail(decoder, "a field holds %u, which is none of: %s", position, names);
     }
-    if (*name != '-')
+    if (strncmp(name, "- ", 2) != 0)
         amd_write(decoder, "%s%.*s%s", before, (int)strcspn(name, " "), name, after);
 }
 

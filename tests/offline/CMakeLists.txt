@@ -1,0 +1,18 @@
+file(GLOB paths CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/tests/kernels/*.test)
+list(JOIN paths "\",\n\"" lines)
+file(CONFIGURE OUTPUT kernel_paths.def CONTENT "\"${lines}\"\n")
+
+add_library(calvk_offline_support STATIC kernel_files.c token_writer.c elf_writer.c)
+target_include_directories(calvk_offline_support
+  PUBLIC . ../translate PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+target_link_libraries(calvk_offline_support PUBLIC calvk_kernel_test calvk_offline)
+
+set(libraries calvk_offline_support calvk_il_support)
+calvk_add_test(amd_images amd_images.c LIBRARIES ${libraries} aticalcl aticalrt)
+if(NOT WIN32) # MinGW's sine cannot judge large arguments
+  calvk_add_test(late_instructions late_instructions.c LIBRARIES ${libraries} m)
+endif()
+calvk_add_test(round_trip round_trip.c LIBRARIES ${libraries})
+if(CALVK_SPIRV_TOOLS)
+  calvk_add_test(spirv spirv.c LIBRARIES ${libraries})
+endif()

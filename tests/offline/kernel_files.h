@@ -1,0 +1,13 @@
+/* The kernels of tests/kernels, for programs that want much varied IL. */
+#pragma once
+
+#include "kernel_test/case.h"
+
+typedef struct test_kernel {
+    const test_case *test;
+    uint32_t index; /* into the case's kernels */
+    il_program *program;
+} test_kernel;
+
+/* Visits each kernel that parses, and returns how many. Ends the process if a file is bad. */
+unsigned visit_test_kernels(void (*visit)(const test_kernel *kernel));

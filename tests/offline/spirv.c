@@ -1,0 +1,101 @@
+/* The SPIR-V of every kernel test is valid, on a device that has everything and one that has
+ * nothing. The kernel tests themselves show it for lavapipe. */
+#include "kernel_files.h"
+#include "offline/offline.h"
+
+#include "il_support.h"
+
+static unsigned translated, failures;
+
+static void bind_as_the_test_does(const test_case *test, const il_binding *binding,
+                                  kernel_view *view)
+{
+    const kernel_sampler *sampler = test_find_sampler(test, binding->number);
+    const test_resource *resource = test_find_resource(test, binding->name);
+    if (binding->kind == IL_BINDING_SAMPLER && sampler)
+        view->sampler = *sampler;
+    if (resource) {
+        view->format = resource->format;
+        view->tiled = resource->height > 1 && !resource->global && !resource->remote;
+        view->aliased = resource->names.count > 1;
+    }
+}
+
+static void launch_as_the_test_does(const test_kernel *kernel, offline_launch *launch)
+{
+    const test_case *test = kernel->test;
+    const il_program *program = kernel->program;
+    offline_usual_launch(program, launch);
+    for (uint32_t i = 0; i < program->bindings.count; i++)
+        bind_as_the_test_does(test, &program->bindings.items[i], &launch->views[i]);
+    for (uint32_t i = 0; i < test->launches.count && !test->error.text; i++) {
+        const test_launch *described = &test->launches.items[i];
+        if (described->kernel != kernel->index)
+            continue;
+        memcpy(launch->launch.group_size, described->group_size, sizeof described->group_size);
+        launch->launch.interpolants = described->interpolants;
+        launch->launch.kept_lds_stride = described->chained ? IL_MAX_LDS_BYTES : 0;
+    }
+}
+
+static bool translates(const il_program *program, offline_device device,
+                       const offline_launch *launch)
+{
+    kernel_shader *shader = offline_translate(program, &offline_devices[device], launch, NULL);
+    kernel_shader_free(shader);
+    translated += shader != NULL;
+    return shader;
+}
+
+static void check_kernel(const test_kernel *kernel)
+{
+    offline_launch launch;
+    launch_as_the_test_does(kernel, &launch);
+    for (int exact = 0; exact < 2; exact++) {
+        launch.launch.exact = exact;
+        bool valid = translates(kernel->program, OFFLINE_CAPABLE, &launch);
+        /* The least device may refuse, by naming what it lacks. The next has those things. */
+        if (valid && !translates(kernel->program, OFFLINE_MINIMAL, &launch))
+            valid = strstr(error_text(), "this device") &&
+                    translates(kernel->program, OFFLINE_PORTABLE, &launch);
+        if (!valid) {
+            print_error("%s:%u: '%s': %s\n", kernel->test->path, kernel->test->line,
+                        kernel->test->name, error_text());
+            failures++;
+        }
+    }
+}
+
+static void every_kernel_test_is_valid(void **state)
+{
+    (void)state;
+    unsigned kernels = visit_test_kernels(check_kernel);
+    print_message("%u shaders of %u kernels\n", translated, kernels);
+    assert_int_equal(failures, 0);
+    assert_true(kernels > 0 && translated == 4 * kernels);
+}
+
+static void the_validator_notices_a_fault(void **state)
+{
+    (void)state;
+    il_program *program = must_parse("il_cs\nmov g[vAbsTidFlat.x], vAbsTid\nend");
+    offline_launch launch;
+    offline_usual_launch(program, &launch);
+    kernel_shader *shader =
+        offline_translate(program, &offline_devices[OFFLINE_MINIMAL], &launch, NULL);
+    assert_non_null(shader);
+    shader->spirv.count--;
+    assert_false(offline_validate(shader));
+    assert_non_null(strstr(error_text(), "invalid SPIR-V"));
+    kernel_shader_free(shader);
+    il_free(program);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(the_validator_notices_a_fault),
+        cmocka_unit_test(every_kernel_test_is_valid),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
