@@ -34,6 +34,12 @@ void offline_usual_launch(const il_program *program, offline_launch *usual)
     }
 }
 
+static bool is_valid(const kernel_shader *shader)
+{
+    return offline_validate(shader->spirv) &&
+           (!shader->redo_spirv.count || offline_validate(shader->redo_spirv));
+}
+
 kernel_shader *offline_translate(const il_program *program, const kernel_device *device,
                                  const offline_launch *launch, kernel_variant *variant)
 {
@@ -44,7 +50,7 @@ kernel_shader *offline_translate(const il_program *program, const kernel_device 
     if (variant)
         *variant = chosen;
     kernel_shader *shader = kernel_translate(program, device, &chosen);
-    if (!shader || !CALVK_SPIRV_TOOLS || offline_validate(shader))
+    if (!shader || !CALVK_SPIRV_TOOLS || is_valid(shader))
         return shader;
     kernel_shader_free(shader);
     return NULL;

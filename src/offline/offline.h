@@ -26,13 +26,14 @@ typedef struct offline_launch {
 /* Linear float32_4 resources, captured constants, samplers as they start, and the declared group or
  * else one wavefront. */
 void offline_usual_launch(const il_program *program, offline_launch *usual);
-/* The shader has passed the validator, in a build that has SPIRV-Tools. `variant` may be NULL. */
+/* The shader, with any redo, has passed the validator, in a build that has SPIRV-Tools. `variant`
+ * may be NULL. */
 kernel_shader *offline_translate(const il_program *program, const kernel_device *device,
                                  const offline_launch *launch, kernel_variant *variant);
 
 /* spirv_tools.c */
-bool offline_validate(const kernel_shader *shader);
-bool offline_disassemble(const kernel_shader *shader, FILE *stream);
+bool offline_validate(word_list spirv);
+bool offline_disassemble(word_list spirv, FILE *stream);
 
 /* export.c */
 const char *offline_binding_kind(const il_binding *binding);

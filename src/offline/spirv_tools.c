@@ -15,22 +15,21 @@ static bool finish(spv_context context, spv_result_t result, spv_diagnostic diag
     return result == SPV_SUCCESS;
 }
 
-bool offline_validate(const kernel_shader *shader)
+bool offline_validate(word_list spirv)
 {
     spv_context context = spvContextCreate(SPV_ENV_VULKAN_1_2);
     spv_diagnostic diagnostic = NULL;
-    spv_result_t result =
-        spvValidateBinary(context, shader->spirv.items, shader->spirv.count, &diagnostic);
+    spv_result_t result = spvValidateBinary(context, spirv.items, spirv.count, &diagnostic);
     return finish(context, result, diagnostic);
 }
 
-bool offline_disassemble(const kernel_shader *shader, FILE *stream)
+bool offline_disassemble(word_list spirv, FILE *stream)
 {
     spv_context context = spvContextCreate(SPV_ENV_VULKAN_1_2);
     spv_diagnostic diagnostic = NULL;
     spv_text text = NULL;
     spv_result_t result =
-        spvBinaryToText(context, shader->spirv.items, shader->spirv.count,
+        spvBinaryToText(context, spirv.items, spirv.count,
                         SPV_BINARY_TO_TEXT_OPTION_INDENT | SPV_BINARY_TO_TEXT_OPTION_FRIENDLY_NAMES,
                         &text, &diagnostic);
     if (text)
@@ -41,17 +40,17 @@ bool offline_disassemble(const kernel_shader *shader, FILE *stream)
 
 #else
 
-bool offline_validate(const kernel_shader *shader)
+bool offline_validate(word_list spirv)
 {
-    (void)shader;
+    (void)spirv;
     return error_set("this calvk was built without SPIRV-Tools: write the SPIR-V with --output, "
                      "and give it to spirv-val or spirv-dis");
 }
 
-bool offline_disassemble(const kernel_shader *shader, FILE *stream)
+bool offline_disassemble(word_list spirv, FILE *stream)
 {
     (void)stream;
-    return offline_validate(shader);
+    return offline_validate(spirv);
 }
 
 #endif

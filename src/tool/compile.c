@@ -285,7 +285,7 @@ static int translate(const compile_command *command, const il_program *program)
     bool done = (!command->output || write_file(&result, command->output, "")) &&
                 (!command->export || (write_file(&result, command->export, ".spv") &&
                                       write_file(&result, command->export, ".json"))) &&
-                (!command->disassemble || offline_disassemble(result.shader, stdout));
+                (!command->disassemble || offline_disassemble(result.shader->spirv, stdout));
     kernel_shader_free(result.shader);
     return done ? EXIT_SUCCESS : fail(command->title, EXIT_FAILURE);
 }

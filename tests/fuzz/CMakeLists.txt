@@ -29,4 +29,21 @@ function(calvk_add_fuzzer name)
     -max_total_time=${CALVK_FUZZ_SECONDS} -print_final_stats=1 ${options} ${long} ${arg_SEEDS})
 endfunction()
 
-calvk_add_fuzzer(image image.c RUNS 20000 LIBRARIES calvk_translate)
+# The kernel tests are the seeds: as text, as calvk's images and as AMD's.
+set(seeds ${CMAKE_CURRENT_BINARY_DIR}/seeds)
+add_executable(fuzz_seeds seeds.c)
+target_link_libraries(fuzz_seeds PRIVATE calvk_offline_support)
+add_custom_command(OUTPUT ${seeds}/il.dict DEPENDS fuzz_seeds COMMAND fuzz_seeds ${seeds})
+add_custom_target(fuzz_seed_files DEPENDS ${seeds}/il.dict)
+
+calvk_add_fuzzer(il il.c translation.c RUNS 1500 LIBRARIES calvk_offline SEEDS ${seeds}/il
+  OPTIONS -max_len=2048 -dict=${seeds}/il.dict)
+calvk_add_fuzzer(image image.c RUNS 5000 LIBRARIES calvk_translate SEEDS ${seeds}/image
+  OPTIONS -max_len=2048)
+calvk_add_fuzzer(amd_image amd_image.c translation.c RUNS 3000 LIBRARIES calvk_offline_support
+  SEEDS ${seeds}/amd_image OPTIONS -max_len=4096)
+foreach(name il image amd_image)
+  if(CALVK_FUZZ)
+    add_dependencies(fuzz_${name} fuzz_seed_files)
+  endif()
+endforeach()

@@ -25,7 +25,8 @@ enum {
 #define MACHINE_CODE WORDS(0x00000004, 0xa0080000, 0xc0000000, 0x94200688)
 
 /* g[vAbsTidFlat.x] = vAbsTidFlat * vAbsTidFlat, in groups of 64. */
-#define SQUARES WORDS(0, COMPUTE, 0x000100d4, 64, 149, 0x01260000, 0x006c0000, 0, 0x002c0000, 0x002c0000, END)
+#define SQUARES \
+    WORDS(0, COMPUTE, 0x000100d4, 64, 149, 0x01260000, 0x006c0000, 0, 0x002c0000, 0x002c0000, END)
 
 static void must_decode(words tokens, const char *expected)
 {
@@ -40,21 +41,23 @@ static void must_decode(words tokens, const char *expected)
 static void decodes_operands(void **state)
 {
     (void)state;
-    must_decode(WORDS(0, COMPUTE, 119, 0x041e0005, 8,
-                      3, 0x80440001, 2, 0x0b39, 0x055e0005, 0x1111, 0x00440002, 0, 6, 0x00440003, 0x0176d0ca,
-                      MOV, 0x05260000, 0x00440001, 0x3333, (uint32_t)-2, 0x003b0000, END),
-                "il_cs_2_0\n"
-                "dcl_indexed_temp_array x5[8]\n"
-                "add_d4_sat r131073.x01_, x5[r2.x+6].y, r3.z0x1_bias_x2_abs_divcomp(w)_neg(xyw)_sat\n"
-                "mov g[r1.w-2], Tmr\n"
-                "end\n");
+    must_decode(
+        WORDS(0, COMPUTE, 119, 0x041e0005, 8, 3, 0x80440001, 2, 0x0b39, 0x055e0005, 0x1111,
+              0x00440002, 0, 6, 0x00440003, 0x0176d0ca, MOV, 0x05260000, 0x00440001, 0x3333,
+              (uint32_t)-2, 0x003b0000, END),
+        "il_cs_2_0\n"
+        "dcl_indexed_temp_array x5[8]\n"
+        "add_d4_sat r131073.x01_, x5[r2.x+6].y, r3.z0x1_bias_x2_abs_divcomp(w)_neg(xyw)_sat\n"
+        "mov g[r1.w-2], Tmr\n"
+        "end\n");
 }
 
 static void decodes_macros_and_skips_comments(void **state)
 {
     (void)state;
-    must_decode(WORDS(15, 1, 0x6968, 0x00070159, 0x010102, 3, 0x003e0000, 0x003d0000, 0x003d0001, 346,
-                      9, PIXEL, 15, 2, END, END, 0x000f0161, 0x0007015b, 0x00020001, 0x00220000, R0, 0x00160000, END, 0xdead),
+    must_decode(WORDS(15, 1, 0x6968, 0x00070159, 0x010102, 3, 0x003e0000, 0x003d0000, 0x003d0001,
+                      346, 9, PIXEL, 15, 2, END, END, 0x000f0161, 0x0007015b, 0x00020001,
+                      0x00220000, R0, 0x00160000, END, 0xdead),
                 "mdef(7)_out(1)_in(2)_outline\nadd out0, in0, in1\nmend\n"
                 "il_ps_2_0\nmcall(7) (o0), (r0, vWinCoord)\nend\n");
 }
@@ -62,24 +65,25 @@ static void decodes_macros_and_skips_comments(void **state)
 static void decodes_what_the_writer_never_writes(void **state)
 {
     (void)state;
-    must_decode(WORDS(0, COMPUTE, 0x0009015d, 0x000100d7, 0x000200d5, 3, 4,
-                      28, 0x00010002, 1, 2, 3, 4, 29, 0x00000001, 1,
-                      0x03010080, 0, 0xb40a01a8, 4, 16, 0x00020102,
-                      0xb3010088, 8, 3, 0x0000ff03, R0, R0, 0x00410002, 0x4444, 0x00410002, 0x4444,
-                      0x440a00e1, R0, R0, 0x10020104, R0, R0, 0x00410002, 0x4444, END),
-                "il_cs_2_0\n"
-                "dcl_global_flags refactoringAllowed enableDoublePrecisionFloatOps\n"
-                "dcl_lds_sharing_mode _wavefrontAbs\n"
-                "dcl_total_num_thread_group 3, 4\n"
-                "def c2, 0x00000001, 0x00000002, 0x00000003, 0x00000004\n"
-                "defb b1, 0x00000001\n"
-                "dcl_resource_id(1)_type(3d)_fmtx(unknown)_fmty(unknown)_fmtz(unknown)_fmtw(unknown)\n"
-                "dcl_typeless_uav_id(10)_stride(4)_length(16)_access(read_only)\n"
-                "dcl_raw_srv_id(2)\n"
-                "sample_ext_resource(1)_sampler(3)_coordtype(unnormalized)_aoffimmi(1.5,-0.5,0) r0, r0, c2.0, c2.0\n"
-                "uav_raw_load_id(10)_cached_aligned r0, r0\n"
-                "srv_raw_load_ext_id(2) r0, r0, c2.0\n"
-                "end\n");
+    must_decode(
+        WORDS(0, COMPUTE, 0x0009015d, 0x000100d7, 0x000200d5, 3, 4, 28, 0x00010002, 1, 2, 3, 4, 29,
+              0x00000001, 1, 0x03010080, 0, 0xb40a01a8, 4, 16, 0x00020102, 0xb3010088, 8, 3,
+              0x0000ff03, R0, R0, 0x00410002, 0x4444, 0x00410002, 0x4444, 0x440a00e1, R0, R0,
+              0x10020104, R0, R0, 0x00410002, 0x4444, END),
+        "il_cs_2_0\n"
+        "dcl_global_flags refactoringAllowed enableDoublePrecisionFloatOps\n"
+        "dcl_lds_sharing_mode _wavefrontAbs\n"
+        "dcl_total_num_thread_group 3, 4\n"
+        "def c2, 0x00000001, 0x00000002, 0x00000003, 0x00000004\n"
+        "defb b1, 0x00000001\n"
+        "dcl_resource_id(1)_type(3d)_fmtx(unknown)_fmty(unknown)_fmtz(unknown)_fmtw(unknown)\n"
+        "dcl_typeless_uav_id(10)_stride(4)_length(16)_access(read_only)\n"
+        "dcl_raw_srv_id(2)\n"
+        "sample_ext_resource(1)_sampler(3)_coordtype(unnormalized)_aoffimmi(1.5,-0.5,0) r0, r0, "
+        "c2.0, c2.0\n"
+        "uav_raw_load_id(10)_cached_aligned r0, r0\n"
+        "srv_raw_load_ext_id(2) r0, r0, c2.0\n"
+        "end\n");
 }
 
 static void must_not_read(const void *bytes, size_t size, const char *cause)
@@ -111,7 +115,8 @@ static void refuses_bad_code(void **state)
     must_refuse_code(WORDS(0, COMPUTE, MOV, R0, 0x00050000, END), "registers of type 5");
     must_refuse_code(WORDS(0, COMPUTE, MOV, R0, 0x00840000, 0, END), "addressed as only graphics");
     must_refuse_code(WORDS(0, COMPUTE, 0x00070007, R0, R0, END), "a field holds 7");
-    must_refuse_code(WORDS(0, COMPUTE, 445, R0, 0x00440000, 0x8888, END), "'itod' is not supported with");
+    must_refuse_code(WORDS(0, COMPUTE, 445, R0, 0x00440000, 0x8888, END),
+                     "'itod' is not supported with");
     must_refuse_code(WORDS(0, COMPUTE, MOV, R0, 0x041f0000, 1, END), "2:9: 'cb0' is not declared");
 }
 
@@ -128,10 +133,8 @@ static void refuses_damaged_containers(void **state)
         uint32_t value;
         const char *cause;
     } changes[] = {
-        {4, 0x003e0002, "not a CAL image"},
-        {12, 0x00040004, "makes no sense"},
-        {12, 0x00010002, "holds no code"},
-        {second_code_start, 0, "overlap"},
+        {4, 0x003e0002, "not a CAL image"},         {12, 0x00040004, "makes no sense"},
+        {12, 0x00010002, "holds no code"},          {second_code_start, 0, "overlap"},
         {second_code_start, UINT32_MAX, "damaged"},
     };
     for (size_t i = 0; i < COUNT_OF(changes); i++) {
@@ -146,7 +149,8 @@ static void refuses_damaged_containers(void **state)
 static void each_kernel_serves_the_oldest_target_that_it_can(void **state)
 {
     (void)state;
-    words elf = write_elf((words[]){WORDS(0, COMPUTE, FMA, R0, R0, R0, R0, END), MACHINE_CODE, SQUARES, SQUARES}, 4);
+    words elf = write_elf(
+        (words[]){WORDS(0, COMPUTE, FMA, R0, R0, R0, R0, END), MACHINE_CODE, SQUARES, SQUARES}, 4);
     error_set("an earlier failure");
     void *image = image_read(elf.items, 4 * elf.count);
     assert_string_equal(error_text(), "an earlier failure");
@@ -203,7 +207,8 @@ static void the_libraries_take_them(void **state)
     OK(calImageRead(&images[0], elf.items, 4 * (CALuint)elf.count));
     for (size_t i = 0; i < COUNT_OF(images); i++) {
         calclDisassembleImage(images[i], add_to_listing);
-        assert_non_null(strstr(listing.bytes, "\nimul g[vAbsTidFlat.x], vAbsTidFlat, vAbsTidFlat\n"));
+        assert_non_null(
+            strstr(listing.bytes, "\nimul g[vAbsTidFlat.x], vAbsTidFlat, vAbsTidFlat\n"));
         text_free(&listing);
         must_give_squares(device, images[i]);
         OK(calclFreeImage(images[i]));

@@ -12,7 +12,8 @@ typedef struct words {
 void words_add(words *list, uint32_t word);
 void words_add_all(words *list, const uint32_t *items, size_t count);
 
-#define WORDS_ADD(list, ...) words_add_all(list, (uint32_t[]){__VA_ARGS__}, COUNT_OF(((uint32_t[]){__VA_ARGS__})))
+#define WORDS_ADD(list, ...) \
+    words_add_all(list, (uint32_t[]){__VA_ARGS__}, COUNT_OF(((uint32_t[]){__VA_ARGS__})))
 
 /* First changes what tokens cannot say: an instruction with no known opcode becomes one with the
  * same operands, and a _cmpval outside the five that have numbers becomes 0. */

@@ -42,7 +42,7 @@ words write_elf(const words *codes, uint32_t count)
 
     words elf = {0};
     WORDS_ADD(&elf, 0x464c457f, 0x64010101, 1, 0, 0x007d0002, 1, 0, HEADER_BYTES, sections, 1,
-        SEGMENT_BYTES << 16 | HEADER_BYTES, SECTION_BYTES << 16 | 1, 1 << 16 | (2 + count));
+              SEGMENT_BYTES << 16 | HEADER_BYTES, SECTION_BYTES << 16 | 1, 1 << 16 | (2 + count));
     WORDS_ADD(&elf, 0x70000002, dictionary, 0, 0, count * ENTRY_BYTES, 0, 0, 0);
     for (uint32_t i = 0, start = first_code; i < count; start += 4 * (uint32_t)codes[i++].count)
         WORDS_ADD(&elf, FIRST_MACHINE + i, 4, start, 4 * (uint32_t)codes[i].count, 0);

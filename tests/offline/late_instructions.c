@@ -45,7 +45,8 @@ static uint64_t run(const il_program *program, uint64_t a, uint32_t b)
     _Alignas(16) uint64_t slot[2] = {a, b};
     kernel_view views[2] = {{.memory.host = slot, .size = sizeof slot}};
     views[1] = views[0];
-    kernel_launch launch = {.views = views, .group_size = {1, 1, 1}, .group_count = {1, 1, 1}, .simd_count = 1};
+    kernel_launch launch = {
+        .views = views, .group_size = {1, 1, 1}, .group_count = {1, 1, 1}, .simd_count = 1};
     assert_true(interpret_run(program, &launch, NULL));
     assert_int_equal(slot[0], slot[1]);
     return slot[0];
@@ -59,8 +60,22 @@ static uint64_t in_both_words(uint32_t word)
 static void conversions(void **state)
 {
     (void)state;
-    static const double values[] = {0, 0.99, 1, 1.5, 2.5, 65536.75, 2147483647.5, 2147483648.0, 2147483649.0, 4294967294.9, 4294967296.0, 1e300, DBL_TRUE_MIN, INFINITY};
-    il_program *dtoi = load(DTOI), *dtou = load(DTOU), *itod = load(ITOD), *utod = load(UTOD), *dabs = load(DABS);
+    static const double values[] = {0,
+                                    0.99,
+                                    1,
+                                    1.5,
+                                    2.5,
+                                    65536.75,
+                                    2147483647.5,
+                                    2147483648.0,
+                                    2147483649.0,
+                                    4294967294.9,
+                                    4294967296.0,
+                                    1e300,
+                                    DBL_TRUE_MIN,
+                                    INFINITY};
+    il_program *dtoi = load(DTOI), *dtou = load(DTOU), *itod = load(ITOD), *utod = load(UTOD),
+               *dabs = load(DABS);
     for (size_t i = 0; i < 2 * COUNT_OF(values); i++) {
         double value = i % 2 ? -values[i / 2] : values[i / 2];
         int32_t whole = (int32_t)fmin(fmax(value, INT32_MIN), INT32_MAX);
@@ -83,11 +98,16 @@ static void classes(void **state)
     (void)state;
     /* The least and the greatest member of each class. */
     static const uint64_t members[][2] = {
-        {0x7ff0000000000001, 0xfff7ffffffffffff}, {0x7ff8000000000000, 0xffffffffffffffff},
-        {0xfff0000000000000, 0xfff0000000000000}, {0x8010000000000000, 0xffefffffffffffff},
-        {0x8000000000000001, 0x800fffffffffffff}, {0x8000000000000000, 0x8000000000000000},
-        {0, 0}, {1, 0x000fffffffffffff},
-        {0x0010000000000000, 0x7fefffffffffffff}, {0x7ff0000000000000, 0x7ff0000000000000},
+        {0x7ff0000000000001, 0xfff7ffffffffffff},
+        {0x7ff8000000000000, 0xffffffffffffffff},
+        {0xfff0000000000000, 0xfff0000000000000},
+        {0x8010000000000000, 0xffefffffffffffff},
+        {0x8000000000000001, 0x800fffffffffffff},
+        {0x8000000000000000, 0x8000000000000000},
+        {0, 0},
+        {1, 0x000fffffffffffff},
+        {0x0010000000000000, 0x7fefffffffffffff},
+        {0x7ff0000000000000, 0x7ff0000000000000},
     };
     il_program *dclass = load(DCLASS);
     for (unsigned i = 0; i < 2 * COUNT_OF(members); i++) {

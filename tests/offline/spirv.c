@@ -53,6 +53,7 @@ static void check_kernel(const test_kernel *kernel)
     launch_as_the_test_does(kernel, &launch);
     for (int exact = 0; exact < 2; exact++) {
         launch.launch.exact = exact;
+        launch.launch.may_redo = true;
         bool valid = translates(kernel->program, OFFLINE_CAPABLE, &launch);
         /* The least device may refuse, by naming what it lacks. The next has those things. */
         if (valid && !translates(kernel->program, OFFLINE_MINIMAL, &launch))
@@ -85,7 +86,7 @@ static void the_validator_notices_a_fault(void **state)
         offline_translate(program, &offline_devices[OFFLINE_MINIMAL], &launch, NULL);
     assert_non_null(shader);
     shader->spirv.count--;
-    assert_false(offline_validate(shader));
+    assert_false(offline_validate(shader->spirv));
     assert_non_null(strstr(error_text(), "invalid SPIR-V"));
     kernel_shader_free(shader);
     il_free(program);

@@ -68,8 +68,9 @@ void amd_write_choice(amd_decoder *decoder, const char *before, const char *name
     const char *name = names;
     for (uint32_t i = 0; i < position; i++) {
         name = strchr(name, ' ');
-        if (!name++)
+        if (!name)
             amd_fail(decoder, "a field holds %u, which is none of: %s", position, names);
+        name++;
     }
     if (strncmp(name, "- ", 2) != 0)
         amd_write(decoder, "%s%.*s%s", before, (int)strcspn(name, " "), name, after);
