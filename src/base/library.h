@@ -17,3 +17,5 @@ typedef void library_function(void);
 /* Finds a function in the library with this plain name, if the process has loaded it. Returns NULL
  * otherwise, and loads nothing. The library must be one that stays. */
 library_function *library_find_loaded(const char *name, const char *function);
+/* The same, but loads the library, for good, from where the system looks for this program's. */
+library_function *library_load(const char *name, const char *function);

@@ -28,3 +28,10 @@ library_function *library_find_loaded(const char *name, const char *function)
     memcpy(&found, &address, sizeof found);
     return found;
 }
+
+library_function *library_load(const char *name, const char *function)
+{
+    char file[64];
+    snprintf(file, sizeof file, LIBRARY_PATTERN, name, library_suffix(sizeof(void *) * 8));
+    return dlopen(file, RTLD_NOW) ? library_find_loaded(name, function) : NULL;
+}

@@ -72,3 +72,19 @@ int process_replace(char **argv)
         error_set("cannot run %s: %s", argv[0], strerror(reason));
     return reason == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN;
 }
+
+/* Not getrusage, which remembers the parent's peak. */
+uint64_t process_peak_memory(void)
+{
+    FILE *status = fopen("/proc/self/status", "re");
+    if (!status)
+        return 0;
+    static const char label[] = "VmHWM:";
+    uint64_t kibibytes = 0;
+    for (char line[256]; fgets(line, sizeof line, status);) {
+        if (!strncmp(line, label, strlen(label)))
+            kibibytes = strtoull(line + strlen(label), NULL, 10);
+    }
+    fclose(status);
+    return kibibytes * 1024;
+}

@@ -21,3 +21,10 @@ library_function *library_find_loaded(const char *name, const char *function)
     HMODULE library = GetModuleHandleA(file);
     return library ? (library_function *)GetProcAddress(library, function) : NULL;
 }
+
+library_function *library_load(const char *name, const char *function)
+{
+    char file[64];
+    snprintf(file, sizeof file, LIBRARY_PATTERN, name, library_suffix(sizeof(void *) * 8));
+    return LoadLibraryA(file) ? library_find_loaded(name, function) : NULL;
+}

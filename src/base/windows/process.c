@@ -6,6 +6,8 @@
 #include <stdlib.h>
 #include <windows.h>
 
+#include <psapi.h>
+
 bool process_program_path(char path[FILE_PATH_SIZE])
 {
     DWORD length = GetModuleFileNameA(NULL, path, FILE_PATH_SIZE);
@@ -91,4 +93,12 @@ int process_replace(char **argv)
     WaitForSingleObject(child.hProcess, INFINITE);
     GetExitCodeProcess(child.hProcess, &status);
     exit((int)status);
+}
+
+uint64_t process_peak_memory(void)
+{
+    PROCESS_MEMORY_COUNTERS counters;
+    return K32GetProcessMemoryInfo(GetCurrentProcess(), &counters, sizeof counters)
+               ? counters.PeakWorkingSetSize
+               : 0;
 }

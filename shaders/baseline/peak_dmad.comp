@@ -1,0 +1,7 @@
+#version 460
+#extension GL_GOOGLE_include_directive : require
+#include "baseline.glsl"
+
+#define VECTOR dvec2
+#define LANES uvec2(0, 1)
+#include "peak.glsl"

@@ -1,0 +1,7 @@
+#version 460
+#extension GL_GOOGLE_include_directive : require
+#include "baseline.glsl"
+
+#define VECTOR vec4
+#define LANES uvec4(0, 1, 2, 3)
+#include "peak.glsl"
