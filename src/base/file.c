@@ -4,10 +4,12 @@
 #include "base/error.h"
 #include "base/system.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
+#include <utime.h>
 
 static bool fail(const char *action, const char *path)
 {
@@ -81,4 +83,32 @@ bool folder_create(const char *path)
         system_create_folder(part);
     }
     return system_create_folder(path) || fail("create the folder", path);
+}
+
+bool file_touch(const char *path)
+{
+    return utime(path, NULL) == 0 || fail("touch", path);
+}
+
+bool folder_list(const char *path, void (*visit)(void *user, const file_facts *file), void *user)
+{
+    DIR *folder = opendir(path);
+    if (!folder)
+        return fail("list", path);
+    for (const struct dirent *entry; (entry = readdir(folder));) {
+        char whole[2 * FILE_PATH_SIZE];
+        struct stat status;
+        snprintf(whole, sizeof whole, "%s/%s", path, entry->d_name);
+        if (stat(whole, &status) == 0 && S_ISREG(status.st_mode))
+            visit(user, &(file_facts){entry->d_name, (uint64_t)status.st_size,
+                                      system_change_time(&status)});
+    }
+    closedir(folder);
+    return true;
+}
+
+bool folder_of_caches(char path[FILE_PATH_SIZE])
+{
+    return system_cache_folder(path, FILE_PATH_SIZE) ||
+           error_set("the environment names no home folder");
 }

@@ -14,3 +14,18 @@ char *file_read(const char *path, size_t limit, size_t *size);
 bool file_replace(const char *path, const void *bytes, size_t size);
 /* Creates a folder and any missing parents. */
 bool folder_create(const char *path);
+
+/* Makes now the time of the file's last change. */
+bool file_touch(const char *path);
+
+typedef struct file_facts {
+    const char *name; /* without the folder */
+    uint64_t size;
+    uint64_t changed; /* later is larger */
+} file_facts;
+
+/* Calls `visit` for each plain file in a folder. */
+bool folder_list(const char *path, void (*visit)(void *user, const file_facts *file), void *user);
+
+/* Where this user's programs keep their caches. Fails if the environment does not say. */
+bool folder_of_caches(char path[FILE_PATH_SIZE]);

@@ -5,6 +5,7 @@
 #include "base/util.h"
 
 #include <stdio.h>
+#include <sys/stat.h>
 
 /* Both are binary, and no program that the host starts inherits them. */
 FILE *system_open_file(const char *path);
@@ -16,3 +17,5 @@ bool system_rename(const char *from, const char *to);
 bool system_create_folder(const char *path);
 bool system_is_separator(char letter);
 bool system_set_variable(const char *name, const char *value);
+uint64_t system_change_time(const struct stat *status);
+bool system_cache_folder(char *path, size_t size);

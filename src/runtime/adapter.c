@@ -173,7 +173,8 @@ static void read_memory(adapter *described)
 
 void adapter_describe(adapter *described, VkPhysicalDevice handle, uint32_t index)
 {
-    *described = (adapter){.handle = handle, .facts.index = index};
+    described->handle = handle;
+    described->facts.index = index;
     vkGetPhysicalDeviceProperties(handle, &described->properties);
     gpu_adapter *facts = &described->facts;
     uint32_t version = described->properties.apiVersion;
@@ -197,7 +198,8 @@ void adapter_describe(adapter *described, VkPhysicalDevice handle, uint32_t inde
     const char *missing = read_features(described, &offered);
     read_queues(described);
     read_memory(described);
-    described->features = facts->features;
+    /* The cache hashes the padding too. */
+    memcpy(&described->features, &facts->features, sizeof facts->features);
     if (missing)
         snprintf(facts->refusal, sizeof facts->refusal, "it lacks the Vulkan feature %s", missing);
     else if (!facts->compute_queues)

@@ -32,6 +32,7 @@ typedef struct adapter {
     kernel_device features; /* those of `facts`, and what the probe found */
 } adapter;
 
+/* The adapter starts as all zeros. */
 void adapter_describe(adapter *described, VkPhysicalDevice handle, uint32_t index);
 
 /* Fills `chosen` from CALVK_DEVICES, or with the default. Returns the count, or 0 on failure. */

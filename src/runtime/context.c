@@ -121,9 +121,6 @@ bool gpu_context_mark(gpu_context *context, gpu_event *event)
 {
     stream *self = context->lanes[LANE_COMPUTE];
     stream_throttle(self);
-    const operation mark = {.ticket = context_begin(context)};
-    bool issued = stream_begin(self, &mark.ticket, NULL, 0);
-    if (issued)
-        stream_end(self, &mark, NULL);
-    return context_end(context, issued, event);
+    ticket issue = context_begin(context);
+    return context_end(context, stream_mark(self, &issue), event);
 }

@@ -4,11 +4,12 @@
 #include "runtime/module.h"
 #include "runtime/resource.h"
 
-/* The memories that a Radeon had on its chip. */
+/* The memories that a Radeon had on its chip, and one that the translator adds. */
 typedef enum chip_memory {
     CHIP_SHARED_REGISTERS,
     CHIP_KEPT_LDS,
     CHIP_GDS,
+    CHIP_REDO_MARKS,
     CHIP_MEMORIES,
 } chip_memory;
 
@@ -20,6 +21,7 @@ typedef struct launch_draft {
     resource_access accesses[2 * IL_MAX_BINDINGS + CHIP_MEMORIES];
     resource_access locked[2 * IL_MAX_BINDINGS];
     uint32_t access_count, locked_count;
+    uint32_t groups[3], box[3]; /* all the workgroups, and the most of one dispatch */
     uint32_t parameters[KERNEL_MAX_PARAMETERS];
 } launch_draft;
 
@@ -42,5 +44,7 @@ ticket context_begin(gpu_context *context);
  * its work may have been queued. */
 bool context_end(gpu_context *context, bool issued, gpu_event *event);
 
+/* Fills in the groups and the box. */
+void dispatch_plan(launch_draft *draft, const gpu_module *module, const pipeline *kernel);
 /* Records the dispatches of the draft's launch, which has begun on the stream, and ends it. */
 bool dispatch_draft(stream *self, launch_draft *draft, const pipeline *kernel, operation *recorded);

@@ -1,5 +1,6 @@
 /* The commands of one launch. */
 #include "runtime/context.h"
+#include "translate/parameters.h"
 
 static const char incomplete_reason[] =
     "memory ran out while a launch was being queued, so that only part of it ran. Free some "
@@ -64,11 +65,42 @@ static void bind_pipeline(stream *self, VkPipeline handle)
 static bool dispatch_box(stream *self, launch_draft *draft, const pipeline *kernel,
                          const uint32_t first[3], const uint32_t size[3])
 {
-    if (!pass_parameters(self, draft, kernel->shader, first))
+    static const uint32_t no_groups[4] = {0};
+    const struct VolkDeviceTable *vk = &self->device->vk;
+    VkCommandBuffer commands = self->recording->commands;
+    ring_piece redo_size = {0};
+    if (kernel->redo && !ring_upload(self, no_groups, sizeof no_groups, &redo_size))
+        return false;
+    draft->launch.redo_size = redo_size.memory;
+    if (!pass_parameters(self, draft, &kernel->shader, first))
         return false;
     bind_pipeline(self, kernel->handle);
-    self->device->vk.vkCmdDispatch(self->recording->commands, size[0], size[1], size[2]);
+    vk->vkCmdDispatch(commands, size[0], size[1], size[2]);
+    if (kernel->redo) {
+        stream_barrier_indirect(self);
+        bind_pipeline(self, kernel->redo);
+        vk->vkCmdDispatchIndirect(commands, redo_size.buffer, redo_size.buffer_offset);
+    }
     return true;
+}
+
+void dispatch_plan(launch_draft *draft, const gpu_module *module, const pipeline *kernel)
+{
+    const uint32_t turn[3] = {draft->launch.simd_count, 1, 1};
+    const uint32_t *largest =
+        kernel->shader.takes_turns
+            ? turn
+            : module->device->adapter->properties.limits.maxComputeWorkGroupCount;
+    kernel_count_groups(module->program, &draft->variant, &draft->launch, draft->groups);
+    for (int axis = 0; axis < 3; axis++)
+        draft->box[axis] = MIN(draft->groups[axis], largest[axis]);
+    if (!kernel->redo)
+        return;
+    uint32_t room = KERNEL_MAX_REDO_THREADS / variant_threads(&draft->variant);
+    for (int axis = 0; axis < 3; axis++) {
+        draft->box[axis] = MIN(draft->box[axis], room);
+        room /= draft->box[axis];
+    }
 }
 
 /* Steps to the next box, along x first. Returns false after the last. */
@@ -86,21 +118,15 @@ static bool next_box(uint32_t first[3], const uint32_t size[3], const uint32_t c
 bool dispatch_draft(stream *self, launch_draft *draft, const pipeline *kernel, operation *recorded)
 {
     const il_program *program = recorded->module->program;
-    const kernel_shader *shader = kernel->shader;
-    const uint32_t turn[3] = {draft->launch.simd_count, 1, 1};
-    const uint32_t *largest =
-        shader->takes_turns ? turn
-                            : self->device->adapter->properties.limits.maxComputeWorkGroupCount;
-    uint32_t counts[3], size[3], first[3] = {0};
-    kernel_count_groups(program, &draft->variant, &draft->launch, counts);
-
+    const kernel_shader *shader = &kernel->shader;
+    uint32_t size[3], first[3] = {0};
     bool going = take_snapshots(self, draft, program->bindings.count) &&
                  (!shader->reports_loop_cut || provide_loop_cut(self, draft, recorded));
     bool started = false;
-    for (bool more = going; more; more = going && next_box(first, size, counts)) {
+    for (bool more = going; more; more = going && next_box(first, size, draft->groups)) {
         for (int axis = 0; axis < 3; axis++)
-            size[axis] = MIN(counts[axis] - first[axis], largest[axis]);
-        if (started && shader->takes_turns)
+            size[axis] = MIN(draft->groups[axis] - first[axis], draft->box[axis]);
+        if (started && (shader->takes_turns || kernel->redo))
             stream_barrier(self);
         going = dispatch_box(self, draft, kernel, first, size);
         started |= going;

@@ -2,6 +2,7 @@
 #include "base/log.h"
 #include "base/options.h"
 #include "runtime/adapter.h"
+#include "runtime/cache.h"
 #include "runtime/vector.h"
 
 #include <stdatomic.h>
@@ -105,6 +106,7 @@ static bool find_adapters(void)
 bool gpu_start(void)
 {
     complaints = 0;
+    cache_open();
     if (!vkGetInstanceProcAddr && volkInitialize() != VK_SUCCESS)
         return error_set("no Vulkan driver can be reached, because the Vulkan loader is not "
                          "installed (Debian: libvulkan1, with mesa-vulkan-drivers or your GPU's)");

@@ -2,6 +2,7 @@
 #include "base/error.h"
 #include "base/options.h"
 #include "runtime/context.h"
+#include "translate/parameters.h"
 
 #include <inttypes.h>
 
@@ -65,7 +66,7 @@ static void add_access(launch_draft *draft, gpu_resource *resource, uint32_t fla
 /* For memory whose contents a failed launch does not spoil. */
 static kernel_memory use_state(gpu_context *context, gpu_resource *resource)
 {
-    add_access(&context->draft, resource, ACCESS_WRITE | ACCESS_STATE);
+    add_access(&context->draft, resource, ACCESS_READ | ACCESS_WRITE | ACCESS_STATE);
     return (kernel_memory){.address = resource_on(resource, context->device)->range.address};
 }
 
@@ -79,6 +80,19 @@ static bool is_aliased(const gpu_launch *launch, uint32_t index)
             return true;
     }
     return false;
+}
+
+static uint32_t access_of(const gpu_launch *launch, const il_binding *binding,
+                          const gpu_resource *resource)
+{
+    const gpu_layout *layout = &resource->layout;
+    bool replaces =
+        binding->kind == IL_BINDING_OUTPUT && !launch->module->program->discards &&
+        !launch->origin[0] && !launch->origin[1] && launch->extent[0] >= layout->width &&
+        launch->extent[1] >= layout->height &&
+        resource->size == (uint64_t)layout->width * layout->height * formats[layout->format].size;
+    return (binding->read ? ACCESS_READ : 0) | (binding->written ? ACCESS_WRITE : 0) |
+           (replaces ? ACCESS_REPLACE : 0);
 }
 
 static bool describe_view(gpu_context *context, const gpu_launch *launch, uint32_t index)
@@ -110,8 +124,7 @@ static bool describe_view(gpu_context *context, const gpu_launch *launch, uint32
     if (binding->kind == IL_BINDING_CONSTANT)
         view->memory.host = resource_contents(resource, context->device);
     if (!view->memory.host)
-        add_access(&context->draft, resource,
-                   (binding->read ? ACCESS_READ : 0) | (binding->written ? ACCESS_WRITE : 0));
+        add_access(&context->draft, resource, access_of(launch, binding, resource));
     return true;
 }
 
@@ -131,6 +144,7 @@ static bool describe_launch(gpu_context *context, const gpu_launch *launch, cons
         .views = draft->views,
         .exact = options_get()->math == OPTION_MATH_EXACT,
         .interpolants = launch->interpolants,
+        .may_redo = true,
         .simd_count = physical->facts.simd_count,
     };
     memcpy(described->group_size, launch->group_size, sizeof launch->group_size);
@@ -199,24 +213,67 @@ static void settle_constants(launch_draft *draft, const gpu_launch *launch)
     }
 }
 
-static bool issue_launch(gpu_context *context, const gpu_launch *launch, const chip_needs *needs,
-                         const ticket *issue)
+/* Only the context uses these resources, so its lock stands for theirs. GDS and the marks are
+ * cleared when they are new, and the others for each event. */
+static bool provide_chip_memory(gpu_context *context, chip_memory which, uint64_t size)
+{
+    gpu_resource **memory = &context->chip[which];
+    if (!size)
+        return true;
+    if (*memory && ((*memory)->size < size || (*memory)->failure)) {
+        resource_release(*memory);
+        *memory = NULL;
+    }
+    if (*memory && (which == CHIP_GDS || which == CHIP_REDO_MARKS))
+        return true;
+    if (!*memory)
+        *memory = resource_create(context->device, MEMORY_LOCAL, size);
+    if (!*memory)
+        return false;
+    if (resource_clear(context->lanes[LANE_COMPUTE], *memory, size))
+        return true;
+    resource_release(*memory);
+    *memory = NULL;
+    return false;
+}
+
+static bool provide_redo_marks(gpu_context *context)
+{
+    launch_draft *draft = &context->draft;
+    uint64_t threads = variant_threads(&draft->variant);
+    for (int axis = 0; axis < 3; axis++)
+        threads *= draft->box[axis];
+    if (!provide_chip_memory(context, CHIP_REDO_MARKS,
+                             round_up(divide_up(threads, 8), MEMORY_PAGE)))
+        return false;
+    draft->launch.redo_marks = use_state(context, context->chip[CHIP_REDO_MARKS]);
+    return true;
+}
+
+static bool record_launch(gpu_context *context, const gpu_launch *launch, const pipeline *kernel,
+                          const ticket *issue)
 {
     launch_draft *draft = &context->draft;
     stream *self = context->lanes[LANE_COMPUTE];
+    settle_constants(draft, launch);
+    dispatch_plan(draft, launch->module, kernel);
+    if (kernel->redo && !provide_redo_marks(context))
+        return false;
+    operation recorded = {*issue, launch->module, .access_count = draft->access_count};
+    return accesses_refresh(self, draft->accesses, draft->access_count) &&
+           stream_begin(self, issue, draft->accesses, draft->access_count) &&
+           dispatch_draft(self, draft, kernel, &recorded);
+}
+
+static bool issue_launch(gpu_context *context, const gpu_launch *launch, const chip_needs *needs,
+                         const ticket *issue)
+{
     const pipeline *kernel;
     if (!prepare(context, launch, needs, &kernel))
         return false;
-    if (kernel)
-        settle_constants(draft, launch);
-    operation recorded = {*issue, launch->module, .access_count = kernel ? draft->access_count : 0};
-    bool issued = accesses_refresh(self, draft->accesses, recorded.access_count) &&
-                  stream_begin(self, issue, draft->accesses, recorded.access_count);
-    if (issued && kernel)
-        issued = dispatch_draft(self, draft, kernel, &recorded);
-    else if (issued)
-        stream_end(self, &recorded, NULL);
-    accesses_unlock(draft->locked, draft->locked_count);
+    bool issued = kernel ? record_launch(context, launch, kernel, issue)
+                         : stream_mark(context->lanes[LANE_COMPUTE], issue);
+    accesses_unlock(context->draft.locked, context->draft.locked_count);
     return issued;
 }
 
@@ -250,27 +307,6 @@ static bool measure_needs(const gpu_context *context, const gpu_launch *launches
     needs->kept_lds_stride = stride;
     needs->bytes[CHIP_KEPT_LDS] = (uint64_t)groups * stride;
     return true;
-}
-
-/* Only the context uses these resources, so its lock stands for theirs. */
-static bool provide_chip_memory(gpu_context *context, chip_memory which, uint64_t size)
-{
-    gpu_resource **memory = &context->chip[which];
-    if (!size || (which == CHIP_GDS && *memory))
-        return true;
-    if (*memory && (*memory)->size < size) {
-        resource_release(*memory);
-        *memory = NULL;
-    }
-    if (!*memory)
-        *memory = resource_create(context->device, MEMORY_LOCAL, size);
-    if (!*memory)
-        return false;
-    if (resource_clear(context->lanes[LANE_COMPUTE], *memory, size))
-        return true;
-    resource_release(*memory);
-    *memory = NULL;
-    return false;
 }
 
 static bool issue_all(gpu_context *context, const gpu_launch *launches, uint32_t count,

@@ -5,8 +5,9 @@
 
 typedef struct pipeline {
     struct pipeline *next;
-    kernel_shader *shader;
+    kernel_shader shader; /* with no SPIR-V, and with its parameters on the heap */
     VkPipeline handle;
+    VkPipeline redo; /* VK_NULL_HANDLE if the shader has none */
     kernel_variant variant;
 } pipeline;
 
@@ -37,6 +38,7 @@ bool module_compile(gpu_module *module, const kernel_variant *variant);
 /* `cache` may be VK_NULL_HANDLE. */
 bool pipeline_create(gpu_device *device, const uint32_t *spirv, size_t size, VkPipelineCache cache,
                      VkPipeline *created);
-/* Fills in the shader and the handle for the variant. Call pipeline_destroy after a failure too. */
+/* Fills in the shader and the handles for the variant. Call pipeline_destroy after a failure too.
+ */
 bool pipeline_build(const gpu_module *module, pipeline *built);
 void pipeline_destroy(gpu_device *device, pipeline *built);

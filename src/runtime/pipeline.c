@@ -4,10 +4,20 @@
 #include "base/hash.h"
 #include "base/log.h"
 #include "base/options.h"
+#include "runtime/cache.h"
 #include "runtime/module.h"
 #include "runtime/vector.h"
+#include "translate/parameters.h"
 
+#include <build_identity.h>
 #include <inttypes.h>
+
+/* What the cache keeps of a pipeline: this, the shader's three lists, and the driver's own data. */
+typedef struct stored_pipeline {
+    kernel_shader shader;
+    size_t driver_size;
+    const void *driver_data;
+} stored_pipeline;
 
 static gpu_compile_handler *observer;
 
@@ -37,48 +47,174 @@ bool pipeline_create(gpu_device *device, const uint32_t *spirv, size_t size, VkP
     return device_check(device, result, "compile the kernel");
 }
 
-/* Saves TEXT.il and TEXT-VARIANT.spv, named by hashes. The IL is saved even if it has no shader. */
-static void dump(const gpu_module *module, const pipeline *built)
+static size_t word_bytes(const word_list *words)
+{
+    return words->count * sizeof(uint32_t);
+}
+
+static size_t parameter_bytes(const kernel_shader *shader)
+{
+    return shader->parameters.count * sizeof(kernel_parameter);
+}
+
+static bool dump_words(const gpu_module *module, const kernel_variant *variant,
+                       const word_list *words, const char *suffix)
+{
+    char path[FILE_PATH_SIZE];
+    snprintf(path, sizeof path, "%s/%016" PRIx64 "-%08" PRIx32 "%s.spv", options_get()->dump,
+             module->hash, (uint32_t)hash_bytes(variant, variant->size), suffix);
+    return !words->count || file_replace(path, words->items, word_bytes(words));
+}
+
+/* Saves TEXT.il, TEXT-VARIANT.spv and TEXT-VARIANT-redo.spv, named by hashes. The shader is NULL
+ * if translation failed. */
+static void dump(const gpu_module *module, const kernel_variant *variant,
+                 const kernel_shader *shader)
 {
     const char *folder = options_get()->dump;
     if (!*folder)
         return;
     char path[FILE_PATH_SIZE];
     snprintf(path, sizeof path, "%s/%016" PRIx64 ".il", folder, module->hash);
-    bool saved = folder_create(folder) && file_replace(path, module->text, module->size);
-    if (saved && built->shader) {
-        snprintf(path, sizeof path, "%s/%016" PRIx64 "-%08" PRIx32 ".spv", folder, module->hash,
-                 (uint32_t)hash_bytes(&built->variant, built->variant.size));
-        saved = file_replace(path, built->shader->spirv.items,
-                             built->shader->spirv.count * sizeof(uint32_t));
-    }
-    if (!saved)
+    if (!folder_create(folder) || !file_replace(path, module->text, module->size) ||
+        (shader && (!dump_words(module, variant, &shader->spirv, "") ||
+                    !dump_words(module, variant, &shader->redo_spirv, "-redo"))))
         log_warning("CALVK_DUMP: %s", error_text());
+}
+
+/* Covers everything that the translator's or the driver's output depends on. */
+static uint64_t cache_key(const gpu_module *module, const kernel_variant *variant)
+{
+    const adapter *physical = module->device->adapter;
+    const VkPhysicalDeviceProperties *driver = &physical->properties;
+    const uint64_t parts[] = {
+        hash_bytes(BUILD_IDENTITY, sizeof BUILD_IDENTITY),
+        sizeof(stored_pipeline),
+        module->hash,
+        module->generation,
+        hash_bytes(variant, variant->size),
+        hash_bytes(&physical->features, sizeof physical->features),
+        hash_bytes(driver->pipelineCacheUUID, VK_UUID_SIZE),
+        driver->vendorID,
+        driver->deviceID,
+        driver->driverVersion,
+    };
+    return hash_bytes(parts, sizeof parts);
+}
+
+/* The cache has checked the bytes, and the key says that this build wrote them. */
+static stored_pipeline unpack(uint8_t *bytes)
+{
+    stored_pipeline stored;
+    memcpy(&stored, bytes, sizeof stored);
+    kernel_shader *shader = &stored.shader;
+    shader->spirv.items = (uint32_t *)(bytes + sizeof stored);
+    shader->redo_spirv.items = shader->spirv.items + shader->spirv.count;
+    shader->parameters.items =
+        (kernel_parameter *)(shader->redo_spirv.items + shader->redo_spirv.count);
+    stored.driver_data = shader->parameters.items + shader->parameters.count;
+    return stored;
+}
+
+static void store(gpu_device *device, uint64_t key, const kernel_shader *shader,
+                  VkPipelineCache compiled)
+{
+    size_t size = 0;
+    void *data = NULL;
+    if (device->vk.vkGetPipelineCacheData(device->handle, compiled, &size, NULL) != VK_SUCCESS ||
+        !(data = malloc(size + 1)) ||
+        device->vk.vkGetPipelineCacheData(device->handle, compiled, &size, data) != VK_SUCCESS)
+        size = 0;
+    const stored_pipeline stored = {*shader, size, NULL};
+    const cache_part parts[] = {
+        {&stored, sizeof stored},
+        {shader->spirv.items, word_bytes(&shader->spirv)},
+        {shader->redo_spirv.items, word_bytes(&shader->redo_spirv)},
+        {shader->parameters.items, parameter_bytes(shader)},
+        {data, size},
+    };
+    cache_write(key, parts, COUNT_OF(parts));
+    free(data);
+}
+
+/* A shader takes more memory than the launches need of it. */
+static bool keep_shader(const kernel_shader *shader, pipeline *built)
+{
+    kernel_parameter *parameters = heap_allocate(parameter_bytes(shader) + 1);
+    if (!parameters)
+        return false;
+    if (shader->parameters.count)
+        memcpy(parameters, shader->parameters.items, parameter_bytes(shader));
+    built->shader = *shader;
+    built->shader.memory = (arena){0};
+    built->shader.spirv = built->shader.redo_spirv = (word_list){0};
+    built->shader.parameters.items = parameters;
+    return true;
+}
+
+/* Stores the result under `key`, unless that is NULL. */
+static bool compile(const gpu_module *module, const stored_pipeline *source, const uint64_t *key,
+                    pipeline *built)
+{
+    gpu_device *device = module->device;
+    const kernel_shader *shader = &source->shader;
+    dump(module, &built->variant, shader);
+    VkPipelineCacheCreateInfo info = {.sType = VK_STRUCTURE_TYPE_PIPELINE_CACHE_CREATE_INFO,
+                                      .initialDataSize = source->driver_size,
+                                      .pInitialData = source->driver_data};
+    VkPipelineCache cache;
+    bool compiled =
+        DEVICE_CREATE(device, vkCreatePipelineCache, &info, &cache, "compile the kernel") &&
+        pipeline_create(device, shader->spirv.items, word_bytes(&shader->spirv), cache,
+                        &built->handle) &&
+        (!shader->redo_spirv.count ||
+         pipeline_create(device, shader->redo_spirv.items, word_bytes(&shader->redo_spirv), cache,
+                         &built->redo)) &&
+        keep_shader(shader, built);
+    if (compiled && key)
+        store(device, *key, shader, cache);
+    device->vk.vkDestroyPipelineCache(device->handle, cache, NULL);
+    return compiled;
+}
+
+static bool translate_and_compile(const gpu_module *module, uint64_t key, pipeline *built)
+{
+    kernel_shader *shader =
+        kernel_translate(module->program, &module->device->adapter->features, &built->variant);
+    if (!shader) {
+        dump(module, &built->variant, NULL);
+        return false;
+    }
+    bool compiled =
+        compile(module, &(stored_pipeline){.shader = *shader}, cache_is_on() ? &key : NULL, built);
+    kernel_shader_free(shader);
+    return compiled;
 }
 
 bool pipeline_build(const gpu_module *module, pipeline *built)
 {
-    gpu_device *device = module->device;
     uint64_t start = clock_now();
-    built->shader = kernel_translate(module->program, &device->adapter->features, &built->variant);
-    uint64_t translated = clock_now();
-    dump(module, built);
-    if (!built->shader || !pipeline_create(device, built->shader->spirv.items,
-                                           built->shader->spirv.count * sizeof(uint32_t),
-                                           VK_NULL_HANDLE, &built->handle))
+    uint64_t key = cache_key(module, &built->variant);
+    uint8_t *entry = cache_read(key);
+    bool cached = entry != NULL;
+    stored_pipeline stored = cached ? unpack(entry) : (stored_pipeline){0};
+    bool compiled =
+        cached ? compile(module, &stored, NULL, built) : translate_and_compile(module, key, built);
+    free(entry);
+    if (!compiled)
         return false;
-    log_info("kernel %016" PRIx64 ": translated in %.1f ms, and the driver took %.1f ms",
-             module->hash, (double)(translated - start) / 1e6,
-             (double)(clock_now() - translated) / 1e6);
+    uint64_t end = clock_now();
+    log_info("kernel %016" PRIx64 " was %s in %.1f ms", module->hash,
+             cached ? "taken from the cache" : "compiled", (double)(end - start) / 1e6);
     if (observer)
-        observer(module, start, clock_now(), false);
+        observer(module, start, end, cached);
     return true;
 }
 
 void pipeline_destroy(gpu_device *device, pipeline *built)
 {
     device->vk.vkDestroyPipeline(device->handle, built->handle, NULL);
-    if (built->shader)
-        kernel_shader_free(built->shader);
+    device->vk.vkDestroyPipeline(device->handle, built->redo, NULL);
+    free(built->shader.parameters.items);
     free(built);
 }

@@ -102,6 +102,8 @@ bool ring_upload(stream *self, const void *bytes, uint32_t size, ring_piece *pie
     chunk->last_batch = self->recording->number;
     *piece = (ring_piece){
         .memory = {chunk->range.address + ring->used, chunk->range.host + ring->used},
+        .buffer = chunk->range.buffer,
+        .buffer_offset = chunk->range.offset + ring->used,
         .set = chunk->set,
         .offset = ring->used,
     };

@@ -136,7 +136,9 @@ static bool open_batch(stream *self)
     return true;
 }
 
-static void record_barrier(stream *self, bool for_host)
+/* Makes earlier writes visible to kernels and copies, and to one more kind of access. */
+static void record_barrier(stream *self, VkPipelineStageFlags other_stage,
+                           VkAccessFlags other_access)
 {
     VkPipelineStageFlags stages = VK_PIPELINE_STAGE_TRANSFER_BIT;
     VkMemoryBarrier barrier = {
@@ -149,17 +151,20 @@ static void record_barrier(stream *self, bool for_host)
         barrier.srcAccessMask |= VK_ACCESS_SHADER_WRITE_BIT;
         barrier.dstAccessMask |= VK_ACCESS_SHADER_READ_BIT | VK_ACCESS_SHADER_WRITE_BIT;
     }
-    if (for_host)
-        barrier.dstAccessMask = VK_ACCESS_HOST_READ_BIT | VK_ACCESS_HOST_WRITE_BIT;
-    self->device->vk.vkCmdPipelineBarrier(self->recording->commands, stages,
-                                          for_host ? VK_PIPELINE_STAGE_HOST_BIT : stages, 0, 1,
-                                          &barrier, 0, NULL, 0, NULL);
+    barrier.dstAccessMask |= other_access;
+    self->device->vk.vkCmdPipelineBarrier(self->recording->commands, stages, stages | other_stage,
+                                          0, 1, &barrier, 0, NULL, 0, NULL);
+    self->barrier_count++;
 }
 
 void stream_barrier(stream *self)
 {
-    record_barrier(self, false);
-    self->barrier_count++;
+    record_barrier(self, 0, 0);
+}
+
+void stream_barrier_indirect(stream *self)
+{
+    record_barrier(self, VK_PIPELINE_STAGE_DRAW_INDIRECT_BIT, VK_ACCESS_INDIRECT_COMMAND_READ_BIT);
 }
 
 static VkResult submit_commands(stream *self, const batch *closed)
@@ -213,7 +218,8 @@ static bool submit(stream *self)
     gpu_device *device = self->device;
     batch *closed = self->recording;
     if (closed->writes_host)
-        record_barrier(self, true);
+        record_barrier(self, VK_PIPELINE_STAGE_HOST_BIT,
+                       VK_ACCESS_HOST_READ_BIT | VK_ACCESS_HOST_WRITE_BIT);
     bool submitted =
         device_check(device, device->vk.vkEndCommandBuffer(closed->commands), "start work") &&
         device_is_usable(device) &&
@@ -305,4 +311,12 @@ void stream_cancel(stream *self)
     if (self->recording->timestamp_count % 2)
         timing_stamp(self);
     mutex_unlock(&self->lock);
+}
+
+bool stream_mark(stream *self, const ticket *issue)
+{
+    if (!stream_begin(self, issue, NULL, 0))
+        return false;
+    stream_end(self, &(operation){.ticket = *issue}, NULL);
+    return true;
 }

@@ -110,8 +110,12 @@ bool stream_begin(stream *self, const ticket *issue, const resource_access *acce
                   uint32_t count);
 void stream_end(stream *self, const operation *recorded, const resource_access *accesses);
 void stream_cancel(stream *self);
+/* Queues an operation with no commands. */
+bool stream_mark(stream *self, const ticket *issue);
 /* Orders what is recorded next after all that has been. The stream is locked. */
 void stream_barrier(stream *self);
+/* The same, before an indirect dispatch. */
+void stream_barrier_indirect(stream *self);
 
 /* Submits the batch being recorded, if its number is at most this. A batch that the driver refuses
  * is dropped, and its operations fail. */
@@ -145,6 +149,8 @@ const char *stream_take_failure(stream *self, gpu_event event);
 
 typedef struct ring_piece {
     kernel_memory memory;
+    VkBuffer buffer;
+    uint64_t buffer_offset;
     VkDescriptorSet set; /* sees the piece as a uniform buffer, at this dynamic offset */
     uint32_t offset;
 } ring_piece;

@@ -74,10 +74,8 @@ void timing_report(stream *self, batch *finished)
 static bool read_clocks(stream *service, clock_pair *clocks)
 {
     *clocks = (clock_pair){0};
-    ticket issue = {.handler = take_ticks, .user = &clocks->ticks};
-    if (!stream_begin(service, &issue, NULL, 0))
+    if (!stream_mark(service, &(ticket){.handler = take_ticks, .user = &clocks->ticks}))
         return false;
-    stream_end(service, &(operation){.ticket = issue}, NULL);
     stream_finish(service);
     clocks->nanoseconds = clock_now();
     return clocks->ticks || error_set("cannot read the GPU's clock: the driver gave no timestamp");

@@ -42,6 +42,7 @@ typedef struct kernel_variant {
 
 typedef LIST(uint32_t) word_list;
 
+/* The disk cache stores this as bytes, and each list after it (runtime/pipeline.c). */
 typedef struct kernel_shader {
     arena memory; /* holds the shader itself too */
     word_list spirv;

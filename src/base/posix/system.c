@@ -33,3 +33,18 @@ bool system_set_variable(const char *name, const char *value)
 {
     return setenv(name, value, 1) == 0;
 }
+
+uint64_t system_change_time(const struct stat *status)
+{
+    return (uint64_t)status->st_mtim.tv_sec * 1000000000 + (uint64_t)status->st_mtim.tv_nsec;
+}
+
+bool system_cache_folder(char *path, size_t size)
+{
+    /* The XDG specification says to ignore a relative path. */
+    const char *caches = getenv("XDG_CACHE_HOME");
+    if (caches && *caches == '/')
+        return (size_t)snprintf(path, size, "%s", caches) < size;
+    const char *home = getenv("HOME");
+    return home && *home && (size_t)snprintf(path, size, "%s/.cache", home) < size;
+}

@@ -54,3 +54,14 @@ bool system_set_variable(const char *name, const char *value)
 {
     return _putenv_s(name, value) == 0;
 }
+
+uint64_t system_change_time(const struct stat *status)
+{
+    return (uint64_t)status->st_mtime;
+}
+
+bool system_cache_folder(char *path, size_t size)
+{
+    const char *local = getenv("LOCALAPPDATA");
+    return local && *local && (size_t)snprintf(path, size, "%s", local) < size;
+}

@@ -45,6 +45,8 @@ static void note_instruction(il_program *program, const il_instruction *instruct
     note_operand(program, &instruction->destination, true);
     for (unsigned i = 0; i < IL_MAX_SOURCES; i++)
         note_operand(program, &instruction->sources[i], false);
+    program->discards |= opcode == IL_OP_DISCARD_LOGICALZ || opcode == IL_OP_DISCARD_LOGICALNZ ||
+                         opcode == IL_OP_KILL;
     if (family == IL_FAMILY_TEXTURE || family == IL_FAMILY_UAV)
         note_access(program, instruction);
     else if (opcode == IL_OP_APPEND_BUF_ALLOC || opcode == IL_OP_APPEND_BUF_CONSUME)
