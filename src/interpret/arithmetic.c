@@ -67,8 +67,8 @@ static uint32_t power(double base, double exponent)
     return exact_round(exponent == 0 || logarithm == 0 ? 1 : exp2(exponent * logarithm));
 }
 
-static uint32_t compute_lane(const il_instruction *instruction, const il_vector *in, unsigned lane,
-                             bool fused_mad)
+uint32_t arithmetic_lane(const il_instruction *instruction, const il_vector *in, unsigned lane,
+                         bool fused_mad)
 {
     uint32_t a = in[0].lanes[lane];
     uint32_t b = in[1].lanes[lane];
@@ -264,10 +264,10 @@ static il_vector compute_across_lanes(const il_instruction *instruction, const i
     }
 }
 
-il_vector arithmetic_compute(const il_instruction *instruction, const il_vector *in, bool fused_mad)
+il_vector arithmetic_compute(const il_instruction *instruction, const il_vector *in)
 {
     switch (il_opcodes[instruction->opcode].family) {
-    case IL_FAMILY_SCALAR: return vector_broadcast(compute_lane(instruction, in, 3, fused_mad));
+    case IL_FAMILY_SCALAR: return vector_broadcast(arithmetic_lane(instruction, in, 3, false));
     case IL_FAMILY_VECTOR: return compute_across_lanes(instruction, in);
     case IL_FAMILY_PAIR: return arithmetic_pair(instruction, in);
     default: break;
@@ -275,7 +275,7 @@ il_vector arithmetic_compute(const il_instruction *instruction, const il_vector 
     il_vector result = {{0}};
     for (unsigned lane = 0; lane < IL_LANES; lane++) {
         if (instruction->destination.select[lane] == lane)
-            result.lanes[lane] = compute_lane(instruction, in, lane, fused_mad);
+            result.lanes[lane] = arithmetic_lane(instruction, in, lane, false);
     }
     return result;
 }

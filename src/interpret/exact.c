@@ -1,5 +1,6 @@
 #include "interpret/exact.h"
 
+#include <fenv.h>
 #include <float.h>
 #include <math.h>
 
@@ -19,9 +20,11 @@ uint32_t exact_round(double value)
 {
     if (isnan(value))
         return EXACT_NAN;
-    if (fabs(value) < FLT_MIN)
-        return signbit(value) ? EXACT_SIGN : 0;
-    return float_bits((float)value);
+    if (fabs(value) >= FLT_MIN)
+        return float_bits((float)value);
+    if (value != 0)
+        feraiseexcept(FE_UNDERFLOW);
+    return signbit(value) ? EXACT_SIGN : 0;
 }
 
 uint32_t exact_add(uint32_t a, uint32_t b)

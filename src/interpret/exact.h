@@ -1,5 +1,6 @@
 /* The steps of exact float arithmetic, on bit patterns. Denormal inputs and results are flushed
- * to signed zero, and every NaN that a step makes has the same bits. */
+ * to signed zero, and every NaN that a step makes has the same bits. Flushing a result raises
+ * FE_UNDERFLOW. */
 #pragma once
 
 #include "translate/il/program.h"

@@ -39,10 +39,17 @@ static void compute_result(thread_state *thread)
     case IL_FAMILY_LDS:
     case IL_FAMILY_GDS: thread->result = memory_execute(thread); break;
     case IL_FAMILY_OTHER: thread->result = execute_other(thread); break;
-    default:
-        thread->result = arithmetic_compute(vm->instruction, thread->in, vm->options.fused_mad);
-        break;
+    default: thread->result = arithmetic_compute(vm->instruction, thread->in); break;
     }
+    if (is_tracked(thread))
+        track_result(thread);
+}
+
+static void prepare_operation(thread_state *thread)
+{
+    operand_read_sources(thread);
+    if (is_tracked(thread))
+        track_operation(thread);
 }
 
 /* Transposes the results of each four threads. An inactive thread gives zeros. */
@@ -50,13 +57,18 @@ static void exchange_results(wavefront *wave)
 {
     for (unsigned first = 0; first < IL_WAVEFRONT_SIZE; first += IL_LANES) {
         il_vector given[IL_LANES] = {{{0}}};
+        vector_doubt doubts[IL_LANES] = {0};
         for (unsigned i = 0; i < IL_LANES; i++) {
-            if (mask_has(wave->active, first + i))
-                given[i] = wave->threads[first + i].result;
+            if (!mask_has(wave->active, first + i))
+                continue;
+            given[i] = wave->threads[first + i].result;
+            doubts[i] = wave->threads[first + i].carried;
         }
         for (unsigned i = 0; i < IL_LANES; i++) {
-            for (unsigned lane = 0; lane < IL_LANES; lane++)
+            for (unsigned lane = 0; lane < IL_LANES; lane++) {
                 wave->threads[first + i].result.lanes[lane] = given[lane].lanes[i];
+                wave->threads[first + i].carried.lanes[lane] = doubts[lane].lanes[i];
+            }
         }
     }
 }
@@ -73,7 +85,7 @@ static void for_active_threads(wavefront *wave, void (*step)(thread_state *))
 static void execute(machine *vm, wavefront *wave)
 {
     const il_instruction *instruction = vm->instruction;
-    for_active_threads(wave, operand_read_sources);
+    for_active_threads(wave, prepare_operation);
     if (il_opcodes[instruction->opcode].family == IL_FAMILY_FLOW) {
         flow_execute(vm, wave);
         return;
@@ -131,22 +143,27 @@ static void unflatten(uint64_t flat, const uint32_t sizes[3], uint32_t id[3])
     }
 }
 
-/* Sets the thread's id, and returns whether the launch has such a thread. */
-static bool place_thread(const machine *vm, thread_state *thread)
+bool interpret_locate_thread(const il_program *program, const kernel_launch *launch, uint64_t group,
+                             uint32_t thread_in_group, uint32_t id[3])
 {
-    const kernel_launch *launch = vm->launch;
-    if (vm->program->compute) {
-        unflatten(thread->flat_id, launch->group_size, thread->id);
+    uint32_t counts[3];
+    uint32_t group_id[3];
+    count_groups(program, launch, counts);
+    unflatten(group, counts, group_id);
+    if (program->compute) {
+        const uint32_t *size = launch->group_size;
+        unflatten(thread_in_group, size, id);
         for (unsigned axis = 0; axis < 3; axis++)
-            thread->id[axis] += vm->group_id[axis] * launch->group_size[axis];
-        return thread->flat_id < vm->group_threads;
+            id[axis] += group_id[axis] * size[axis];
+        return thread_in_group < size[0] * size[1] * size[2];
     }
+    id[2] = 0;
     for (unsigned axis = 0; axis < 2; axis++) {
         uint32_t inside =
-            vm->group_id[axis] * KERNEL_TILE_SIDE + z_order_coordinate(thread->flat_id >> axis);
+            group_id[axis] * KERNEL_TILE_SIDE + z_order_coordinate(thread_in_group >> axis);
         if (inside >= launch->extent[axis])
             return false;
-        thread->id[axis] = launch->origin[axis] + inside;
+        id[axis] = launch->origin[axis] + inside;
     }
     return true;
 }
@@ -156,12 +173,18 @@ static void start_wavefront(machine *vm, wavefront *wave)
     wave->storing = 0;
     for (unsigned i = 0; i < IL_WAVEFRONT_SIZE; i++) {
         thread_state *thread = &wave->threads[i];
-        if (!place_thread(vm, thread))
+        if (!interpret_locate_thread(vm->program, vm->launch, vm->group, thread->flat_id,
+                                     thread->id))
             continue;
         wave->storing |= (thread_mask)1 << i;
         memset(thread->temps, 0, vm->program->temp_count * sizeof *thread->temps);
         memset(thread->arrays, 0, vm->array_elements * sizeof *thread->arrays);
         memset(thread->outputs, 0, vm->output_count * sizeof *thread->outputs);
+        thread->lost = false;
+        if (!is_tracked(thread))
+            continue;
+        memset(thread->temp_doubts, 0, vm->program->temp_count * sizeof(vector_doubt));
+        memset(thread->array_doubts, 0, vm->array_elements * sizeof(vector_doubt));
     }
     flow_start(vm, wave);
 }
@@ -240,6 +263,10 @@ static void allocate_group(machine *vm)
             threads[i].temps = allocate(vm, vm->program->temp_count, sizeof(il_vector));
             threads[i].arrays = allocate(vm, vm->array_elements, sizeof(il_vector));
             threads[i].outputs = allocate(vm, vm->output_count, sizeof(output_register));
+            if (!vm->options.observer)
+                continue;
+            threads[i].temp_doubts = allocate(vm, vm->program->temp_count, sizeof(vector_doubt));
+            threads[i].array_doubts = allocate(vm, vm->array_elements, sizeof(vector_doubt));
         }
     }
 }
@@ -249,11 +276,12 @@ static bool run_groups(machine *vm)
     lay_out_registers(vm);
     allocate_group(vm);
     uint64_t count = interpret_group_count(vm->program, vm->launch);
-    for (vm->group = 0; vm->group < count; vm->group++) {
-        if (vm->options.select_group && !vm->options.select_group(vm->options.context, vm->group))
-            continue;
+    const interpret_observer *observer = vm->options.observer;
+    while (vm->group < count) {
         if (!run_group(vm))
             return false;
+        vm->group = observer ? observer->next_group(vm->options.context, vm->group, vm->steps)
+                             : vm->group + 1;
     }
     return true;
 }

@@ -2,6 +2,7 @@
  * with the arithmetic of CALVK_MATH=exact. It shares only the parser with the translator. */
 #pragma once
 
+#include "interpret/doubt.h"
 #include "translate/launch.h"
 
 typedef enum interpret_space {
@@ -17,35 +18,50 @@ typedef enum interpret_action {
     INTERPRET_ATOMIC,
 } interpret_action;
 
-/* One thread's access to one word or element of memory. */
+/* One thread's access to a word of memory, or to part of one. */
 typedef struct interpret_access {
     const il_instruction *instruction; /* NULL for an o# that the thread never wrote */
     interpret_space space;
     interpret_action action;
     uint32_t binding;
-    bool in_range;
-    uint64_t offset; /* in bytes, from the start of the binding's memory, LDS or GDS */
+    /* NULL if out of range. An access that is in range has not happened yet. */
+    uint8_t *bytes;
     uint32_t size;
-    uint32_t value; /* the first bytes that a write stores */
+    /* In bytes: `offset` into the `limit` that are in range, which lie at `start` in LDS or GDS. */
+    uint64_t offset, limit, start;
+    bool typed; /* the address was the element `place`, and the resource's shape is the limit */
+    uint32_t place[2];
+    estimate value; /* what a write stores; of an atomic, only its operands' doubt */
+    bool astray;    /* a device may use another address, or not come here */
     uint64_t group;
     uint32_t thread_in_group; /* flat */
-    uint32_t thread[3];       /* the absolute thread id, or the pixel */
     uint32_t barriers;        /* that the group has passed */
+    uint64_t step;            /* the same for the threads that run an instruction together */
 } interpret_access;
 
-/* All zero runs the whole launch. */
+/* With an observer, the interpreter follows the doubt of every value. Those in memory are the
+ * observer's to keep. */
+typedef struct interpret_observer {
+    /* Returns the doubt of the bytes that a read or an atomic finds. */
+    doubt (*access)(void *context, const interpret_access *access);
+    /* A thread of the current group may, on a device, store where the interpreter does not. */
+    void (*lose)(void *context);
+    /* Chooses a later group to run, after `steps` instructions in all. Groups go by flat number;
+     * those of a pixel kernel are the 8x8 blocks of its domain, row by row. */
+    uint64_t (*next_group)(void *context, uint64_t finished, uint64_t steps);
+} interpret_observer;
+
 typedef struct interpret_options {
-    bool fused_mad; /* `mad` rounds once */
     /* How many instructions a wavefront may run, all wavefronts together. 0 means 2^32. */
     uint64_t step_limit;
-    /* Chooses which groups run, by flat number. A pixel kernel's groups are the 8x8 blocks of its
-     * domain, row by row. */
-    bool (*select_group)(void *context, uint64_t group);
-    void (*observe)(void *context, const interpret_access *access);
+    const interpret_observer *observer;
     void *context;
 } interpret_options;
 
 uint64_t interpret_group_count(const il_program *program, const kernel_launch *launch);
+/* The absolute id of a group's thread, or its pixel. Returns whether the launch has the thread. */
+bool interpret_locate_thread(const il_program *program, const kernel_launch *launch, uint64_t group,
+                             uint32_t thread_in_group, uint32_t id[3]);
 
 /* Runs the groups in order, on the `host` pointers of the launch. `options` may be NULL.
  * Sets the error and returns false at the step limit or when out of memory. */

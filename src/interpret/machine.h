@@ -30,6 +30,7 @@ typedef struct open_block {
 typedef struct output_register {
     il_vector value;
     const il_instruction *writers[IL_LANES];
+    vector_doubt doubts;
 } output_register;
 
 typedef struct thread_state {
@@ -41,6 +42,13 @@ typedef struct thread_state {
     output_register *outputs;
     il_vector in[IL_MAX_SOURCES]; /* the sources of the current instruction */
     il_vector result;
+
+    /* The rest serves an observer. */
+    vector_doubt *temp_doubts, *array_doubts;
+    vector_estimate estimates[IL_MAX_SOURCES]; /* of `in` */
+    vector_doubt carried; /* of the vector that is being loaded, computed or stored */
+    bool astray;          /* the address in use is in doubt */
+    bool lost;
 } thread_state;
 
 typedef struct wavefront {
@@ -72,6 +80,11 @@ typedef struct machine {
     const il_instruction *instruction; /* the current one */
 } machine;
 
+static inline bool is_tracked(const thread_state *thread)
+{
+    return thread->machine->options.observer && !thread->lost;
+}
+
 static inline bool mask_has(thread_mask mask, unsigned thread)
 {
     return mask >> thread & 1;
@@ -92,6 +105,8 @@ void flow_execute(machine *vm, wavefront *wave);
 
 /* operand.c */
 
+/* The value of the operand's index. */
+uint32_t operand_element(const thread_state *thread, const il_operand *operand);
 void operand_read_sources(thread_state *thread);
 /* Scales, saturates and stores the thread's result. */
 void operand_write_result(thread_state *thread);
@@ -103,8 +118,9 @@ void operand_init_shared_registers(thread_state *thread);
 
 /* memory.c */
 
-/* Tells the observer, if there is one, after adding who made the access. */
-void memory_observe(const thread_state *thread, interpret_access access);
+/* Tells the observer, if there is one, after adding who made the access. `lane` is the lane of the
+ * thread's carried doubts that a write stores, or that a read adds to. */
+void memory_observe(thread_state *thread, interpret_access access, unsigned lane);
 /* cb#[element] and g[element]. `lanes` has a bit for each lane to move. */
 il_vector memory_load_indexed(thread_state *thread, uint32_t binding, uint32_t element,
                               unsigned lanes);
@@ -120,3 +136,17 @@ void memory_write_owned_lds(thread_state *thread);
 /* texture.c */
 
 il_vector texture_execute(thread_state *thread);
+/* Whether all right coordinates of a sample or a fetch4 give the same texels and weights. */
+bool texture_place_is_certain(const thread_state *thread);
+
+/* tracking.c, in the order of an instruction's steps. Only for threads that are tracked. */
+
+void track_index(thread_state *thread, const il_operand *operand);
+void track_source(thread_state *thread, unsigned number, il_vector stored);
+void track_operation(thread_state *thread);
+void track_result(thread_state *thread);
+void track_destination(thread_state *thread);
+void track_register_write(thread_state *thread, unsigned lanes);
+/* Turns the carried doubts of an element's channels into those of its words. */
+void track_encoding(thread_state *thread, const format_info *format, il_vector value);
+void track_lose(thread_state *thread);

@@ -13,92 +13,110 @@ typedef struct window {
     uint32_t binding;
     uint8_t *host;
     uint64_t start, size;
+    bool typed; /* only the element `place` is reached */
+    uint32_t place[2];
 } window;
 
-void memory_observe(const thread_state *thread, interpret_access access)
+void memory_observe(thread_state *thread, interpret_access access, unsigned lane)
 {
     const machine *vm = thread->machine;
-    if (!vm->options.observe)
+    if (!vm->options.observer)
         return;
+    if (thread->astray && access.action != INTERPRET_READ)
+        track_lose(thread);
+    doubt *carried = &thread->carried.lanes[lane];
+    access.astray = thread->astray || thread->lost;
+    access.value.doubt = access.astray ? FULL_DOUBT : *carried;
     access.group = vm->group;
     access.thread_in_group = thread->flat_id;
-    memcpy(access.thread, thread->id, sizeof access.thread);
     access.barriers = vm->barriers;
-    vm->options.observe(vm->options.context, &access);
+    access.step = vm->steps;
+    doubt found = vm->options.observer->access(vm->options.context, &access);
+    if (access.action == INTERPRET_ATOMIC)
+        *carried = found;
+    else if (access.action == INTERPRET_READ && found.kind != DOUBT_NONE)
+        *carried = access.size == 4 ? found : FULL_DOUBT;
 }
 
 static window binding_window(const machine *vm, uint32_t binding)
 {
     const kernel_view *view = &vm->launch->views[binding];
-    return (window){INTERPRET_SPACE_BINDING, binding, view->memory.host, 0, view->size};
+    return (window){.binding = binding, .host = view->memory.host, .size = view->size};
 }
 
 /* For addresses made from coordinates, which have been checked already. */
-static window element_window(const machine *vm, uint32_t binding)
+static window element_window(const machine *vm, uint32_t binding, uint32_t x, uint32_t y)
 {
-    window memory = binding_window(vm, binding);
-    memory.size = NO_ADDRESS;
-    return memory;
+    return (window){.binding = binding,
+                    .host = vm->launch->views[binding].memory.host,
+                    .size = NO_ADDRESS,
+                    .typed = true,
+                    .place = {x, y}};
 }
 
-/* Returns where the bytes lie, or NULL if they are out of range. */
-static uint8_t *reach(const thread_state *thread, const window *memory, interpret_action action,
-                      uint64_t address, uint32_t size, uint32_t value)
+/* Returns where the bytes lie, or NULL if they are out of range. They belong to `lane`. */
+static uint8_t *reach(thread_state *thread, const window *memory, interpret_action action,
+                      uint64_t address, uint32_t size, unsigned lane, uint32_t value)
 {
-    bool in_range = address + size <= memory->size;
-    if (thread->machine->options.observe) {
-        memory_observe(thread, (interpret_access){.instruction = thread->machine->instruction,
-                                                  .space = memory->space,
-                                                  .action = action,
-                                                  .binding = memory->binding,
-                                                  .in_range = in_range,
-                                                  .offset = memory->start + address,
-                                                  .size = size,
-                                                  .value = value});
+    uint8_t *bytes = address + size <= memory->size ? memory->host + memory->start + address : NULL;
+    if (thread->machine->options.observer) {
+        interpret_access access = {.instruction = thread->machine->instruction,
+                                   .space = memory->space,
+                                   .action = action,
+                                   .binding = memory->binding,
+                                   .bytes = bytes,
+                                   .size = size,
+                                   .offset = address,
+                                   .limit = memory->size,
+                                   .start = memory->start,
+                                   .typed = memory->typed,
+                                   .place = {memory->place[0], memory->place[1]},
+                                   .value.bits = value};
+        memory_observe(thread, access, lane);
     }
-    return in_range ? memory->host + memory->start + address : NULL;
+    return bytes;
 }
 
-static uint32_t load(const thread_state *thread, const window *memory, uint64_t address,
-                     uint32_t size)
+static uint32_t load(thread_state *thread, const window *memory, uint64_t address, uint32_t size,
+                     unsigned lane)
 {
     uint32_t value = 0;
-    const uint8_t *bytes = reach(thread, memory, INTERPRET_READ, address, size, 0);
+    const uint8_t *bytes = reach(thread, memory, INTERPRET_READ, address, size, lane, 0);
     if (bytes)
         memcpy(&value, bytes, size);
     return value;
 }
 
-static void store(const thread_state *thread, const window *memory, uint64_t address, uint32_t size,
-                  uint32_t value)
+static void store(thread_state *thread, const window *memory, uint64_t address, uint32_t size,
+                  unsigned lane, uint32_t value)
 {
-    uint8_t *bytes = reach(thread, memory, INTERPRET_WRITE, address, size, value);
+    uint8_t *bytes = reach(thread, memory, INTERPRET_WRITE, address, size, lane, value);
     if (bytes)
         memcpy(bytes, &value, size);
 }
 
-static il_vector load_vector(const thread_state *thread, const window *memory, uint64_t address,
+static il_vector load_vector(thread_state *thread, const window *memory, uint64_t address,
                              unsigned lanes)
 {
     il_vector value = {{0}};
-    for (uint64_t lane = 0; lane < IL_LANES; lane++) {
+    for (unsigned lane = 0; lane < IL_LANES; lane++) {
         if (lanes >> lane & 1)
-            value.lanes[lane] = load(thread, memory, address + 4 * lane, 4);
+            value.lanes[lane] = load(thread, memory, address + 4 * lane, 4, lane);
     }
     return value;
 }
 
-static void store_vector(const thread_state *thread, const window *memory, uint64_t address,
+static void store_vector(thread_state *thread, const window *memory, uint64_t address,
                          unsigned lanes, il_vector value)
 {
-    for (uint64_t lane = 0; lane < IL_LANES; lane++) {
+    for (unsigned lane = 0; lane < IL_LANES; lane++) {
         if (lanes >> lane & 1)
-            store(thread, memory, address + 4 * lane, 4, value.lanes[lane]);
+            store(thread, memory, address + 4 * lane, 4, lane, value.lanes[lane]);
     }
 }
 
 /* Stores the lanes that the instruction's `mem` operand names. */
-static void store_masked(const thread_state *thread, const window *memory, uint64_t address,
+static void store_masked(thread_state *thread, const window *memory, uint64_t address,
                          il_vector value)
 {
     unsigned lanes = operand_apply_mask(&thread->machine->instruction->destination, &value);
@@ -138,7 +156,7 @@ il_vector memory_load_indexed(thread_state *thread, uint32_t binding, uint32_t e
     il_vector value = {{0}};
     for (uint32_t at = 0; at < sizeof value; at += piece) {
         if (lanes >> at / 4 & 1)
-            value.lanes[at / 4] |= load(thread, &memory, untile(view, address + at), piece)
+            value.lanes[at / 4] |= load(thread, &memory, untile(view, address + at), piece, at / 4)
                                    << 8 * (at % 4);
     }
     return value;
@@ -157,7 +175,7 @@ void memory_store_indexed(thread_state *thread, uint32_t binding, uint32_t eleme
     uint32_t piece = MIN(formats[view->format].size, 4U);
     for (uint32_t at = 0; at < sizeof value; at += piece) {
         if (lanes >> at / 4 & 1)
-            store(thread, &memory, untile(view, address + at), piece,
+            store(thread, &memory, untile(view, address + at), piece, at / 4,
                   value.lanes[at / 4] >> 8 * (at % 4));
     }
 }
@@ -173,24 +191,32 @@ il_vector memory_load_element(thread_state *thread, uint32_t binding, uint32_t x
 {
     const kernel_view *view = &thread->machine->launch->views[binding];
     const format_info *format = &formats[view->format];
-    window memory = element_window(thread->machine, binding);
-    const uint8_t *bytes =
-        reach(thread, &memory, INTERPRET_READ, element_address(view, x, y), format->size, 0);
-    return bytes ? element_decode(format, bytes) : vector_broadcast(0);
+    window memory = element_window(thread->machine, binding, x, y);
+    uint64_t address = element_address(view, x, y);
+    uint32_t words[IL_LANES] = {0};
+    for (uint32_t at = 0; at < format->size; at += 4)
+        words[at / 4] = load(thread, &memory, address + at, MIN(format->size, 4U), at / 4);
+    bool converts = format->bits[0] != 32;
+    if (converts && (thread->carried.lanes[0].kind || thread->carried.lanes[1].kind))
+        thread->carried = doubt_broadcast(FULL_DOUBT);
+    return address == NO_ADDRESS ? vector_broadcast(0) : element_decode(format, (uint8_t *)words);
 }
 
 /* Each dword is stored in the name of the writer of its first channel. */
-static void store_element(thread_state *thread, uint32_t binding, uint64_t address,
+static void store_element(thread_state *thread, uint32_t binding, uint32_t x, uint32_t y,
                           const output_register *element)
 {
     machine *vm = thread->machine;
     const format_info *format = &formats[vm->launch->views[binding].format];
-    window memory = element_window(vm, binding);
+    window memory = element_window(vm, binding, x, y);
+    uint64_t address = element_address(&vm->launch->views[binding], x, y);
     uint32_t words[IL_LANES] = {0};
     element_encode(format, element->value, (uint8_t *)words);
+    if (is_tracked(thread) && format->bits[0] != 32)
+        track_encoding(thread, format, element->value);
     for (uint32_t at = 0; at < format->size; at += 4) {
         vm->instruction = element->writers[at * format->channels / format->size];
-        store(thread, &memory, address + at, MIN(format->size, 4U), words[at / 4]);
+        store(thread, &memory, address + at, MIN(format->size, 4U), at / 4, words[at / 4]);
     }
 }
 
@@ -198,8 +224,10 @@ void memory_store_output(thread_state *thread, uint32_t binding, const output_re
 {
     uint64_t address =
         element_address(&thread->machine->launch->views[binding], thread->id[0], thread->id[1]);
+    thread->carried = output->doubts;
+    thread->astray = false;
     if (address != NO_ADDRESS)
-        store_element(thread, binding, address, output);
+        store_element(thread, binding, thread->id[0], thread->id[1], output);
 }
 
 static uint32_t combine(il_access access, uint32_t old, uint32_t b, uint32_t c)
@@ -225,10 +253,10 @@ static uint32_t combine(il_access access, uint32_t old, uint32_t b, uint32_t c)
 }
 
 /* Returns the old value. */
-static uint32_t update(const thread_state *thread, const window *memory, uint64_t address)
+static uint32_t update(thread_state *thread, const window *memory, uint64_t address)
 {
     uint32_t old = 0;
-    uint8_t *bytes = reach(thread, memory, INTERPRET_ATOMIC, address, sizeof old, 0);
+    uint8_t *bytes = reach(thread, memory, INTERPRET_ATOMIC, address, sizeof old, 0, 0);
     if (bytes) {
         memcpy(&old, bytes, sizeof old);
         uint32_t value = combine(il_opcodes[thread->machine->instruction->opcode].access, old,
@@ -248,13 +276,13 @@ static il_vector access_element(thread_state *thread, il_access access)
         return memory_load_element(thread, instruction->target, x, y);
     uint64_t address = element_address(view, x, y);
     if (access == IL_ACCESS_STORE_VECTOR) {
-        output_register element = {thread->in[1],
-                                   {instruction, instruction, instruction, instruction}};
-        store_element(thread, instruction->target, address, &element);
+        output_register element = {.value = thread->in[1],
+                                   .writers = {instruction, instruction, instruction, instruction}};
+        store_element(thread, instruction->target, x, y, &element);
         return vector_broadcast(0);
     }
     /* Of an element narrower than a dword, an atomic takes the dword that holds it. */
-    window memory = element_window(thread->machine, instruction->target);
+    window memory = element_window(thread->machine, instruction->target, x, y);
     return vector_broadcast(update(thread, &memory, address - address % 4));
 }
 
@@ -264,9 +292,11 @@ static window target_window(const machine *vm)
     if (family == IL_FAMILY_UAV)
         return binding_window(vm, vm->instruction->target);
     const il_region *region = &vm->program->regions.items[vm->instruction->target];
-    if (family == IL_FAMILY_LDS)
-        return (window){INTERPRET_SPACE_LDS, 0, vm->lds, region->offset, region->size};
-    return (window){INTERPRET_SPACE_GDS, 0, vm->launch->gds.host, region->offset, region->size};
+    bool local = family == IL_FAMILY_LDS;
+    return (window){.space = local ? INTERPRET_SPACE_LDS : INTERPRET_SPACE_GDS,
+                    .host = local ? vm->lds : vm->launch->gds.host,
+                    .start = region->offset,
+                    .size = region->size};
 }
 
 static uint64_t byte_address(const il_instruction *instruction, const il_vector *in)
@@ -296,11 +326,11 @@ il_vector memory_execute(thread_state *thread)
     case IL_ACCESS_LOAD_VECTOR:
         return load_vector(thread, &memory, address,
                            operand_result_lanes(&instruction->destination));
-    case IL_ACCESS_LOAD: word = load(thread, &memory, address, size); break;
+    case IL_ACCESS_LOAD: word = load(thread, &memory, address, size, 0); break;
     case IL_ACCESS_LOAD_SIGNED:
-        word = (uint32_t)sign_extend(load(thread, &memory, address, size), 8 * size);
+        word = (uint32_t)sign_extend(load(thread, &memory, address, size, 0), 8 * size);
         break;
-    case IL_ACCESS_STORE: store(thread, &memory, address, size, data.lanes[0]); break;
+    case IL_ACCESS_STORE: store(thread, &memory, address, size, 0, data.lanes[0]); break;
     case IL_ACCESS_STORE_VECTOR: store_masked(thread, &memory, address, data); break;
     default: word = update(thread, &memory, address); break;
     }
@@ -309,7 +339,8 @@ il_vector memory_execute(thread_state *thread)
 
 static window owned_lds_window(const machine *vm)
 {
-    return (window){INTERPRET_SPACE_LDS, 0, vm->lds, 0, vm->program->lds_thread_bytes};
+    return (window){
+        .space = INTERPRET_SPACE_LDS, .host = vm->lds, .size = vm->program->lds_thread_bytes};
 }
 
 static uint64_t owned_lds_address(const machine *vm, uint32_t owner, uint32_t dword)

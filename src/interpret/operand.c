@@ -78,29 +78,33 @@ static il_vector read_register(const thread_state *thread, il_file file, uint32_
     }
 }
 
-static uint32_t element_number(const thread_state *thread, const il_operand *operand)
+uint32_t operand_element(const thread_state *thread, const il_operand *operand)
 {
     const il_index *index = &operand->index;
     return read_register(thread, index->file, index->number).lanes[index->lane] + index->offset;
 }
 
 /* An element of x#[] or icb[], or NULL if it is out of range. */
-static il_vector *array_element(const thread_state *thread, const il_operand *operand,
+static il_vector *array_element(thread_state *thread, const il_operand *operand,
                                 interpret_action action)
 {
     const machine *vm = thread->machine;
-    uint32_t element = element_number(thread, operand);
-    if (operand->file == IL_FILE_IMMEDIATE) {
-        if (element < vm->program->immediates.count)
-            return &vm->program->immediates.items[element];
-    } else if (element < vm->program->arrays.items[operand->number]) {
-        return &thread->arrays[vm->array_starts[operand->number] + element];
+    uint32_t element = operand_element(thread, operand);
+    bool immediate = operand->file == IL_FILE_IMMEDIATE;
+    uint32_t count =
+        immediate ? vm->program->immediates.count : vm->program->arrays.items[operand->number];
+    if (element < count) {
+        return immediate ? &vm->program->immediates.items[element]
+                         : &thread->arrays[vm->array_starts[operand->number] + element];
     }
-    memory_observe(thread, (interpret_access){.instruction = vm->instruction,
-                                              .space = INTERPRET_SPACE_ARRAY,
-                                              .action = action,
-                                              .offset = (uint64_t)element * sizeof(il_vector),
-                                              .size = sizeof(il_vector)});
+    memory_observe(thread,
+                   (interpret_access){.instruction = vm->instruction,
+                                      .space = INTERPRET_SPACE_ARRAY,
+                                      .action = action,
+                                      .offset = (uint64_t)element * sizeof(il_vector),
+                                      .limit = count * sizeof(il_vector),
+                                      .size = sizeof(il_vector)},
+                   0);
     return NULL;
 }
 
@@ -128,7 +132,7 @@ static unsigned lanes_to_load(const il_instruction *instruction, const il_operan
 static il_vector read_unmodified(thread_state *thread, const il_operand *source)
 {
     if (source->file == IL_FILE_CONSTANT || source->file == IL_FILE_GLOBAL) {
-        return memory_load_indexed(thread, source->number, element_number(thread, source),
+        return memory_load_indexed(thread, source->number, operand_element(thread, source),
                                    lanes_to_load(thread->machine->instruction, source));
     }
     if (source->file == IL_FILE_IMMEDIATE || source->file == IL_FILE_ARRAY) {
@@ -189,9 +193,8 @@ static void apply_signs(const il_operand *source, il_type type, il_vector *value
     }
 }
 
-static il_vector read_source(thread_state *thread, const il_operand *source, il_type type)
+static il_vector modify(const il_operand *source, il_type type, il_vector stored)
 {
-    il_vector stored = read_unmodified(thread, source);
     il_vector value;
     for (unsigned lane = 0; lane < IL_LANES; lane++)
         value.lanes[lane] = select_lane(&stored, source->select[lane]);
@@ -209,8 +212,13 @@ void operand_read_sources(thread_state *thread)
     const il_instruction *instruction = thread->machine->instruction;
     unsigned count = il_source_count(instruction->opcode);
     for (unsigned i = 0; i < count; i++) {
-        thread->in[i] =
-            read_source(thread, &instruction->sources[i], il_source_type(instruction->opcode, i));
+        const il_operand *source = &instruction->sources[i];
+        if (is_tracked(thread))
+            track_index(thread, source);
+        il_vector stored = read_unmodified(thread, source);
+        thread->in[i] = modify(source, il_source_type(instruction->opcode, i), stored);
+        if (is_tracked(thread))
+            track_source(thread, i, stored);
     }
 }
 
@@ -274,12 +282,16 @@ void operand_write_result(thread_state *thread)
     il_vector value = scale_result(instruction, thread->result);
     unsigned lanes = operand_apply_mask(destination, &value);
     lanes &= ~(lanes_left_alone(thread) & operand_result_lanes(destination));
+    if (is_tracked(thread))
+        track_destination(thread);
 
     if (destination->file == IL_FILE_GLOBAL) {
-        memory_store_indexed(thread, destination->number, element_number(thread, destination),
+        memory_store_indexed(thread, destination->number, operand_element(thread, destination),
                              lanes, value);
         return;
     }
+    if (is_tracked(thread))
+        track_register_write(thread, lanes);
     il_vector *target = writable_register(thread, destination);
     for (unsigned lane = 0; target && lane < IL_LANES; lane++) {
         if (!(lanes >> lane & 1))

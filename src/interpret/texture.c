@@ -54,6 +54,15 @@ static int64_t wrap_texel(kernel_wrap wrap, int64_t texel, int64_t size, bool fi
     return texel < 0 ? 0 : size - 1;
 }
 
+static double texel_offset(const thread_state *thread, unsigned axis)
+{
+    const il_instruction *instruction = thread->machine->instruction;
+    double offset = instruction->offset[axis] / 2.0;
+    if (instruction->opcode == IL_OP_FETCH4PO)
+        offset += sign_extend(thread->in[1].lanes[axis], 6);
+    return offset;
+}
+
 /* In texels. */
 static double coordinate(const thread_state *thread, unsigned axis, uint32_t size)
 {
@@ -61,11 +70,51 @@ static double coordinate(const thread_state *thread, unsigned axis, uint32_t siz
     uint32_t place = thread->in[0].lanes[axis];
     if (instruction->flags & IL_FLAG_NORMALIZED)
         place = exact_mul(place, exact_round(size));
-    double offset = instruction->offset[axis] / 2.0;
-    if (instruction->opcode == IL_OP_FETCH4PO)
-        offset += sign_extend(thread->in[1].lanes[axis], 6);
-    double value = exact_value(exact_add(place, exact_round(offset)));
+    double value = exact_value(exact_add(place, exact_round(texel_offset(thread, axis))));
     return isnan(value) ? 0 : value;
+}
+
+static bool axis_is_certain(const thread_state *thread, unsigned axis, bool filtered)
+{
+    const machine *vm = thread->machine;
+    bool exact = vm->launch->exact;
+    estimate place = thread->estimates[0].lanes[axis];
+    estimate zero = estimate_certain(0);
+    uint32_t size = axis ? texture_view(vm)->height : texture_view(vm)->width;
+    uint32_t scale = vm->instruction->flags & IL_FLAG_NORMALIZED ? exact_round(size) : EXACT_ONE;
+    estimate offset = estimate_certain(exact_round(texel_offset(thread, axis)));
+    place = estimate_step(IL_OP_MAD, place, estimate_certain(scale), offset, exact);
+    if (!filtered)
+        place = estimate_step(IL_OP_FLR, place, zero, zero, exact);
+    /* Adding zero makes one value of the two zeros. */
+    doubt_kind kind = estimate_step(IL_OP_ADD, place, zero, zero, exact).doubt.kind;
+    return kind == DOUBT_NONE || kind == DOUBT_NAN;
+}
+
+static bool blends(const machine *vm)
+{
+    /* Integers cannot be blended. */
+    return texture_sampler(vm)->linear && element_is_float(&formats[texture_view(vm)->format]);
+}
+
+bool texture_place_is_certain(const thread_state *thread)
+{
+    const machine *vm = thread->machine;
+    il_opcode opcode = vm->instruction->opcode;
+    const estimate *shift = thread->estimates[1].lanes;
+    if (opcode == IL_OP_FETCH4PO && (shift[0].doubt.kind || shift[1].doubt.kind))
+        return false;
+    bool filtered = blends(vm) || opcode == IL_OP_FETCH4 || opcode == IL_OP_FETCH4PO;
+    return axis_is_certain(thread, 0, filtered) &&
+           (texture_binding(vm)->one_dimensional || axis_is_certain(thread, 1, filtered));
+}
+
+/* Several texels make one result, which is certain or else in full doubt. */
+static void merge_doubts(thread_state *thread, bool certain)
+{
+    for (unsigned lane = 0; lane < IL_LANES; lane++)
+        certain &= thread->carried.lanes[lane].kind == DOUBT_NONE;
+    thread->carried = doubt_broadcast(certain ? NO_DOUBT : FULL_DOUBT);
 }
 
 static span locate(const thread_state *thread, unsigned axis, bool filtered)
@@ -108,9 +157,7 @@ static il_vector blend(il_vector first, il_vector second, uint32_t weight)
 static il_vector sample(thread_state *thread)
 {
     const machine *vm = thread->machine;
-    /* Integers cannot be blended. */
-    bool linear =
-        texture_sampler(vm)->linear && element_is_float(&formats[texture_view(vm)->format]);
+    bool linear = blends(vm);
     span x = locate(thread, 0, linear);
     span y = locate(thread, 1, linear);
     if (!linear)
@@ -120,6 +167,7 @@ static il_vector sample(thread_state *thread)
         rows[row] = blend(fetch(thread, x.texels[0], y.texels[row]),
                           fetch(thread, x.texels[1], y.texels[row]), x.weight);
     }
+    merge_doubts(thread, vm->launch->exact);
     return blend(rows[0], rows[1], y.weight);
 }
 
@@ -133,6 +181,7 @@ static il_vector gather(thread_state *thread)
         il_vector texel = fetch(thread, x.texels[corners[lane][0]], y.texels[corners[lane][1]]);
         result.lanes[lane] = texel.lanes[thread->machine->instruction->component];
     }
+    merge_doubts(thread, true);
     return result;
 }
 

@@ -1,0 +1,210 @@
+/* Carries doubts through registers, beside the values. A thread whose path or store depends on a
+ * doubtful value is lost: from then on a device may do anything in its place. */
+#include "interpret/element.h"
+#include "interpret/exact.h"
+#include "interpret/machine.h"
+
+static bool is_exact(const thread_state *thread)
+{
+    return thread->machine->launch->exact;
+}
+
+void track_lose(thread_state *thread)
+{
+    const machine *vm = thread->machine;
+    if (!thread->lost)
+        vm->options.observer->lose(vm->options.context);
+    thread->lost = true;
+}
+
+/* NULL for a register that keeps no doubts. */
+static vector_doubt *kept_doubts(const thread_state *thread, il_file file, uint32_t number,
+                                 uint32_t element)
+{
+    const machine *vm = thread->machine;
+    if (file == IL_FILE_TEMP)
+        return &thread->temp_doubts[number];
+    if (file == IL_FILE_OUTPUT)
+        return &thread->outputs[vm->output_slots[number]].doubts;
+    if (file == IL_FILE_ARRAY && element < vm->program->arrays.items[number])
+        return &thread->array_doubts[vm->array_starts[number] + element];
+    return NULL;
+}
+
+static vector_doubt register_doubts(const thread_state *thread, il_file file, uint32_t number,
+                                    uint32_t element)
+{
+    const vector_doubt *kept = kept_doubts(thread, file, number, element);
+    if (kept)
+        return *kept;
+    bool interpolated = file == IL_FILE_INTERPOLANT && thread->machine->launch->interpolants;
+    bool open = file == IL_FILE_SHARED || file == IL_FILE_TIMER;
+    return doubt_broadcast(open || (interpolated && !is_exact(thread)) ? FULL_DOUBT : NO_DOUBT);
+}
+
+void track_index(thread_state *thread, const il_operand *operand)
+{
+    const il_index *index = &operand->index;
+    thread->astray = index->file != IL_FILE_NONE &&
+                     !doubt_spares_bits(
+                         register_doubts(thread, index->file, index->number, 0).lanes[index->lane]);
+    thread->carried = (vector_doubt){0};
+}
+
+void track_source(thread_state *thread, unsigned number, il_vector stored)
+{
+    const il_instruction *instruction = thread->machine->instruction;
+    const il_operand *source = &instruction->sources[number];
+    vector_doubt doubts = thread->carried;
+    if (thread->astray)
+        doubts = doubt_broadcast(FULL_DOUBT);
+    else if (source->file != IL_FILE_CONSTANT && source->file != IL_FILE_GLOBAL)
+        doubts =
+            register_doubts(thread, source->file, source->number, operand_element(thread, source));
+
+    vector_estimate value;
+    for (unsigned lane = 0; lane < IL_LANES; lane++)
+        value.lanes[lane] = (estimate){stored.lanes[lane], doubts.lanes[lane]};
+    value = estimate_source(source, il_source_type(instruction->opcode, number), &value,
+                            is_exact(thread));
+    for (unsigned lane = 0; lane < IL_LANES; lane++)
+        value.lanes[lane].bits = thread->in[number].lanes[lane];
+    thread->estimates[number] = value;
+}
+
+/* Whether comparing with zero is decided in each of `lanes` of the first source. */
+static bool decides_sign(const thread_state *thread, il_relation relation, unsigned lanes)
+{
+    for (unsigned lane = 0; lane < IL_LANES; lane++) {
+        if (lanes >> lane & 1 &&
+            !estimate_decides_relation(relation, thread->estimates[0].lanes[lane],
+                                       estimate_certain(0), is_exact(thread)))
+            return false;
+    }
+    return true;
+}
+
+static bool is_decided(const thread_state *thread)
+{
+    const il_instruction *instruction = thread->machine->instruction;
+    const vector_estimate *in = thread->estimates;
+    switch (instruction->opcode) {
+    case IL_OP_IFNZ: return decides_sign(thread, IL_RELATION_NE, 1);
+    case IL_OP_KILL: return decides_sign(thread, IL_RELATION_LT, ALL_LANES);
+    case IL_OP_CMOV:
+        return decides_sign(thread, IL_RELATION_NE,
+                            operand_result_lanes(&instruction->destination));
+    case IL_OP_IFC:
+    case IL_OP_BREAKC:
+    case IL_OP_CONTINUEC:
+        return estimate_decides_relation(instruction->relation, in[0].lanes[0], in[1].lanes[0],
+                                         is_exact(thread));
+    case IL_OP_SWITCH:
+    case IL_OP_LOOP: return doubt_spares_bits(in[0].lanes[0].doubt);
+    default:
+        return il_opcodes[instruction->opcode].family != IL_FAMILY_FLOW ||
+               !il_source_count(instruction->opcode) || estimate_decides_truth(in[0].lanes[0]);
+    }
+}
+
+static bool is_certain(const thread_state *thread, unsigned source, unsigned lane)
+{
+    return source >= il_source_count(thread->machine->instruction->opcode) ||
+           doubt_spares_bits(thread->estimates[source].lanes[lane].doubt);
+}
+
+static bool address_is_certain(const thread_state *thread)
+{
+    const il_instruction *instruction = thread->machine->instruction;
+    switch (instruction->opcode) {
+    case IL_OP_LDS_WRITE_VEC: return true;
+    case IL_OP_LDS_LOAD_VEC:
+    case IL_OP_LDS_STORE_VEC: return is_certain(thread, 0, 0) && is_certain(thread, 1, 0);
+    default: break;
+    }
+    bool uses_y = instruction->addressing == IL_ADDRESS_STRUCTURED ||
+                  instruction->addressing == IL_ADDRESS_TYPED_2D ||
+                  instruction->opcode == IL_OP_LDS_READ_VEC;
+    return is_certain(thread, 0, 0) && (!uses_y || is_certain(thread, 0, 1));
+}
+
+void track_operation(thread_state *thread)
+{
+    il_opcode opcode = thread->machine->instruction->opcode;
+    il_family family = il_opcodes[opcode].family;
+    if (!is_decided(thread))
+        track_lose(thread);
+    if (family < IL_FAMILY_TEXTURE)
+        return;
+    bool samples = il_source_count(opcode) && il_source_type(opcode, 0) == IL_TYPE_FLOAT;
+    thread->astray = !(samples ? texture_place_is_certain(thread) : address_is_certain(thread));
+    thread->carried = (vector_doubt){0};
+    il_access access = il_opcodes[opcode].access;
+    if (access >= IL_ACCESS_ADD) {
+        if (!is_certain(thread, 1, 0) || !is_certain(thread, 2, 0))
+            thread->carried.lanes[0] = FULL_DOUBT;
+    } else if (access >= IL_ACCESS_STORE || opcode == IL_OP_LDS_WRITE_VEC) {
+        const vector_estimate *data = &thread->estimates[il_source_count(opcode) - 1];
+        for (unsigned lane = 0; lane < IL_LANES; lane++)
+            thread->carried.lanes[lane] = data->lanes[lane].doubt;
+    }
+}
+
+void track_result(thread_state *thread)
+{
+    const il_instruction *instruction = thread->machine->instruction;
+    il_opcode opcode = instruction->opcode;
+    il_access access = il_opcodes[opcode].access;
+    if (il_opcodes[opcode].family < IL_FAMILY_TEXTURE)
+        thread->carried =
+            estimate_arithmetic(instruction, thread->estimates, thread->result, is_exact(thread));
+    else if (thread->astray || opcode == IL_OP_APPEND_BUF_ALLOC ||
+             opcode == IL_OP_APPEND_BUF_CONSUME)
+        thread->carried = doubt_broadcast(FULL_DOUBT);
+    else if (access != IL_ACCESS_NONE && access != IL_ACCESS_LOAD_VECTOR)
+        thread->carried = doubt_broadcast(thread->carried.lanes[0]);
+}
+
+void track_destination(thread_state *thread)
+{
+    const il_instruction *instruction = thread->machine->instruction;
+    vector_doubt doubts = thread->carried;
+    track_index(thread, &instruction->destination);
+    if (thread->astray)
+        track_lose(thread);
+    for (unsigned lane = 0; lane < IL_LANES; lane++) {
+        estimate result = {thread->result.lanes[lane], doubts.lanes[lane]};
+        if (instruction->destination.select[lane] == lane)
+            thread->carried.lanes[lane] = estimate_scaled(instruction, result, is_exact(thread));
+    }
+}
+
+void track_register_write(thread_state *thread, unsigned lanes)
+{
+    const il_operand *target = &thread->machine->instruction->destination;
+    vector_doubt *kept =
+        kept_doubts(thread, target->file, target->number, operand_element(thread, target));
+    for (unsigned lane = 0; kept && lane < IL_LANES; lane++) {
+        if (lanes >> lane & 1)
+            kept->lanes[lane] = thread->carried.lanes[lane];
+    }
+}
+
+void track_encoding(thread_state *thread, const format_info *format, il_vector value)
+{
+    il_vector ends[2] = {value, value};
+    bool certain = true;
+    for (unsigned channel = 0; channel < format->channels; channel++) {
+        doubt word = thread->carried.lanes[channel];
+        if (word.kind == DOUBT_RANGE || word.kind == DOUBT_ZERO_SIGN) {
+            ends[0].lanes[channel] = word.low;
+            ends[1].lanes[channel] = word.high;
+        }
+        certain &= word.kind == DOUBT_NONE || (word.kind < DOUBT_NAN && element_is_float(format));
+    }
+    uint8_t bytes[2][sizeof(il_vector)];
+    element_encode(format, ends[0], bytes[0]);
+    element_encode(format, ends[1], bytes[1]);
+    certain &= !memcmp(bytes[0], bytes[1], format->size);
+    thread->carried = doubt_broadcast(certain ? NO_DOUBT : FULL_DOUBT);
+}
