@@ -8,4 +8,4 @@ target_link_libraries(calvk_calls PUBLIC calvk_base calvk_headers)
 
 calvk_add_cal_library(rt append.c context.c copy.c counter.c describe.c device.c entry.c event.c
   extension.c handles.c identity.c launch.c library.c module.c resource.c sampler.c)
-target_link_libraries(aticalrt PRIVATE calvk_calls calvk_runtime)
+target_link_libraries(aticalrt PRIVATE calvk_calls calvk_check calvk_runtime)

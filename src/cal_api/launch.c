@@ -1,5 +1,7 @@
 /* From CAL's domains and grids to the runtime's launches. */
+#include "base/options.h"
 #include "cal_api/objects.h"
+#include "check/check.h"
 
 #include <stdlib.h>
 
@@ -64,7 +66,8 @@ static CALresult issue(CALevent *event, api_context *context, api_module *const 
             ready = resolve_counters(context->device, modules[i]);
     }
     gpu_event issued = 0;
-    bool queued = ready && gpu_context_launch(context->gpu, launches, count, &issued);
+    bool queued = ready && (options_get()->check ? check_launch : gpu_context_launch)(
+                               context->gpu, launches, count, &issued);
     if (appends)
         mutex_unlock(&context->device->append_lock);
     if (queued)

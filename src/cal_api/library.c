@@ -4,6 +4,7 @@
 #include "cal_api/entry.h"
 #include "cal_api/objects.h"
 #include "cal_api/version.h"
+#include "check/check.h"
 
 #include <stdlib.h>
 
@@ -82,6 +83,7 @@ static CALresult stop(void)
     library.phase = PHASE_STOPPED;
     while (library.calls_in_progress)
         clock_sleep(100000);
+    check_summarize();
     handle_retire_all(HANDLE_CONTEXT, 0);
     handle_retire_all(HANDLE_RESOURCE, 0);
     handle_retire_all(HANDLE_DEVICE, 0);

@@ -145,18 +145,34 @@ static void *map_staging(gpu_resource *resource)
     return staging->host;
 }
 
+static void *reach_from_host(gpu_resource *resource)
+{
+    if (!device_is_usable(resource->placements[0].device))
+        return NULL;
+    if (!resource->host)
+        return map_staging(resource);
+    resource_wait(resource);
+    return is_sound(resource) ? resource->host : NULL;
+}
+
+bool gpu_resource_read(gpu_resource *resource, void *copy)
+{
+    mutex_lock(&resource->lock);
+    const void *contents = reach_from_host(resource);
+    if (contents)
+        memcpy(copy, contents, (size_t)resource->host_size);
+    mutex_unlock(&resource->lock);
+    return contents != NULL;
+}
+
 void *gpu_resource_map(gpu_resource *resource)
 {
     void *pointer = NULL;
     mutex_lock(&resource->lock);
-    if (resource->mapped) {
+    if (resource->mapped)
         error_set("the resource is already mapped: unmap it first");
-    } else if (!resource->host) {
-        pointer = device_is_usable(resource->placements[0].device) ? map_staging(resource) : NULL;
-    } else if (device_is_usable(resource->placements[0].device)) {
-        resource_wait(resource);
-        pointer = is_sound(resource) ? resource->host : NULL;
-    }
+    else
+        pointer = reach_from_host(resource);
     resource->mapped |= pointer != NULL;
     mutex_unlock(&resource->lock);
     return pointer;

@@ -123,3 +123,13 @@ bool module_compile(gpu_module *module, const kernel_variant *variant)
     mutex_unlock(&module->compile_lock);
     return compiled;
 }
+
+const char *gpu_module_text(const gpu_module *module)
+{
+    return module->text;
+}
+
+uint64_t gpu_module_hash(const gpu_module *module)
+{
+    return module->hash;
+}

@@ -202,6 +202,16 @@ const gpu_layout *gpu_resource_layout(const gpu_resource *resource)
     return &resource->layout;
 }
 
+uint64_t gpu_resource_size(const gpu_resource *resource)
+{
+    return resource->size;
+}
+
+bool gpu_resource_is_local(const gpu_resource *resource)
+{
+    return resource->local;
+}
+
 bool gpu_resource_serves(const gpu_resource *resource, const gpu_device *device)
 {
     return resource_on(resource, device) != NULL;

@@ -82,6 +82,9 @@ gpu_resource *gpu_resource_wrap(gpu_device *device, const gpu_layout *layout, vo
 void gpu_resource_free(gpu_resource *resource);
 
 const gpu_layout *gpu_resource_layout(const gpu_resource *resource);
+/* The bytes that kernels reach; a multiple of 16. */
+uint64_t gpu_resource_size(const gpu_resource *resource);
+bool gpu_resource_is_local(const gpu_resource *resource);
 /* Whether the contexts of this device can use the resource. */
 bool gpu_resource_serves(const gpu_resource *resource, const gpu_device *device);
 
@@ -91,6 +94,9 @@ bool gpu_resource_serves(const gpu_resource *resource, const gpu_device *device)
 void *gpu_resource_map(gpu_resource *resource);
 /* Fails if it is not mapped. */
 bool gpu_resource_unmap(gpu_resource *resource);
+/* Waits as a map does, and copies the contents into gpu_resource_size bytes that the caller has
+ * cleared. The resource may be mapped. */
+bool gpu_resource_read(gpu_resource *resource, void *copy);
 
 /* Modules */
 
@@ -99,6 +105,9 @@ gpu_module *gpu_module_load(gpu_device *device, const char *text, size_t size,
                             il_generation generation);
 void gpu_module_unload(gpu_module *module);
 const il_program *gpu_module_program(const gpu_module *module);
+const char *gpu_module_text(const gpu_module *module);
+/* Of the text. It names the kernel in logs and dumps. */
+uint64_t gpu_module_hash(const gpu_module *module);
 
 /* Called on the compiling thread after each variant is ready, with times from clock_now. */
 typedef void gpu_compile_handler(const gpu_module *module, uint64_t start, uint64_t end,
