@@ -17,6 +17,7 @@ typedef struct host_resource {
 
 typedef struct host_run {
     const test_case *test;
+    test_inspector inspector;
     il_program **programs;
     host_resource *resources;
     kernel_launch launch; /* what the launches share */
@@ -103,6 +104,8 @@ static bool run_launch(const host_run *run, const test_launch *description)
     memcpy(launch.group_count, description->group_count, sizeof launch.group_count);
     memcpy(launch.origin, description->origin, sizeof launch.origin);
     memcpy(launch.extent, description->extent, sizeof launch.extent);
+    if (run->inspector.interpret)
+        return run->inspector.interpret(run->inspector.context, program, &launch);
     return interpret_run(program, &launch, NULL);
 }
 
@@ -133,7 +136,7 @@ static bool run_array(host_run *run, uint32_t first, uint32_t end)
     return ran;
 }
 
-static bool run_case(host_run *run, test_inspector inspector)
+static bool run_case(host_run *run)
 {
     const test_case *test = run->test;
     for (uint32_t i = 0; i < test->kernels.count; i++) {
@@ -151,7 +154,7 @@ static bool run_case(host_run *run, test_inspector inspector)
     }
     for (uint32_t i = 0; i < test->resources.count; i++) {
         test_rows rows = rows_of(&run->resources[i].view);
-        inspector.inspect(inspector.context, i, &rows);
+        run->inspector.inspect(run->inspector.context, i, &rows);
     }
     return true;
 }
@@ -160,11 +163,12 @@ bool test_run_on_interpreter(const test_case *test, test_math math, test_inspect
 {
     host_run run = {
         .test = test,
+        .inspector = inspector,
         .programs = calloc(test->kernels.count + 1, sizeof(il_program *)),
         .resources = calloc(test->resources.count + 1, sizeof(host_resource)),
         .launch = {.exact = math == TEST_MATH_EXACT, .simd_count = test_simd_count(test)},
     };
-    bool ran = run.programs && run.resources ? run_case(&run, inspector)
+    bool ran = run.programs && run.resources ? run_case(&run)
                                              : error_set("out of memory for the interpreter");
     for (uint32_t i = 0; run.programs && i < test->kernels.count && run.programs[i]; i++)
         il_free(run.programs[i]);

@@ -66,7 +66,7 @@ static void verify_resource(void *context, uint32_t resource, const test_rows *r
 test_verdict test_run(const test_case *test, test_backend backend, test_math math)
 {
     verification state = {.test = test, .verifier.math = math};
-    bool ran = run_on(test, backend, math, (test_inspector){verify_resource, &state});
+    bool ran = run_on(test, backend, math, (test_inspector){verify_resource, &state, NULL});
     if (test->error.text) {
         if (ran)
             error_set("none");
@@ -109,5 +109,5 @@ bool test_record(arena *memory, test_case *test, test_backend backend, test_math
         memset(&resource->expected, 0, sizeof resource->expected);
         LIST_APPEND(memory, resource->expected, span);
     }
-    return run_on(test, backend, math, (test_inspector){record_resource, test});
+    return run_on(test, backend, math, (test_inspector){record_resource, test, NULL});
 }

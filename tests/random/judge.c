@@ -1,0 +1,134 @@
+#include "judge.h"
+
+#include "base/error.h"
+#include "check/prediction.h"
+#include "kernel_test/backend.h"
+
+#include <math.h>
+
+enum {
+    MOST_STEPS = 30000 /* below the number of turns at which lavapipe cuts a loop short */
+};
+
+typedef struct recorder {
+    arena *memory;
+    test_case *test;
+    prediction predicted;
+    /* For each binding. */
+    const test_resource *resources[IL_MAX_BINDINGS];
+    uint64_t pitches[IL_MAX_BINDINGS]; /* in bytes */
+    bool written[IL_MAX_BINDINGS];
+    coverage words;
+} recorder;
+
+static bool interpret(void *context, const il_program *program, const kernel_launch *launch)
+{
+    recorder *self = context;
+    for (uint32_t i = 0; i < program->bindings.count; i++) {
+        self->resources[i] = test_find_resource(self->test, program->bindings.items[i].name);
+        self->pitches[i] = (uint64_t)launch->views[i].pitch * formats[launch->views[i].format].size;
+        self->written[i] = program->bindings.items[i].written;
+    }
+    prediction_limits limits = {UINT64_MAX, MOST_STEPS, launch->exact, NULL};
+    if (!predict(program, launch, limits, &self->predicted))
+        return false;
+    for (uint32_t i = 0; i < self->predicted.fault_count; i++) {
+        const kernel_fault *fault = &self->predicted.faults[i];
+        if (fault->rival.present)
+            return error_set("the kernel races with its line %u", fault->rival.line);
+    }
+    return true;
+}
+
+static bool is_written(const recorder *self, const test_resource *resource)
+{
+    for (unsigned i = 0; i < IL_MAX_BINDINGS; i++) {
+        if (self->written[i] && self->resources[i] == resource)
+            return true;
+    }
+    return false;
+}
+
+/* A range needs a tolerance, and so a span, of its own. */
+static void expect_range(recorder *self, test_resource *resource, uint64_t offset, estimate word)
+{
+    double value = float_from_bits(word.bits);
+    double reach =
+        fmax(value - float_from_bits(word.doubt.low), float_from_bits(word.doubt.high) - value);
+    if (!isfinite(reach))
+        return;
+    /* The least tolerance lets zeros have either sign. */
+    test_span span = {.offset = offset - offset % formats[resource->format].size,
+                      .tolerance = {.ulps = 1, .absolute = reach}};
+    for (uint64_t at = span.offset; at < offset; at += 4)
+        LIST_APPEND(self->memory, span.values, (test_value){.size = 4, .match = TEST_MATCH_ANY});
+    LIST_APPEND(self->memory, span.values, (test_value){word.bits, 4, TEST_MATCH_NEAR, false});
+    LIST_APPEND(self->memory, resource->expected, span);
+}
+
+static void expect_store(recorder *self, test_resource *resource, const predicted_store *store)
+{
+    uint64_t pitch = self->pitches[store->binding];
+    uint64_t row = (uint64_t)resource->width * formats[resource->format].size;
+    uint64_t offset = store->offset / pitch * row + store->offset % pitch;
+    if (store->offset % pitch >= row || offset >= test_resource_bytes(resource))
+        return;
+    doubt_kind kind = store->value.doubt.kind;
+    unsigned size = test_value_size(resource);
+    uint8_t match = kind == DOUBT_NONE               ? TEST_MATCH_BITS
+                    : kind == DOUBT_NAN && size == 4 ? TEST_MATCH_NAN
+                                                     : TEST_MATCH_ANY;
+    for (uint64_t at = offset; at < offset + store->size; at += size) {
+        test_value *value = &resource->expected.items->values.items[at / size];
+        /* One certain byte does not vouch for its word. */
+        if (match != TEST_MATCH_BITS || store->size >= size)
+            value->match = match;
+    }
+    if (kind == DOUBT_RANGE && size == 4)
+        expect_range(self, resource, offset, store->value);
+    self->words.exact += kind == DOUBT_NONE;
+    self->words.open += kind == DOUBT_ALL;
+    self->words.bounded += kind != DOUBT_NONE && kind != DOUBT_ALL;
+}
+
+static void expect_resource(void *context, uint32_t index, const test_rows *rows)
+{
+    recorder *self = context;
+    test_resource *resource = &self->test->resources.items[index];
+    memset(&resource->expected, 0, sizeof resource->expected);
+    if (!is_written(self, resource))
+        return;
+    test_span span = {0};
+    test_value value = {.size = (uint8_t)test_value_size(resource),
+                        .match = self->predicted.exhaustive ? TEST_MATCH_BITS : TEST_MATCH_ANY};
+    for (uint64_t offset = 0; offset < test_resource_bytes(resource); offset += value.size) {
+        value.bits = test_load_value(resource, rows, offset, value.size);
+        LIST_APPEND(self->memory, span.values, value);
+    }
+    LIST_APPEND(self->memory, resource->expected, span);
+    for (uint32_t i = 0; i < self->predicted.stores.count; i++) {
+        const predicted_store *store = &self->predicted.stores.items[i];
+        if (self->resources[store->binding] == resource)
+            expect_store(self, resource, store);
+    }
+}
+
+bool expect_prediction(arena *memory, test_case *test, coverage *words)
+{
+    /* Copies of the test share its list of resources. */
+    test_resource *resources = ARENA_NEW(memory, test_resource, test->resources.count + 1);
+    memcpy(resources, test->resources.items, test->resources.count * sizeof *resources);
+    test->resources.items = resources;
+    test->resources.capacity = test->resources.count;
+
+    recorder self = {.memory = memory, .test = test};
+    bool ran = test_run_on_interpreter(test, test->math,
+                                       (test_inspector){expect_resource, &self, interpret});
+    arena_free(&self.predicted.memory);
+    if (words) {
+        words->exact += self.words.exact;
+        words->bounded += self.words.bounded;
+        words->open += self.words.open;
+    }
+    return ran;
+}

@@ -1,0 +1,19 @@
+/* Compares Vulkan with the interpreter on a test that has one launch. */
+#pragma once
+
+#include "kernel_test/kernel_test.h"
+
+/* Of the words that a launch stores. */
+typedef struct coverage {
+    uint64_t exact, bounded, open;
+} coverage;
+
+/* Gives the test expected values: all that the interpreter is sure of. Sets the error and returns
+ * false if the kernel is malformed, races or does not end. Adds to `words` unless it is NULL. */
+bool expect_prediction(arena *memory, test_case *test, coverage *words);
+
+/* What becomes of a test that has its expected values. */
+typedef test_verdict test_runner(const test_case *test);
+
+/* Returns the smallest test found that has the same verdict, with expected values. */
+test_case shrink(arena *memory, test_case test, test_runner *run, test_verdict verdict);

@@ -1,0 +1,170 @@
+/* Data, and the operands that read and write it. */
+#include "generator.h"
+
+#include <math.h>
+
+#define PICK(self, choices) (choices)[random_below(self, COUNT_OF(choices))]
+
+static uint32_t random_integer(generator *self)
+{
+    static const uint32_t edges[] = {0,          1,          31,         32,        33,
+                                     63,         64,         0xff,       0x800000,  0xffffff,
+                                     0x7fffffff, 0x80000000, 0xfffffffe, 0xffffffff};
+    switch (random_below(self, 4)) {
+    case 0: return PICK(self, edges);
+    case 1: return random_below(self, 48) - 8;
+    default: return random_word(self);
+    }
+}
+
+static double random_real(generator *self, int fraction_bits)
+{
+    if (random_chance(self, 8))
+        return 0;
+    if (random_chance(self, 50))
+        return ((double)random_below(self, 33) - 16) / 4;
+    double fraction = ldexp((int32_t)random_word(self), -31);
+    fraction += ldexp(random_word(self), -fraction_bits - 10);
+    return ldexp(fraction, (int)random_below(self, 6) - 1);
+}
+
+static uint32_t random_float(generator *self)
+{
+    /* Zeros and infinities often, for their product. Then NaNs, the ends of the denormal and normal
+     * floats, and the limits of rounding and of conversions. */
+    static const uint32_t specials[] = {
+        0,          0x80000000, 0x7f800000, 0xff800000, 0,          0x80000000, 0x7f800000,
+        0xff800000, 0x7fc00000, 0xffffffff, 0x7f800001, 1,          0x807fffff, 0x00800000,
+        0x7f7fffff, 0xff7fffff, 0x3effffff, 0x3f7fffff, 0x4b000001, 0x4f000000, 0xcf000000,
+        0x4f800000, 0x477fe000, 0x477ff000, 0x33000000, 0x1e3ce508, 0x60ad78ec};
+    if (random_chance(self, self->special_percent))
+        return PICK(self, specials);
+    return float_bits((float)random_real(self, 23));
+}
+
+static uint64_t random_double(generator *self)
+{
+    static const uint64_t specials[] = {0x8000000000000000, 0x7ff0000000000000, 0xfff0000000000000,
+                                        0x7ff8000000000000, 0x7ff0000000000001, 0x0000000000000001,
+                                        0x800fffffffffffff, 0x0010000000000000, 0x7fefffffffffffff,
+                                        0x4330000000000001, 0x47efffffffffffff, 0x3800000000000000};
+    if (random_chance(self, self->special_percent))
+        return PICK(self, specials);
+    return double_bits(random_real(self, 52));
+}
+
+il_vector random_vector(generator *self, value_class type)
+{
+    il_vector vector;
+    for (unsigned lane = 0; lane < IL_LANES; lane++) {
+        if (type == CLASS_DOUBLE) {
+            uint64_t bits = random_double(self);
+            memcpy(&vector.lanes[lane++], &bits, sizeof bits);
+        } else {
+            vector.lanes[lane] = type == CLASS_INTEGER ? random_integer(self) : random_float(self);
+        }
+    }
+    return vector;
+}
+
+unsigned random_register(generator *self, value_class type)
+{
+    return self->first[type] + random_below(self, self->count[type]);
+}
+
+unsigned declare_literal(generator *self, const char *words)
+{
+    for (unsigned number = 0; number < self->literals.count; number++) {
+        if (!strcmp(self->literals.items[number], words))
+            return number;
+    }
+    LIST_APPEND(self->memory, self->literals, words);
+    return self->literals.count - 1;
+}
+
+/* Now and then the register is of another class, whose bits are read as they are. */
+static const char *random_place(generator *self, value_class type)
+{
+    unsigned kind = random_below(self, 100);
+    if (kind < 12) {
+        il_vector vector = random_vector(self, type);
+        const uint32_t *words = vector.lanes;
+        const char *text = format_text(self->memory, "0x%x, 0x%x, 0x%x, 0x%x", words[0], words[1],
+                                       words[2], words[3]);
+        return format_text(self->memory, "l%u", declare_literal(self, text));
+    }
+    if (kind < 20 && type != CLASS_INEXACT)
+        return format_text(self->memory, "cb%u[%u]", type, random_below(self, TABLE_ELEMENTS));
+    if (kind < 22)
+        type = (value_class)random_below(self, CLASS_INEXACT);
+    return format_text(self->memory, "r%u", random_register(self, type));
+}
+
+static const char *random_swizzle(generator *self)
+{
+    if (random_chance(self, 45))
+        return "";
+    char letters[IL_LANES + 1] = "";
+    unsigned count = random_chance(self, 60) ? IL_LANES : 1 + random_below(self, IL_LANES);
+    for (unsigned lane = 0; lane < count; lane++)
+        letters[lane] = "xyzw01"[random_below(self, random_chance(self, 10) ? 6 : 4)];
+    return format_text(self->memory, ".%s", letters);
+}
+
+static const char *random_mask(generator *self, bool constants)
+{
+    if (random_chance(self, 35))
+        return "";
+    char letters[] = "____";
+    for (unsigned turns = 1 + random_below(self, 3); turns--;) {
+        unsigned lane = random_below(self, IL_LANES);
+        letters[lane] = constants && random_chance(self, 4) ? "01"[lane % 2] : "xyzw"[lane];
+    }
+    return format_text(self->memory, ".%s", letters);
+}
+
+static const char *random_source(generator *self, value_class type, const char *const *modifiers,
+                                 unsigned modifier_count)
+{
+    static const char *const halves[] = {"", ".xy", ".zw", ".zwxy"};
+    const char *place = random_place(self, type);
+    const char *swizzle = type == CLASS_DOUBLE ? PICK(self, halves) : random_swizzle(self);
+    const char *modifier = random_chance(self, self->modifier_percent)
+                               ? modifiers[random_below(self, modifier_count)]
+                               : "";
+    return format_text(self->memory, "%s%s%s", place, swizzle, modifier);
+}
+
+static const char *random_destination(generator *self, value_class type)
+{
+    static const char *const halves[] = {".xy", ".zw", ".xy__", ""};
+    unsigned number = random_register(self, type);
+    return format_text(self->memory, "r%u%s", number,
+                       type == CLASS_DOUBLE ? PICK(self, halves) : random_mask(self, true));
+}
+
+const char *random_operand(generator *self, char letter)
+{
+    /* Integers take the first two, doubles the first four and floats all. */
+    static const char *const modifiers[] = {
+        "_neg(xyzw)", "_neg(y)",     "_abs",        "_abs_neg(xyzw)",
+        "_neg(xzw)",  "_neg(xyzw)",  "_abs",        "_invert",
+        "_bias",      "_x2",         "_bx2",        "_sign",
+        "_sat",       "_divcomp(y)", "_divcomp(w)", "_invert_bx2_abs_neg(xz)"};
+    static const unsigned usable[CLASS_COUNT] = {2, COUNT_OF(modifiers), 4, COUNT_OF(modifiers)};
+    switch (letter) {
+    case 'i':
+    case 'l': return random_source(self, CLASS_INTEGER, modifiers, usable[CLASS_INTEGER]);
+    case 'f': return random_source(self, CLASS_FLOAT, modifiers, usable[CLASS_FLOAT]);
+    case 'd': return random_source(self, CLASS_DOUBLE, modifiers, usable[CLASS_DOUBLE]);
+    case 'b': return random_source(self, self->moved, modifiers, usable[self->moved]);
+    case 'I':
+    case 'L': return random_destination(self, CLASS_INTEGER);
+    case 'F': return random_destination(self, CLASS_FLOAT);
+    case 'D': return random_destination(self, CLASS_DOUBLE);
+    case 'B': return random_destination(self, self->moved);
+    case 'N': return random_destination(self, CLASS_INEXACT);
+    case 'm': return random_mask(self, false);
+    default: return random_swizzle(self);
+    }
+}
