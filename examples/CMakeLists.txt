@@ -19,6 +19,10 @@ foreach(example ${examples})
 endforeach()
 target_link_libraries(example_denoise PRIVATE calvk_stb_image_write)
 
+if(NOT CMAKE_CROSSCOMPILING)
+  add_subdirectory(plain_vulkan)
+endif()
+
 if(NOT CALVK_BUILD_TESTS)
   return()
 endif()

@@ -22,4 +22,6 @@ if(NOT WIN32)
 endif()
 if(CALVK_SPIRV_TOOLS)
   calvk_add_test(spirv spirv.c LIBRARIES ${libraries})
+  add_test(NAME compile_command COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/compile.sh ${PROJECT_SOURCE_DIR}
+    $<TARGET_FILE:calvk>)
 endif()
