@@ -1,0 +1,28 @@
+if(NOT TARGET aticalrt)
+  return()
+endif()
+
+add_library(calvk_api_rig STATIC rig.c)
+target_link_libraries(calvk_api_rig PUBLIC aticalrt aticalcl PkgConfig::cmocka Threads::Threads)
+
+function(add_api_test name)
+  calvk_add_test(api_${name} ${name}.c ${ARGN})
+  set_tests_properties(api_${name} PROPERTIES ENVIRONMENT CALVK_VALIDATE=on
+    FAIL_REGULAR_EXPRESSION "VUID-;SYNC-HAZARD")
+endfunction()
+
+foreach(name devices errors extensions launches queues resources)
+  add_api_test(${name} LIBRARIES calvk_api_rig)
+endforeach()
+
+if(WIN32)
+  return()
+endif()
+add_api_test(exits LIBRARIES calvk_api_rig)
+add_api_test(leaks usage.c LIBRARIES calvk_api_rig)
+add_api_test(loading usage.c LIBRARIES calvk_headers ${CMAKE_DL_LIBS})
+add_dependencies(test_api_loading aticalrt aticalcl)
+target_compile_definitions(test_api_loading PRIVATE _GNU_SOURCE
+  LIBRARY_FOLDER="$<TARGET_FILE_DIR:aticalrt>")
+add_test(NAME api_exports COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/exports.sh ${PROJECT_SOURCE_DIR}
+  $<TARGET_FILE_DIR:aticalrt>)
