@@ -142,8 +142,8 @@ TEST(counters_measure_idle_time)
     OK(begin(rig.context, hits));
     kernel_run(numbering, 1024);
     OK(begin(rig.context, after));
-    OK(end(rig.context, around));
     OK(end(rig.context, after));
+    OK(end(rig.context, around));
     OK(end(rig.context, hits));
     OK(get(&value, rig.context, around));
     assert_true(value >= 0 && value < 1);
