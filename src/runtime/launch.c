@@ -95,6 +95,14 @@ static uint32_t access_of(const gpu_launch *launch, const il_binding *binding,
            (replaces ? ACCESS_REPLACE : 0);
 }
 
+static bool is_empty(const gpu_launch *launch)
+{
+    const uint32_t *groups = launch->group_count;
+    if (launch->module->program->compute)
+        return !groups[0] || !groups[1] || !groups[2];
+    return !launch->extent[0] || !launch->extent[1];
+}
+
 static bool describe_view(gpu_context *context, const gpu_launch *launch, uint32_t index)
 {
     const il_binding *binding = &launch->module->program->bindings.items[index];
@@ -109,7 +117,9 @@ static bool describe_view(gpu_context *context, const gpu_launch *launch, uint32
         return true;
 
     gpu_resource *resource = bound->resource;
-    if (resource->local && resource->mapped)
+    /* An empty launch touches nothing. Programs make one to ask whether they may keep their remote
+     * resources mapped, which they may. */
+    if (resource->local && resource->mapped && !is_empty(launch))
         return error_set("%s is bound to a local resource that is mapped. Unmap it before the "
                          "launch, or use a remote resource",
                          binding->name);
@@ -161,14 +171,6 @@ static bool describe_launch(gpu_context *context, const gpu_launch *launch, cons
     }
     kernel_choose_variant(program, &physical->features, described, &draft->variant);
     return true;
-}
-
-static bool is_empty(const gpu_launch *launch)
-{
-    const uint32_t *groups = launch->group_count;
-    if (launch->module->program->compute)
-        return !groups[0] || !groups[1] || !groups[2];
-    return !launch->extent[0] || !launch->extent[1];
 }
 
 /* On success the draft's resources are locked. The pipeline is NULL for an empty launch. */

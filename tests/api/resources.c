@@ -57,6 +57,8 @@ TEST(maps_do_not_nest)
     CALevent event;
     CALprogramGrid grid = kernel_grid(numbering, 1);
     REFUSED(ERROR, "g[]|mapped", calCtxRunProgramGrid(&event, rig.context, &grid));
+    CALprogramGrid nothing = kernel_grid(numbering, 0);
+    OK(calCtxRunProgramGrid(&event, rig.context, &nothing));
     OK(calResUnmap(data.resource));
     kernel_run(numbering, 1);
     ASSERT_BUFFER(data, 0, 1);
