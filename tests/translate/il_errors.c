@@ -65,7 +65,7 @@ static void statements(void **state)
         {"add r0, r1", "2:11", "too few operands: 'add' takes a destination and 2 sources"},
         {"mov r0, r1, r2", "2:13", "too many operands"},
         {"mov r0, r1.xacos r0, r1", "2:11", "a swizzle"},
-        {"mov r0, r1 dcl_cb cb0[1]", "2:12", "the end of the line"},
+        {"mov r0, r1 add r0, r1 mov r0, r1", "2:22", "too few operands"},
         {"mov r0, r1 r2", "2:12", "the end of the line"},
         {"add_ieee r0, r0, r0", "2:4", "no suffix '_ieee'"},
         {"iadd_sat r0, r0, r0", "2:5", "no suffix '_sat'"},

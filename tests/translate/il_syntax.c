@@ -49,7 +49,9 @@ static void forgotten_newlines(void **state)
         "itof temp0._y__ temp0.xyzw",
         "mov temp0.xyzw temp0.wzwz",
     };
-    il_program *program = must_parse("il_ps\nftoi r0.y, r0.yitof r0.y, r0  mov r0, r0.wz\nend\n");
+    il_program *program =
+        must_parse("il_ps dcl_resource_id(0)_type(2d, unnorm) ftoi r0.y, r0.yitof r0.y, r0 "
+                   "dcl_output_generic o0  mov r0, r0.wz endmain func 1 d2f o0, r0 ret end");
     for (size_t i = 0; i < COUNT_OF(meanings); i++) {
         text meaning = {0};
         describe_instruction(&meaning, &program->instructions.items[i]);

@@ -66,9 +66,8 @@ static _Noreturn void fail_unknown(il_parser *parser)
 
 /* Mnemonics hold underscores and so do suffixes: drop one part after another from the word.
  * Returns MNEMONIC_COUNT if none matches. */
-static uint32_t longest_match(const il_parser *parser)
+static uint32_t longest_match(const il_parser *parser, const char *word)
 {
-    const char *word = parser->next;
     for (size_t length = (size_t)il_quoted_length(word); length; length--) {
         if (il_is_letter(word[length]) || il_is_digit(word[length]))
             continue;
@@ -79,16 +78,23 @@ static uint32_t longest_match(const il_parser *parser)
     return MNEMONIC_COUNT;
 }
 
+bool il_is_mnemonic(const il_parser *parser, const char *word)
+{
+    /* Most registers are a letter and a number, and need no look-up. */
+    return il_is_letter(word[0]) && (!il_is_digit(word[1]) || il_is_letter(word[2])) &&
+           longest_match(parser, word) < MNEMONIC_COUNT;
+}
+
 bool il_at_instruction(const il_parser *parser)
 {
-    return il_is_letter(*parser->next) && longest_match(parser) < FIRST_KEYWORD;
+    return il_is_letter(*parser->next) && longest_match(parser, parser->next) < FIRST_KEYWORD;
 }
 
 static uint32_t read_longest_match(il_parser *parser)
 {
     if (!il_is_letter(il_peek(parser)))
         il_fail_expected(parser, "an instruction");
-    uint32_t number = longest_match(parser);
+    uint32_t number = longest_match(parser, parser->next);
     if (number < MNEMONIC_COUNT) {
         parser->next += strlen(spelling_of(number));
         return number;

@@ -154,8 +154,7 @@ static void read_code(il_parser *parser)
             skip_declaration(parser, mnemonic.keyword);
         else
             read_keyword(parser, mnemonic.keyword);
-        /* Programs that build their IL from C strings forget newlines, and AMD's compiler let them.
-         */
+        /* A C string that lacks its newline leaves the next instruction touching this one. */
         if (!mnemonic.is_instruction || il_at_line_end(parser) || !il_at_instruction(parser))
             expect_line_end(parser);
         if (is_keyword(mnemonic, IL_KEYWORD_END)) {
@@ -185,8 +184,8 @@ static bool parse(il_parser *parser)
     default: return error_set("out of memory while reading %zu bytes of IL", parser->source_size);
     }
     start_program(parser);
-    il_prepare_text(parser);
     il_index_mnemonics(parser);
+    il_prepare_text(parser);
     find_version(parser);
     read_declarations(parser);
     read_code(parser);

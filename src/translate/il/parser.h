@@ -136,6 +136,7 @@ uint32_t il_read_word(il_parser *parser, bool as_float);
 void il_index_mnemonics(il_parser *parser);
 /* Reads the longest known mnemonic. Fails if there is none, or the target lacks it. */
 il_mnemonic il_read_mnemonic(il_parser *parser);
+bool il_is_mnemonic(const il_parser *parser, const char *word);
 /* Whether an instruction's mnemonic starts right at the cursor. */
 bool il_at_instruction(const il_parser *parser);
 

@@ -13,6 +13,9 @@ enum {
 /* Stands for a NUL byte, so that only the end of the text is one. */
 static const char stray_byte = '\x7f';
 
+/* Ends a statement that shares its line with the next. Folding leaves none in the text. */
+#define STATEMENT_BREAK "\v"
+
 static char fold(char character, char following)
 {
     if (character >= 'A' && character <= 'Z')
@@ -59,6 +62,23 @@ static void blank_comments(il_parser *parser, char *text)
     }
 }
 
+/* AMD's compiler needed no newlines, and C macros that quote IL keep none. No operand is spelt as a
+ * mnemonic, so one that follows a blank, outside parentheses, starts a statement. */
+static void separate_statements(const il_parser *parser, char *text)
+{
+    char before = '\n';
+    bool in_parentheses = false;
+    for (char *next = text; *next; next++) {
+        if (*next != ' ') {
+            before = *next;
+            in_parentheses = before == '(' || (in_parentheses && before != ')' && before != '\n');
+        } else if (before != '\n' && before != ',' && !in_parentheses &&
+                   il_is_mnemonic(parser, next + 1)) {
+            *next = *STATEMENT_BREAK;
+        }
+    }
+}
+
 void il_prepare_text(il_parser *parser)
 {
     static const char byte_order_mark[] = "\xef\xbb\xbf";
@@ -79,6 +99,7 @@ void il_prepare_text(il_parser *parser)
     if (size >= 2 && (!memcmp(source, "\xff\xfe", 2) || !memcmp(source, "\xfe\xff", 2)))
         il_fail(parser, (il_location){1, 1}, "the text is UTF-16: save it as ASCII or UTF-8");
     blank_comments(parser, text);
+    separate_statements(parser, text);
 }
 
 void il_rewind(il_parser *parser)
@@ -89,16 +110,14 @@ void il_rewind(il_parser *parser)
 
 bool il_skip_blank_lines(il_parser *parser)
 {
-    while (il_peek(parser) == '\n') {
-        parser->line_start = ++parser->next;
-        parser->line++;
-    }
+    while (il_at_line_end(parser) && *parser->next)
+        il_move_to(parser, parser->next + 1);
     return *parser->next != '\0';
 }
 
 void il_skip_line(il_parser *parser)
 {
-    parser->next += strcspn(parser->next, "\n");
+    parser->next += strcspn(parser->next, "\n" STATEMENT_BREAK);
 }
 
 void il_move_to(il_parser *parser, const char *later)
@@ -126,7 +145,7 @@ il_location il_here(il_parser *parser)
 
 bool il_at_line_end(il_parser *parser)
 {
-    return il_peek(parser) == '\n' || *parser->next == '\0';
+    return il_peek(parser) == '\n' || *parser->next == *STATEMENT_BREAK || *parser->next == '\0';
 }
 
 bool il_accept(il_parser *parser, char wanted)
