@@ -3,7 +3,7 @@
 
 #include "bench/job.h"
 
-struct launch {
+struct alignas(16) launch {
     bench_constants constants;
     void *buffers[BENCH_MAX_BUFFERS];
 };
@@ -114,7 +114,7 @@ __device__ void multiply(const launch &l, vector<T> (&sums)[rows][2])
     }
 }
 
-// Two groups of 256 fit an SM only if each thread keeps to 128 registers.
+// The bounds give each thread 128 registers, with which loads start well ahead of their use.
 static __global__ void __launch_bounds__(256, 2) sgemm(const launch l)
 {
     vector<float> sums[8][2] = {};
@@ -128,7 +128,7 @@ static __global__ void __launch_bounds__(256, 2) sgemm(const launch l)
     }
 }
 
-KERNEL(dgemm)
+static __global__ void __launch_bounds__(128, 4) dgemm(const launch l)
 {
     vector<double> sums[4][2] = {};
     multiply(l, sums);
@@ -141,6 +141,7 @@ KERNEL(nbody)
 {
     unsigned count = l.constants.words[0] * l.constants.words[1];
     vector<float> own = load<float>(l, 0, own_index(l)), sum = {};
+#pragma unroll 4
     for (unsigned first = 0; first < count; first += 4) {
 #pragma unroll
         for (unsigned i = 0; i < 4; i++) {
@@ -193,7 +194,8 @@ KERNEL(denoise)
 template <typename T> __global__ void peak(const launch l)
 {
     constexpr unsigned lanes = vector<T>::lanes, count = 4 * lanes;
-    T factor = l.constants.reals[0], term = l.constants.reals[1], chains[count];
+    T constants[2], chains[count];
+    memcpy(constants, l.constants.reals, sizeof constants);
 #pragma unroll
     for (unsigned i = 0; i < count; i++)
         chains[i] = T(global_x() % 1024 + i) / 1024;
@@ -201,7 +203,7 @@ template <typename T> __global__ void peak(const launch l)
     for (unsigned turn = 0; turn < l.constants.words[0]; turn++) {
 #pragma unroll
         for (unsigned i = 0; i < 32 * count; i++)
-            chains[i % count] = chains[i % count] * factor + term;
+            chains[i % count] = chains[i % count] * constants[0] + constants[1];
     }
     vector<T> sum = {};
 #pragma unroll

@@ -1,10 +1,10 @@
-// Four vectors of independent multiply-add chains. The includer defines VECTOR, and LANES as its
-// lane numbers.
+// Four vectors of independent multiply-add chains. The includer defines VECTOR, LANES as its
+// lane numbers, and how to read a CONSTANT.
 OUTPUT(0, VECTOR, result);
 
 void main()
 {
-    VECTOR factor = VECTOR(reals.x), term = VECTOR(reals.y), chains[4];
+    VECTOR factor = VECTOR(CONSTANT(0)), term = VECTOR(CONSTANT(1)), chains[4];
     [[unroll]] for (uint i = 0; i < 4; i++)
         chains[i] = VECTOR(LANES + i * LANES.length() + gl_GlobalInvocationID.x % 1024) / 1024;
 

@@ -4,4 +4,5 @@
 
 #define VECTOR dvec2
 #define LANES uvec2(0, 1)
+#define CONSTANT(i) packDouble2x32(floatBitsToUint(vec2(reals[2 * i], reals[2 * i + 1])))
 #include "peak.glsl"

@@ -4,4 +4,5 @@
 
 #define VECTOR vec4
 #define LANES uvec4(0, 1, 2, 3)
+#define CONSTANT(i) reals[i]
 #include "peak.glsl"

@@ -1,5 +1,5 @@
-/* Runs a job with the GLSL of shaders/baseline: one command buffer, push constants, and descriptor
- * sets that are written beforehand. */
+/* Runs a job with the GLSL of shaders/baseline: push constants, and descriptor sets that are
+ * written beforehand. */
 #include "base/error.h"
 #include "bench/sides.h"
 #include "bench/vulkan_device.h"
@@ -7,6 +7,10 @@
 #include <baselines.h>
 
 #include <stdlib.h>
+
+enum {
+    FIRST_BATCH = 16 /* steps */
+};
 
 typedef struct baseline {
     const char *name;
@@ -251,10 +255,19 @@ static bool run(bench_loaded *state, uint32_t repeats)
                                                             : VK_PIPELINE_STAGE_TRANSFER_BIT;
     if (!native_begin())
         return false;
-    uint32_t count = repeats * loaded->job->step_count;
-    for (uint32_t i = 0; i < count; i++) {
-        record_step(loaded, i % loaded->job->step_count);
-        native_barrier(stage, i + 1 < count ? stage : stage | VK_PIPELINE_STAGE_HOST_BIT);
+    /* Ever larger batches, so that the device starts early and recording stays ahead of it. */
+    uint32_t steps = loaded->job->step_count, next_flush = (uint32_t)divide_up(FIRST_BATCH, steps);
+    for (uint32_t done = 0; done < repeats; done++) {
+        if (done == next_flush) {
+            if (!native_flush())
+                return false;
+            next_flush *= 2;
+        }
+        for (uint32_t i = 0; i < steps; i++) {
+            record_step(loaded, i);
+            bool is_last = done + 1 == repeats && i + 1 == steps;
+            native_barrier(stage, is_last ? stage | VK_PIPELINE_STAGE_HOST_BIT : stage);
+        }
     }
     return native_finish();
 }

@@ -61,45 +61,48 @@ static bool compare_with_witness(const bench_job *job, uint32_t buffer, const vo
 }
 
 static bool check_result(const bench_side *side, bench_loaded *loaded, const bench_job *job,
-                         uint32_t buffer, void **witness)
+                         uint32_t buffer, bench_witness *witness)
 {
-    void *results = malloc(bench_buffer_size(&job->buffers[buffer]));
-    if (!results)
+    void *results = witness->scratch, **first = &witness->results[buffer];
+    if (!side->read(loaded, buffer, results) || !compare_with_cpu(job, buffer, results))
+        return false;
+    if (*first)
+        return compare_with_witness(job, buffer, results, *first);
+    size_t size = bench_buffer_size(&job->buffers[buffer]);
+    if (!(*first = malloc(size)))
         return error_set("out of memory");
-    bool is_right = side->read(loaded, buffer, results) && compare_with_cpu(job, buffer, results) &&
-                    (!*witness || compare_with_witness(job, buffer, results, *witness));
-    if (is_right && !*witness)
-        *witness = results;
-    else
-        free(results);
-    return is_right;
+    memcpy(*first, results, size);
+    return true;
 }
 
-static bool fill(const bench_side *side, bench_loaded *loaded, const bench_job *job,
-                 uint32_t buffer)
+static bool reserve_scratch(const bench_job *job, bench_witness *witness)
 {
-    const bench_buffer *shape = &job->buffers[buffer];
-    if (shape->contents)
-        return side->write(loaded, buffer, shape->contents);
-    void *zeros = calloc(1, bench_buffer_size(shape));
-    bool is_filled = zeros ? side->write(loaded, buffer, zeros) : error_set("out of memory");
-    free(zeros);
-    return is_filled;
+    size_t size = sizeof(bench_value);
+    for (uint32_t i = 0; i < job->buffer_count; i++)
+        size = MAX(size, bench_buffer_size(&job->buffers[i]));
+    if (!witness->scratch)
+        witness->scratch = malloc(size);
+    return witness->scratch || error_set("out of memory");
+}
+
+static const void *contents_of(const bench_buffer *buffer, void *scratch)
+{
+    return buffer->contents ? buffer->contents : memset(scratch, 0, bench_buffer_size(buffer));
 }
 
 bench_loaded *bench_load_verified(const bench_side *side, const bench_job *job,
                                   bench_witness *witness)
 {
-    bench_loaded *loaded = side->load(job);
+    bench_loaded *loaded = reserve_scratch(job, witness) ? side->load(job) : NULL;
     if (!loaded)
         return NULL;
     bool is_right = true;
     for (uint32_t i = 0; is_right && i < job->buffer_count; i++)
-        is_right = fill(side, loaded, job, i);
+        is_right = side->write(loaded, i, contents_of(&job->buffers[i], witness->scratch));
     is_right = is_right && side->run(loaded, 1);
     for (uint32_t i = 0; is_right && i < job->buffer_count; i++) {
         if (job->buffers[i].is_result)
-            is_right = check_result(side, loaded, job, i, &witness->results[i]);
+            is_right = check_result(side, loaded, job, i, witness);
     }
     if (is_right)
         return loaded;
@@ -111,5 +114,6 @@ void bench_witness_free(bench_witness *witness)
 {
     for (int i = 0; i < BENCH_MAX_BUFFERS; i++)
         free(witness->results[i]);
+    free(witness->scratch);
     *witness = (bench_witness){0};
 }

@@ -6,6 +6,7 @@
 /* The first right results of a job, against which later ones are compared in full. */
 typedef struct bench_witness {
     void *results[BENCH_MAX_BUFFERS];
+    void *scratch; /* holds any one buffer; fresh pages would cost more than the checks */
 } bench_witness;
 
 /* Loads the job, runs it once and checks the results: some elements against the CPU, and all

@@ -99,14 +99,15 @@ static bool create_device(VkPhysicalDevice physical, uint32_t family)
 static bool create_commands(uint32_t family)
 {
     VkCommandPoolCreateInfo pool = {.sType = VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO,
+                                    .flags = VK_COMMAND_POOL_CREATE_RESET_COMMAND_BUFFER_BIT,
                                     .queueFamilyIndex = family};
     if (!NATIVE_TRY(vkCreateCommandPool, native.handle, &pool, NULL, &native.pool))
         return false;
     VkCommandBufferAllocateInfo commands = {.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO,
                                             .commandPool = native.pool,
-                                            .commandBufferCount = 1};
+                                            .commandBufferCount = NATIVE_BATCHES};
     VkFenceCreateInfo fence = {.sType = VK_STRUCTURE_TYPE_FENCE_CREATE_INFO};
-    return NATIVE_TRY(vkAllocateCommandBuffers, native.handle, &commands, &native.commands) &&
+    return NATIVE_TRY(vkAllocateCommandBuffers, native.handle, &commands, native.batches) &&
            NATIVE_TRY(vkCreateFence, native.handle, &fence, NULL, &native.fence);
 }
 
@@ -191,27 +192,61 @@ bool native_begin(void)
 {
     VkCommandBufferBeginInfo info = {.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO,
                                      .flags = VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT};
-    return NATIVE_TRY(vkResetCommandPool, native.handle, native.pool, 0) &&
-           NATIVE_TRY(vkBeginCommandBuffer, native.commands, &info);
+    native.commands = native.batches[native.batch_count++ % NATIVE_BATCHES];
+    return NATIVE_TRY(vkBeginCommandBuffer, native.commands, &info);
+}
+
+static bool submit(VkFence fence)
+{
+    VkSubmitInfo info = {.sType = VK_STRUCTURE_TYPE_SUBMIT_INFO,
+                         .commandBufferCount = 1,
+                         .pCommandBuffers = &native.commands};
+    return NATIVE_TRY(vkEndCommandBuffer, native.commands) &&
+           NATIVE_TRY(vkQueueSubmit, native.queue, 1, &info, fence);
+}
+
+bool native_flush(void)
+{
+    return native.batch_count >= NATIVE_BATCHES || (submit(VK_NULL_HANDLE) && native_begin());
+}
+
+/* Polling answers sooner than sleeping, but would take a core from a software driver. */
+static VkResult wait_for_fence(void)
+{
+    if (native.properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU)
+        return vkWaitForFences(native.handle, 1, &native.fence, VK_TRUE, UINT64_MAX);
+    VkResult result;
+    do
+        result = vkGetFenceStatus(native.handle, native.fence);
+    while (result == VK_NOT_READY);
+    return result;
 }
 
 bool native_finish(void)
 {
-    VkSubmitInfo submit = {.sType = VK_STRUCTURE_TYPE_SUBMIT_INFO,
-                           .commandBufferCount = 1,
-                           .pCommandBuffers = &native.commands};
-    return NATIVE_TRY(vkEndCommandBuffer, native.commands) &&
-           NATIVE_TRY(vkQueueSubmit, native.queue, 1, &submit, native.fence) &&
-           NATIVE_TRY(vkWaitForFences, native.handle, 1, &native.fence, VK_TRUE, UINT64_MAX) &&
+    native.batch_count = 0;
+    return submit(native.fence) && native_ok(wait_for_fence(), "waiting for the device") &&
            NATIVE_TRY(vkResetFences, native.handle, 1, &native.fence);
+}
+
+static VkAccessFlags accesses_of(VkPipelineStageFlags stages)
+{
+    VkAccessFlags accesses = 0;
+    if (stages & VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT)
+        accesses |= VK_ACCESS_SHADER_READ_BIT | VK_ACCESS_SHADER_WRITE_BIT;
+    if (stages & VK_PIPELINE_STAGE_TRANSFER_BIT)
+        accesses |= VK_ACCESS_TRANSFER_READ_BIT | VK_ACCESS_TRANSFER_WRITE_BIT;
+    if (stages & VK_PIPELINE_STAGE_HOST_BIT)
+        accesses |= VK_ACCESS_HOST_READ_BIT;
+    return accesses;
 }
 
 void native_barrier(VkPipelineStageFlags from, VkPipelineStageFlags to)
 {
+    VkAccessFlags writes = VK_ACCESS_SHADER_WRITE_BIT | VK_ACCESS_TRANSFER_WRITE_BIT;
     VkMemoryBarrier barrier = {.sType = VK_STRUCTURE_TYPE_MEMORY_BARRIER,
-                               .srcAccessMask = VK_ACCESS_MEMORY_WRITE_BIT,
-                               .dstAccessMask =
-                                   VK_ACCESS_MEMORY_READ_BIT | VK_ACCESS_MEMORY_WRITE_BIT};
+                               .srcAccessMask = accesses_of(from) & writes,
+                               .dstAccessMask = accesses_of(to)};
     vkCmdPipelineBarrier(native.commands, from, to, 0, 1, &barrier, 0, NULL, 0, NULL);
 }
 
@@ -231,12 +266,13 @@ static bool reserve_staging(size_t size)
 
 static bool copy_and_wait(const native_buffer *from, const native_buffer *to)
 {
+    VkPipelineStageFlags any =
+        VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT | VK_PIPELINE_STAGE_TRANSFER_BIT;
     if (!native_begin())
         return false;
-    native_barrier(VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, VK_PIPELINE_STAGE_TRANSFER_BIT);
+    native_barrier(any, VK_PIPELINE_STAGE_TRANSFER_BIT);
     native_copy(from, to);
-    native_barrier(VK_PIPELINE_STAGE_TRANSFER_BIT,
-                   VK_PIPELINE_STAGE_ALL_COMMANDS_BIT | VK_PIPELINE_STAGE_HOST_BIT);
+    native_barrier(VK_PIPELINE_STAGE_TRANSFER_BIT, any | VK_PIPELINE_STAGE_HOST_BIT);
     return native_finish();
 }
 

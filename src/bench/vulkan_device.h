@@ -6,6 +6,10 @@
 
 #include <volk.h>
 
+enum {
+    NATIVE_BATCHES = 16
+};
+
 typedef struct native_buffer {
     VkBuffer handle;
     VkDeviceMemory memory;
@@ -21,7 +25,9 @@ typedef struct native_device {
     VkDevice handle;
     VkQueue queue;
     VkCommandPool pool;
-    VkCommandBuffer commands;
+    VkCommandBuffer batches[NATIVE_BATCHES];
+    uint32_t batch_count;     /* begun since the last wait */
+    VkCommandBuffer commands; /* the last of them */
     VkFence fence;
     native_buffer staging;
 } native_device;
@@ -43,6 +49,8 @@ bool native_buffer_read(const native_buffer *buffer, void *bytes);
 /* Record into native.commands between these two. The second submits and waits. */
 bool native_begin(void);
 bool native_finish(void);
+/* Submits what is recorded and begins again, unless the command buffers have run out. */
+bool native_flush(void);
 /* Makes what the last dispatch or copy wrote visible to the next one, or to the host. */
 void native_barrier(VkPipelineStageFlags from, VkPipelineStageFlags to);
 void native_copy(const native_buffer *from, const native_buffer *to);

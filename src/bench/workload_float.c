@@ -208,6 +208,8 @@ static void add_peak_job(bench_builder *b, const char *baseline, bench_element e
     add_buffer(b, (bench_buffer){element, threads, 1, .is_global = true, .is_result = true});
     bench_kernel kernel = {.baseline = baseline, .group = {PEAK_GROUP, 1}, .names = {"g[]"}};
     bench_constants constants = {{turns}, {(float)peak_factor, (float)peak_term}};
+    if (element == BENCH_DOUBLE2)
+        memcpy(constants.reals, (double[]){peak_factor, peak_term}, sizeof constants.reals);
     add_step(b, (bench_step){add_kernel(b, kernel), {threads, 1}, .constants = constants});
     b->job.expect = expect_peak;
     b->job.samples = SAMPLES;
@@ -240,13 +242,12 @@ void build_peak_dmad(bench_builder *b)
 {
     static const char *const pairs[] = {"xy", "zw"};
     add_peak_start(b);
-    add_il(b, "f2d r9.xy, cb0[1].x\nf2d r9.zw, cb0[1].y\n");
     for (int chain = 0; chain < 2 * PEAK_REGISTERS; chain++)
         add_il(b, "f2d r%d.%s, r0.x\nadd r0.x, r0.x, l0.z\n", 1 + chain / 2, pairs[chain % 2]);
     add_il(b, PEAK_LOOP);
     for (int i = 0; i < PEAK_UNROLL * PEAK_REGISTERS * 2; i++) {
         int r = 1 + i / 2 % PEAK_REGISTERS;
-        add_il(b, "dmad r%d.%s, r%d.%s, r9.xy, r9.zw\n", r, pairs[i % 2], r, pairs[i % 2]);
+        add_il(b, "dmad r%d.%s, r%d.%s, cb0[1].xy, cb0[1].zw\n", r, pairs[i % 2], r, pairs[i % 2]);
     }
     add_il(b, "endloop\n");
     for (int i = 2; i <= PEAK_REGISTERS; i++)

@@ -78,7 +78,8 @@ static void add_whole_result(bench_builder *b, bench_buffer shape)
 static void add_product_step(bench_builder *b, bench_kernel kernel)
 {
     uint32_t order = b->job.buffers[0].height, width = b->job.buffers[0].width, half = width / 2;
-    kernel.group[0] = kernel.group[1] = 16;
+    kernel.group[0] = b->job.buffers[0].element == BENCH_FLOAT4 ? 16 : 8;
+    kernel.group[1] = 16;
     bench_step step = {
         .kernel = add_kernel(b, kernel),
         .threads = {half, half},

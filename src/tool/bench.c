@@ -23,7 +23,7 @@ static void print_usage(void)
 {
     puts("Usage: calvk bench [OPTIONS] [NAME...]\n"
          "Time IL kernels against hand-written Vulkan and CUDA on the first device.\n"
-         "With NAMEs, run only the measurements whose names hold one of them.\n\n"
+         "With NAMEs, run only those measurements. Part of a name chooses all that hold it.\n\n"
          "Options:\n"
          "  -q, --quick         Use small sizes and fewer rounds\n"
          "  -L, --large         Use a GPU's sizes, even on a software driver\n"
@@ -50,16 +50,21 @@ static int fail(void)
     return EXIT_FAILURE;
 }
 
-/* Returns whether any name holds the text. */
-static bool choose(bench_settings *settings, const char *text)
+static bool matches(const char *name, const char *text, bool in_part)
+{
+    return in_part ? strstr(name, text) != NULL : !strcmp(name, text);
+}
+
+/* Returns whether any name matches. */
+static bool choose(bench_settings *settings, const char *text, bool in_part)
 {
     bool is_known = false;
     for (int i = 0; i < WORKLOAD_COUNT; i++) {
-        if (strstr(bench_workloads[i].name, text))
+        if (matches(bench_workloads[i].name, text, in_part))
             is_known = settings->workloads[i] = true;
     }
     for (int i = 0; i < EXTRA_COUNT; i++) {
-        if (strstr(bench_extra_names[i], text))
+        if (matches(bench_extra_names[i], text, in_part))
             is_known = settings->extras[i] = true;
     }
     return is_known;
@@ -115,9 +120,9 @@ static int read_options(int argc, char **argv, bench_command *command)
     if (!settings->rounds)
         settings->rounds = settings->is_quick ? QUICK_ROUNDS : ROUNDS;
     if (optind == argc)
-        choose(settings, "");
+        choose(settings, "", true);
     for (int i = optind; i < argc; i++) {
-        if (choose(settings, argv[i]))
+        if (choose(settings, argv[i], false) || choose(settings, argv[i], true))
             continue;
         fprintf(stderr, "calvk bench: no name holds '%s'; --list shows them\n", argv[i]);
         return EXIT_USAGE;
