@@ -1,8 +1,5 @@
 # The layout that users see, both in the build folder and under an installation's prefix.
 # Every path from one part to another is relative, so either can be moved.
-if(NOT TARGET aticalrt)
-  return()
-endif()
 include(GNUInstallDirs)
 include(CMakePackageConfigHelpers)
 

@@ -1,6 +1,3 @@
-if(NOT TARGET aticalrt)
-  return()
-endif()
 calvk_add_test(loading loading.c LIBRARIES calvk_headers ${CMAKE_DL_LIBS})
 target_compile_definitions(test_loading PRIVATE
   LIBRARY_FOLDER="$<TARGET_FILE_DIR:aticalcl>" DLL_SUFFIX="${CALVK_DLL_SUFFIX}")

@@ -16,7 +16,7 @@ imports() {
     "$OBJDUMP" -p "$1" | sed -n 's/.*DLL Name: //p' | sort | xargs
 }
 stray_exports() {
-    "$OBJDUMP" -p "$1" | sed -n '/^\[Ordinal\/Name Pointer\]/,/^$/s/.*\] //p' |
+    "$OBJDUMP" -p "$1" | sed -n '/^\[Ordinal\/Name Pointer\]/,/^$/s/.*[0-9]\] //p' |
         grep -vE '^cal(cl)?[A-Z][A-Za-z0-9]*$'
 }
 for library in rt cl; do

@@ -1,4 +1,4 @@
-if(NOT TARGET aticalrt OR WIN32)
+if(WIN32)
   return()
 endif()
 add_test(NAME tool
