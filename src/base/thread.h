@@ -33,3 +33,8 @@ void thread_yield(void);
 uint32_t processor_count(void);
 /* Differs in a forked child, which has none of its parent's other threads. */
 uint32_t process_id(void);
+
+/* Has exit() call the function while other threads still run. A process has one such function, and
+ * it may be called twice. If the main thread has asked, and is the one that exits, the call
+ * precedes every library's exit handlers. */
+void call_before_exit(void (*function)(void));

@@ -1,8 +1,6 @@
 #include "base/clock.h"
 #include "runtime/stream.h"
 
-#include <stdlib.h>
-
 /* A kernel that never ends must not keep the process alive. */
 static const uint64_t patience = 10000000000;
 
@@ -33,9 +31,7 @@ void exit_guard_add(gpu_device *device)
         return;
     mutex_lock(&guard.lock);
     guard.process = process_id();
-    /* Handlers run last to first, and this one must precede the driver's. */
-    if (!guard.devices)
-        atexit(wait_for_devices);
+    call_before_exit(wait_for_devices);
     device->next_open = guard.devices;
     guard.devices = device;
     mutex_unlock(&guard.lock);

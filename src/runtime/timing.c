@@ -1,6 +1,5 @@
 /* GPU timestamps. */
 #include "base/clock.h"
-#include "base/error.h"
 #include "runtime/stream.h"
 
 enum {
@@ -78,7 +77,8 @@ static bool read_clocks(stream *service, clock_pair *clocks)
         return false;
     stream_finish(service);
     clocks->nanoseconds = clock_now();
-    return clocks->ticks || error_set("cannot read the GPU's clock: the driver gave no timestamp");
+    return clocks->ticks || (device_is_usable(service->device) &&
+                             vulkan_check(VK_ERROR_OUT_OF_HOST_MEMORY, "read the GPU's clock"));
 }
 
 /* The host always reads its clock late, so the round in which it was least late is kept. */

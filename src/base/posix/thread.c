@@ -1,6 +1,8 @@
 #include "base/thread.h"
 
 #include <sched.h>
+#include <stdatomic.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 void mutex_lock(mutex *lock)
@@ -37,4 +39,24 @@ uint32_t processor_count(void)
 uint32_t process_id(void)
 {
     return (uint32_t)getpid();
+}
+
+/* glibc's hook for thread-local destructors, which exit() runs before any handler. */
+int __cxa_thread_atexit_impl(void (*destructor)(void *), void *object, void *library);
+
+static void (*_Atomic before_exit)(void);
+
+static void end_main_thread(void *unused)
+{
+    (void)unused;
+    before_exit();
+}
+
+void call_before_exit(void (*function)(void))
+{
+    static bool main_has_asked;
+    if (!atomic_exchange(&before_exit, function))
+        atexit(function);
+    if (gettid() == getpid() && !main_has_asked)
+        main_has_asked = __cxa_thread_atexit_impl(end_main_thread, NULL, &main_has_asked) == 0;
 }

@@ -45,3 +45,9 @@ uint32_t process_id(void)
 {
     return GetCurrentProcessId();
 }
+
+/* Windows ends the other threads before it tells a library. */
+void call_before_exit(void (*function)(void))
+{
+    (void)function;
+}
