@@ -1,0 +1,43 @@
+if(WIN32)
+  return()
+endif()
+
+find_library(VULKAN_LOADER libvulkan.so.1 REQUIRED)
+set(driver_folder ${CMAKE_CURRENT_BINARY_DIR}/driver)
+add_library(test_driver SHARED driver.c driver_queues.c)
+set_target_properties(test_driver PROPERTIES OUTPUT_NAME vulkan SOVERSION 1
+  LIBRARY_OUTPUT_DIRECTORY ${driver_folder} C_VISIBILITY_PRESET default)
+target_compile_definitions(test_driver PRIVATE REAL_LOADER="${VULKAN_LOADER}")
+target_link_libraries(test_driver PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
+
+add_library(test_runtime_support STATIC support.c)
+target_compile_definitions(test_runtime_support PUBLIC _GNU_SOURCE)
+target_link_libraries(test_runtime_support PUBLIC aticalrt aticalcl Threads::Threads)
+
+set(lavapipe CALVK_DEVICES=llvmpipe LP_NUM_THREADS=1)
+foreach(name faults)
+  calvk_add_test(runtime_${name} ${name}.c LIBRARIES test_runtime_support test_driver)
+  set_tests_properties(runtime_${name} PROPERTIES ENVIRONMENT "${lavapipe};CALVK_CACHE=off")
+endforeach()
+
+add_executable(test_stress stress.c)
+target_link_libraries(test_stress PRIVATE test_runtime_support)
+add_dependencies(test_stress test_driver)
+set_target_properties(test_stress PROPERTIES
+  RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
+
+function(add_stress_test name arguments)
+  add_test(NAME runtime_stress.${name} COMMAND test_stress ${arguments})
+  set_tests_properties(runtime_stress.${name} PROPERTIES ENVIRONMENT "CALVK_CACHE=off;${ARGN}")
+endfunction()
+
+set(discrete ${lavapipe} LD_LIBRARY_PATH=${driver_folder} TEST_DRIVER=queues CALVK_STAGING=always)
+set(two CALVK_DEVICES=llvmpipe,llvmpipe)
+add_stress_test(plain "1;4;1000")
+add_stress_test(validated "2;1;1500" ${discrete} ${two} CALVK_VALIDATE=on)
+add_stress_test(queues "3;4;1000" ${discrete})
+add_stress_test(no_import "4;3;1000" ${discrete} ${two} TEST_DRIVER=queues,no-import)
+add_stress_test(unordered "3;1;1000" ${lavapipe} CALVK_IGNORE_HAZARDS=on)
+add_stress_test(unordered_queues "3;1;1000" ${discrete} CALVK_IGNORE_HAZARDS=on)
+set_tests_properties(runtime_stress.unordered runtime_stress.unordered_queues PROPERTIES
+  PASS_REGULAR_EXPRESSION "differs from the model")
