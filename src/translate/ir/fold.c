@@ -200,6 +200,7 @@ static ir_value fold_identities(ir *b, const ir_node *node)
     ir_node x = node_of(b, first);
     switch (node->op) {
     case IR_BITCAST: return fold_bitcast(b, node->type, first);
+    case IR_FRESIZE: return ir_equals(b, first, 0) ? ir_constant(b, node->type, 0) : 0;
     case IR_JOIN: return fold_join(b, node);
     case IR_PART: return x.op == IR_JOIN ? x.arguments[node->detail] : 0;
     case IR_UNLESS_ZERO: return node_of(b, third).sign == IR_POSITIVE ? first : 0;

@@ -242,7 +242,8 @@ static void lower_sequence(lowering *l, uint32_t first, uint32_t end)
         ir_end_if(b);
 }
 
-/* A driver that has used up its allowance of turns runs every later loop only once. */
+/* A driver that has used up its allowance of turns runs every later loop only once. This one
+ * takes three, as the driver may have moved the second turn's addition into the first. */
 static void report_cut_loops(lowering *l)
 {
     ir *b = l->ir;
@@ -256,11 +257,11 @@ static void report_cut_loops(lowering *l)
     ir_loop_sets(b, VARIABLE_SCRATCH);
     ir_value turns = ir_add_k(b, ir_get(b, VARIABLE_SCRATCH), 1);
     ir_set(b, VARIABLE_SCRATCH, turns);
-    ir_break_if(b, ir_eq(b, turns, parameter(l, PARAMETER_TWO, 0, 0)));
+    ir_break_if(b, ir_ult(b, parameter(l, PARAMETER_TWO, 0, 0), turns));
     ir_end_loop(b);
 
     place flag = device_place(l, address_parameter(l, PARAMETER_LOOP_CUT, 0), ir_u32(b, 0), 4);
-    flag.valid = ir_eq_k(b, ir_get(b, VARIABLE_SCRATCH), 1);
+    flag.valid = ir_not(b, ir_eq_k(b, ir_get(b, VARIABLE_SCRATCH), 3));
     store_place(l, flag, broadcast(ir_u32(b, 1)));
 }
 

@@ -1,6 +1,10 @@
 /* Walks the live nodes, and turns the IR's structure into blocks. */
 #include "translate/spirv/emitter.h"
 
+enum {
+    WIDEST_VECTOR = 16 /* of a CPU, in threads */
+};
+
 typedef struct loop_labels {
     spirv_id exit, next_turn;
 } loop_labels;
@@ -154,6 +158,23 @@ static void emit_block(walk *w, const loop_labels *loop)
     }
 }
 
+/* A driver that cuts loops pads a group to whole vectors, and lets the padding run loops too. With
+ * the zeros that it loads it may use up the real threads' turns. */
+static void emit_without_padding(walk *w)
+{
+    emitter *e = w->emitter;
+    spirv_id index = emit_input(e, &(ir_node){.op = IR_LOCAL_INDEX});
+    spirv_id is_real = emit_value(e, SpvOpULessThan, IR_BOOL,
+                                  WORDS(index, spirv_u32(&e->module, e->request.threads)));
+    spirv_id body = spirv_new_id(&e->module), end = spirv_new_id(&e->module);
+    emit_statement(e, SpvOpSelectionMerge, WORDS(end, SpvSelectionControlMaskNone));
+    emit_statement(e, SpvOpBranchConditional, WORDS(is_real, body, end));
+    start_block(w, body);
+    emit_block(w, &(loop_labels){0});
+    branch_to(w, end);
+    start_block(w, end);
+}
+
 static bool has_coherent_access(const emit_request *request)
 {
     for (ir_value value = 1; value < request->ir->nodes.count; value++) {
@@ -173,7 +194,11 @@ word_list emit_spirv(const emit_request *request, kernel_shader *shader)
                  .arrays = ARENA_NEW(scratch, spirv_id, request->program->arrays.count),
                  .has_coherent_access = has_coherent_access(request)};
     spirv_begin(&e.module, scratch);
-    emit_block(&(walk){.emitter = &e, .block = e.module.entry}, &(loop_labels){0});
+    walk w = {.emitter = &e, .block = e.module.entry};
+    if (request->device->cuts_loops && request->threads % WIDEST_VECTOR)
+        emit_without_padding(&w);
+    else
+        emit_block(&w, &(loop_labels){0});
     return spirv_finish(&e.module, request->threads, request->device->preserves_nan,
                         &shader->memory);
 }

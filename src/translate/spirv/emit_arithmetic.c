@@ -18,7 +18,7 @@ static const uint32_t codes[IR_OP_COUNT] = {
 #include "translate/ir/ops.def"
 };
 
-spirv_id emit_constant(emitter *e, const ir_node *node)
+static spirv_id declare_constant(emitter *e, const ir_node *node)
 {
     spirv_module *m = &e->module;
     if (node->type == IR_U32)
@@ -35,8 +35,14 @@ spirv_id emit_constant(emitter *e, const ir_node *node)
 static spirv_id emit_zero(emitter *e, ir_type type)
 {
     if (!e->zeros[type])
-        e->zeros[type] = emit_constant(e, &(ir_node){.type = (uint8_t)type});
+        e->zeros[type] = declare_constant(e, &(ir_node){.type = (uint8_t)type});
     return e->zeros[type];
+}
+
+spirv_id emit_constant(emitter *e, const ir_node *node)
+{
+    bool is_zero = !node->arguments[0] && !node->arguments[1];
+    return is_zero ? emit_zero(e, node->type) : declare_constant(e, node);
 }
 
 /* IL rounds each step, so the driver must neither fuse nor reorder them. */
@@ -45,13 +51,27 @@ static bool must_round(ir_op op)
     return op == IR_FADD || op == IR_FSUB || op == IR_FMUL || op == IR_FDIV || op == IR_FMA;
 }
 
+/* Older lavapipes take x + 0 for x, and x * 0 and 0 / x for 0, whatever the shader's modes. So
+ * they get a zero that they cannot foresee: the top bit of a group's id. */
+static spirv_id emit_hidden_zero(emitter *e, ir_type type)
+{
+    spirv_id id = emit_input(e, &(ir_node){.op = IR_GROUP_ID});
+    spirv_id word =
+        emit_value(e, SpvOpShiftRightLogical, IR_U32, WORDS(id, spirv_u32(&e->module, 31)));
+    return emit_value(e, SpvOpConvertUToF, type, WORDS(word));
+}
+
 static spirv_id emit_table_op(emitter *e, ir_op op, ir_type type, const spirv_id *arguments,
                               size_t count)
 {
     uint32_t words[5] = {e->module.glsl, codes[op] & ~EXTENDED};
-    memcpy(&words[2], arguments, count * sizeof *arguments);
+    bool hides_zeros = must_round(op) && e->request.device->software;
+    for (size_t i = 0; i < count; i++) {
+        bool hidden = hides_zeros && arguments[i] == e->zeros[type];
+        words[2 + i] = hidden ? emit_hidden_zero(e, type) : arguments[i];
+    }
     spirv_id id = codes[op] & EXTENDED ? emit_value(e, SpvOpExtInst, type, words, 2 + count)
-                                       : emit_value(e, (SpvOp)codes[op], type, arguments, count);
+                                       : emit_value(e, (SpvOp)codes[op], type, &words[2], count);
     if (must_round(op))
         spirv_add(&e->module, SECTION_DECORATIONS, SpvOpDecorate,
                   WORDS(id, SpvDecorationNoContraction));
@@ -113,6 +133,12 @@ spirv_id emit_arithmetic(emitter *e, const ir_node *node)
     unsigned count = 0;
     for (; count < ir_ops[node->op].arguments && node->arguments[count]; count++)
         arguments[count] = argument_id(e, node, count);
+    /* Newer lavapipes round the product of two constants before they add. */
+    if (node->op == IR_FMA && e->request.device->software &&
+        ir_is_constant(e->request.ir, node->arguments[0]) &&
+        ir_is_constant(e->request.ir, node->arguments[1]))
+        arguments[0] =
+            emit_table_op(e, IR_FSUB, node->type, WORDS(arguments[0], emit_zero(e, node->type)));
     switch (node->op) {
     case IR_JOIN: return emit_join(e, node->type, arguments, count);
     case IR_PART: return emit_part(e, node);
