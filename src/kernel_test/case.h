@@ -5,6 +5,7 @@
 
 enum {
     TEST_MATH_COUNT = 3,
+    TEST_WORDS_FORMAT = 37, /* unsigned_int32_4 */
     TEST_WRAP_COUNT = KERNEL_WRAP_MIRROR_BORDER + 1,
 };
 

@@ -99,8 +99,9 @@ typedef struct test_case {
     const char *path; /* where it was read, or NULL */
     uint32_t line;
     test_target target;
-    test_math math;      /* the modes in which it holds */
-    uint32_t simd_count; /* 0 for TEST_DEFAULT_SIMD_COUNT */
+    test_math math;              /* the modes in which it holds */
+    uint32_t simd_count;         /* 0 for TEST_DEFAULT_SIMD_COUNT */
+    bool needs_double_denormals; /* so wrong values are excused on a device that flushes them */
     LIST(const char *) kernels;
     LIST(test_resource) resources;
     LIST(test_sampler) samplers;
@@ -124,7 +125,7 @@ typedef enum test_verdict {
     TEST_PASSED,
     TEST_WRONG,   /* it ran, but not as expected; the error says how */
     TEST_BROKEN,  /* it could not be compiled or launched; the error says why */
-    TEST_EXCUSED, /* it failed as its excuse allows; the error says how */
+    TEST_EXCUSED, /* a driver's limit stopped it; the error says which */
 } test_verdict;
 
 /* Runs a case and checks it. `math` is TEST_MATH_DEFAULT or TEST_MATH_EXACT. */

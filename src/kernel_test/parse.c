@@ -64,6 +64,12 @@ static bool parse_simds(file_parser *parser)
            (parser->test.simd_count || test_scan_fail(&parser->scanner, "there must be a SIMD"));
 }
 
+static bool parse_needs(file_parser *parser)
+{
+    parser->test.needs_double_denormals = true;
+    return expect_keyword(&parser->scanner, "double_denormals");
+}
+
 /* The IL loses the indentation of its first line, so that columns count from there. */
 static bool parse_kernel(file_parser *parser)
 {
@@ -373,7 +379,7 @@ static const struct {
     {"sampler", parse_sampler},   {"grid", parse_grid},         {"domain", parse_domain},
     {"corners", parse_corners},   {"expect", parse_expect},     {"tolerance", parse_tolerance},
     {"error", parse_error},       {"warning", parse_warning},   {"excuse", parse_excuse},
-    {"literals", parse_literals}, {"table", parse_table},
+    {"literals", parse_literals}, {"table", parse_table},       {"needs", parse_needs},
 };
 
 static bool finish_case(file_parser *parser, test_case_list *cases)

@@ -63,6 +63,25 @@ static void verify_resource(void *context, uint32_t resource, const test_rows *r
     test_verify(&state->verifier, &state->test->resources.items[resource], rows);
 }
 
+/* Vulkan lets a device do so, and need not offer a way to stop it. */
+static bool flushes_double_denormals(test_math math)
+{
+    static const char *kernel = "il_cs\ndadd g[0], g[0], g[0]\nend", *name = "g[]";
+    test_value smallest = {.bits = 1, .size = 8}, zero = {.size = 8};
+    test_resource resource = {
+        .names = {&name, 1, 1},
+        .format = TEST_WORDS_FORMAT,
+        .width = 1,
+        .global = true,
+        .data = {&(test_span){.values = {&smallest, 1, 1}}, 1},
+        .expected = {&(test_span){.values = {&zero, 1, 1}}, 1},
+    };
+    test_launch launch = {.compute = true, .group_size = {1, 1, 1}, .group_count = {1, 1, 1}};
+    test_case probe = {
+        .kernels = {&kernel, 1, 1}, .resources = {&resource, 1, 1}, .launches = {&launch, 1, 1}};
+    return test_run(&probe, TEST_BACKEND_VULKAN, math) == TEST_PASSED;
+}
+
 test_verdict test_run(const test_case *test, test_backend backend, test_math math)
 {
     verification state = {.test = test, .verifier.math = math};
@@ -78,6 +97,11 @@ test_verdict test_run(const test_case *test, test_backend backend, test_math mat
         bool excused =
             backend == TEST_BACKEND_VULKAN && message_matches(&test->excuse, error_text());
         return excused ? TEST_EXCUSED : TEST_BROKEN;
+    }
+    if (state.verifier.wrong && test->needs_double_denormals && backend == TEST_BACKEND_VULKAN &&
+        flushes_double_denormals(math)) {
+        error_set("the device flushes the denormals of doubles to zero");
+        return TEST_EXCUSED;
     }
     if (state.verifier.wrong) {
         error_set("%" PRIu64 " wrong%s", state.verifier.wrong, state.verifier.report);

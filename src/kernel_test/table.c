@@ -5,8 +5,7 @@
 #include <stdarg.h>
 
 enum {
-    ELEMENT_BYTES = 16,
-    FORMAT_UNSIGNED_INT32_4 = 37,
+    ELEMENT_BYTES = 16
 };
 
 /* Reads 4, 8 or 16 bytes of values, and repeats them to fill a register. */
@@ -175,7 +174,7 @@ void test_build_tables(arena *memory, const test_table *tables, uint32_t count, 
 {
     table_builder builder = {
         .memory = memory,
-        .buffer = {.format = FORMAT_UNSIGNED_INT32_4, .global = true},
+        .buffer = {.format = TEST_WORDS_FORMAT, .global = true},
     };
     for (uint32_t i = 0; i < count; i++)
         builder.threads += tables[i].rows.count * (tables[i].literals ? 2 : 1);

@@ -167,6 +167,8 @@ void test_write(const test_case *test, FILE *file)
         fprintf(file, "math %s\n", test_math_names[test->math]);
     if (test->simd_count)
         fprintf(file, "simds %u\n", test->simd_count);
+    if (test->needs_double_denormals)
+        fputs("needs double_denormals\n", file);
     write_kernels_and_launches(test, file);
     for (uint32_t i = 0; i < test->samplers.count; i++)
         write_sampler(&test->samplers.items[i], file);

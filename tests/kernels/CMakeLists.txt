@@ -1,14 +1,11 @@
 file(GLOB files CONFIGURE_DEPENDS *.test)
 
+calvk_add_test(kernel_runner runner.c LIBRARIES calvk_kernel_test)
 calvk_add_test(kernel_coverage coverage.c LIBRARIES calvk_kernel_test)
 list(JOIN files "\",\"" quoted)
 target_compile_definitions(test_kernel_coverage PRIVATE "TEST_FILES=\"${quoted}\"")
 
 add_test(NAME kernels_interpreter COMMAND calvk test --backend=interpreter ${files})
-if(NOT TARGET aticalrt)
-  return()
-endif()
-calvk_add_test(kernel_runner runner.c LIBRARIES calvk_kernel_test)
 
 # add_vulkan_test(NAME FILE [VARIABLE=VALUE...]) runs a file under the validation layer.
 function(add_vulkan_test name file)
