@@ -50,7 +50,7 @@ kernel_shader *offline_translate(const il_program *program, const kernel_device 
     if (variant)
         *variant = chosen;
     kernel_shader *shader = kernel_translate(program, device, &chosen);
-    if (!shader || !CALVK_SPIRV_TOOLS || is_valid(shader))
+    if (!shader || !CALVK_SPIRV_TOOLS || launch->unvalidated || is_valid(shader))
         return shader;
     kernel_shader_free(shader);
     return NULL;

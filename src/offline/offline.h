@@ -20,6 +20,7 @@ extern const kernel_device offline_devices[OFFLINE_DEVICE_COUNT];
 
 typedef struct offline_launch {
     kernel_launch launch; /* its views are set when it is translated */
+    bool unvalidated;     /* the validator can take minutes over thousands of branches */
     kernel_view views[IL_MAX_BINDINGS];
 } offline_launch;
 

@@ -12,13 +12,13 @@
 #include <stdlib.h>
 
 enum {
-    MAX_FILE_BYTES = 256 << 20,
+    MAX_FILE_BYTES = 2 * IL_MAX_SOURCE_BYTES,
     CONTINUE = -1,
 };
 
 typedef struct compile_command {
     const char *title, *path, *output, *export;
-    bool disassemble, print_il;
+    bool disassemble, print_il, unvalidated;
     unsigned target, math, device;
     uint32_t group[3]; /* all 0 unless given */
     const char *binds[IL_MAX_BINDINGS];
@@ -42,6 +42,7 @@ static void print_usage(void)
          "  -g, --group=X,Y,Z     Set the size of a group, where the kernel leaves it open\n"
          "  -b, --bind=NAME=WORDS  Say what is bound, as in i0=unorm_int8_4, s0=linear,repeat, "
          "cb0=memory or g[]=aliased\n"
+         "  -n, --no-validate     Skip the validator, which is slow on thousands of branches\n"
          "  -h, --help            Show this text");
 }
 
@@ -93,6 +94,7 @@ static bool read_option(int letter, compile_command *command)
     case 'o': command->output = optarg; return true;
     case 'S': return command->disassemble = true;
     case 'i': return command->print_il = true;
+    case 'n': return command->unvalidated = true;
     case 'e': command->export = optarg; return true;
     case 't': return choose(targets, COUNT_OF(targets), &command->target);
     case 'm': return choose(maths, COUNT_OF(maths), &command->math);
@@ -116,19 +118,14 @@ static int fail(const char *title, int status)
 static int read_options(int argc, char **argv, compile_command *command)
 {
     static const struct option known[] = {
-        {"output", required_argument, NULL, 'o'},
-        {"disassemble", no_argument, NULL, 'S'},
-        {"il", no_argument, NULL, 'i'},
-        {"export", required_argument, NULL, 'e'},
-        {"target", required_argument, NULL, 't'},
-        {"math", required_argument, NULL, 'm'},
-        {"device", required_argument, NULL, 'd'},
-        {"group", required_argument, NULL, 'g'},
-        {"bind", required_argument, NULL, 'b'},
-        {"help", no_argument, NULL, 'h'},
-        {0},
+        {"output", required_argument, NULL, 'o'}, {"disassemble", no_argument, NULL, 'S'},
+        {"il", no_argument, NULL, 'i'},           {"export", required_argument, NULL, 'e'},
+        {"target", required_argument, NULL, 't'}, {"math", required_argument, NULL, 'm'},
+        {"device", required_argument, NULL, 'd'}, {"group", required_argument, NULL, 'g'},
+        {"bind", required_argument, NULL, 'b'},   {"no-validate", no_argument, NULL, 'n'},
+        {"help", no_argument, NULL, 'h'},         {0},
     };
-    for (int letter; (letter = getopt_long(argc, argv, "o:Sie:t:m:d:g:b:h", known, NULL)) >= 0;) {
+    for (int letter; (letter = getopt_long(argc, argv, "o:Sie:t:m:d:g:b:nh", known, NULL)) >= 0;) {
         if (letter == 'h') {
             print_usage();
             return EXIT_SUCCESS;
@@ -221,6 +218,7 @@ static bool choose_launch(const compile_command *command, const il_program *prog
                           offline_launch *launch)
 {
     offline_usual_launch(program, launch);
+    launch->unvalidated = command->unvalidated;
     launch->launch.exact = command->math == OPTION_MATH_EXACT;
     for (unsigned i = 0; i < command->bind_count; i++)
         if (!apply_bind(program, command->binds[i], launch))
@@ -250,12 +248,12 @@ static bool write_file(const translation *result, const char *name, const char *
     return (!fclose(file) && written) || error_set("cannot write %s: %s", path, strerror(errno));
 }
 
-static void list_names(const translation *result)
+static void list_names(const translation *result, bool validated)
 {
     const il_program *program = result->program;
     printf("A %s kernel; instructions: %u; SPIR-V: %zu bytes%s\n",
            program->compute ? "compute" : "pixel", program->instructions.count,
-           result->shader->spirv.count * sizeof(uint32_t), CALVK_SPIRV_TOOLS ? ", valid" : "");
+           result->shader->spirv.count * sizeof(uint32_t), validated ? ", valid" : "");
     for (uint32_t i = 0; i < program->bindings.count; i++) {
         const il_binding *binding = &program->bindings.items[i];
         static const char *const uses[] = {"need not be bound", "read", "written",
@@ -281,7 +279,7 @@ static int translate(const compile_command *command, const il_program *program)
     if (!result.shader)
         return fail(command->path, EXIT_FAILURE);
     if (!asks_for_output(command))
-        list_names(&result);
+        list_names(&result, CALVK_SPIRV_TOOLS && !command->unvalidated);
     bool done = (!command->output || write_file(&result, command->output, "")) &&
                 (!command->export || (write_file(&result, command->export, ".spv") &&
                                       write_file(&result, command->export, ".json"))) &&

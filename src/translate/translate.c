@@ -100,6 +100,21 @@ static emit_request prepare_emission(const lowering *l)
                           .group_dwords = l->group_dwords};
 }
 
+static bool refuse_size(void)
+{
+    return error_set("with its calls inlined, the kernel takes more than the %d operations that a "
+                     "shader can hold: put repeated code in a loop, or split the kernel",
+                     IR_MAX_NODES);
+}
+
+static bool fits_spirv(word_list module)
+{
+    enum {
+        ID_BOUND_WORD = 3
+    };
+    return !module.count || module.items[ID_BOUND_WORD] <= IR_MAX_NODES;
+}
+
 static bool run_passes(lowering *l, arena *scratch, kernel_shader *shader)
 {
     l->steps = inline_functions(l->program, scratch);
@@ -131,16 +146,17 @@ static bool run_passes(lowering *l, arena *scratch, kernel_shader *shader)
     shader->spirv = emit_spirv(&first, shader);
     if (redo.ir)
         shader->redo_spirv = emit_spirv(&redo, shader);
-    return true;
+    return (fits_spirv(shader->spirv) && fits_spirv(shader->redo_spirv)) || refuse_size();
 }
 
 /* The arenas lie outside this frame, as a longjmp may lose changes to what lies in it. */
 static kernel_shader *translate_or_run_out(lowering *l, arena *scratch, kernel_shader *draft)
 {
     jmp_buf out_of_memory;
-    if (setjmp(out_of_memory)) {
-        error_set("out of memory while translating the kernel");
-        return NULL;
+    switch (setjmp(out_of_memory)) {
+    case 0: break;
+    case IR_JUMP_TOO_LARGE: refuse_size(); return NULL;
+    default: error_set("out of memory while translating the kernel"); return NULL;
     }
     scratch->out_of_memory = draft->memory.out_of_memory = &out_of_memory;
     kernel_shader *shader = ARENA_NEW(&draft->memory, kernel_shader, 1);

@@ -21,6 +21,7 @@ printf 'il_cs\nend\nnop\n' >odd.il
 
 expect 0 'A pixel kernel; instructions: 2; *valid*cb0 *read*cb1 *need not be bound*o0 *written' \
     compile pixel.il
+expect 0 '*SPIR-V: * bytes'$'\n''*' compile --no-validate pixel.il
 expect 1 "wrong.il:2:9: error: 'cb0' is not declared*mov r0, cb0*^" compile wrong.il
 expect 0 'odd.il:3:1: warning: the kernel has ended*' compile odd.il
 expect 1 '*absent.il*No such file*' compile absent.il
@@ -58,6 +59,27 @@ expect 0 '' compile --export=exported pixel.il
 expect 0 '' cmp usual.spv exported.spv
 expect 0 '*"kind": "pixel"*"group": ?32, 8, 1?*"name": "o0"*"element_bytes": 16*"domain_extent"*' \
     cat exported.json
+
+# Past a limit, the refusal comes before memory runs out. A sanitizer cannot run under a cap.
+capped() (
+    grep -q __asan_init "$calvk" || ulimit -v $((1024 * 1024))
+    compile "$@"
+)
+repeat() { awk -v count="$1" -v line="$2" 'BEGIN { while (count--) print line }'; }
+{ echo il_cs && repeat 600000 nop; } >large.il
+expect 1 '*:500002:1: error: *more than 500000 instructions*' capped large.il
+{ echo il_cs && repeat 600000 whileloop; } >large.il
+expect 1 '*:202:1: error: *nested more than 200*' capped large.il
+{
+    echo il_cs && repeat 199 whileloop
+    seq 20000 | sed 's/.*/inot r&, r&/'
+    repeat 199 'break_logicalz g[0]\nendloop' && echo end
+} >large.il
+expect 1 '*more than the 4194303 operations*' capped large.il
+truncate --size=33M large.il
+expect 1 '*limit of 32 MiB' capped large.il
+truncate --size=4G large.il
+expect 1 '*large.il*67108864*' capped large.il
 
 # An image in AMD's format: three sections, their names, and the tokens of il_cs, nop and end.
 words() {

@@ -63,14 +63,11 @@ static bool translate(const text *source)
     il_program *program = il_parse(source->bytes, source->size, IL_GENERATION_EVERGREEN);
     if (!program)
         return false;
-    const kernel_device *device = &offline_devices[OFFLINE_CAPABLE];
     offline_launch launch;
-    kernel_variant variant;
     offline_usual_launch(program, &launch);
-    launch.launch.views = launch.views;
-    launch.launch.may_redo = true;
-    kernel_choose_variant(program, device, &launch.launch, &variant);
-    kernel_shader *shader = kernel_translate(program, device, &variant);
+    launch.unvalidated = launch.launch.may_redo = true;
+    kernel_shader *shader =
+        offline_translate(program, &offline_devices[OFFLINE_CAPABLE], &launch, NULL);
     kernel_shader_free(shader);
     il_free(program);
     return shader;

@@ -28,6 +28,13 @@ enum {
     IR_PASSES_NAN = 1 << 6, /* a NaN argument gives NaN, on every driver */
 };
 
+enum {
+    /* SPIR-V promises no more ids than this. Adding a node beyond it takes the arena's jump, with
+     * IR_JUMP_TOO_LARGE. */
+    IR_MAX_NODES = 4194303,
+    IR_JUMP_TOO_LARGE = 2,
+};
+
 typedef struct ir_op_info {
     uint8_t arguments;
     uint8_t flags;

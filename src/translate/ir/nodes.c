@@ -68,6 +68,8 @@ ir_value ir_add_node(ir *b, ir_node node)
         b->pure_count += !*slot;
         *slot = b->nodes.count;
     }
+    if (b->nodes.count == IR_MAX_NODES)
+        longjmp(*b->memory->out_of_memory, IR_JUMP_TOO_LARGE);
     LIST_APPEND(b->memory, b->nodes, node);
     return b->nodes.count - 1;
 }
