@@ -203,7 +203,10 @@ static bool judge(checker *self, uint32_t index, check_totals *totals)
     memcpy(launch.extent, issued->extent, sizeof launch.extent);
 
     uint64_t steps = options_get()->check_steps ? options_get()->check_steps : DEFAULT_SAMPLE_STEPS;
-    prediction_limits limits = {steps, MOST_STEPS_FACTOR * steps, launch.exact && !index, unknown};
+    prediction_limits limits = {.sample_steps = steps,
+                                .most_steps = MOST_STEPS_FACTOR * steps,
+                                .lds_starts_zero = launch.exact && !index,
+                                .unknown = unknown};
     launch_record record = {program, gpu_module_text(issued->module), &launch, results, exclusive,
                             limits};
     return check_record(&record, totals, show_finding, self);

@@ -240,7 +240,8 @@ static void restore_memory(const predictor *self)
 static bool run_passes(predictor *self)
 {
     static const interpret_observer observer = {observe_access, observe_loss, choose_next_group};
-    interpret_options options = {self->limits.most_steps, &observer, self};
+    interpret_options options = {self->limits.most_steps, &observer, self,
+                                 self->limits.keeps_double_denormals};
     for (self->pass = 0; self->pass < MAX_PASSES; self->pass++) {
         restore_memory(self);
         self->pass_era = ++self->era;

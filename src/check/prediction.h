@@ -42,6 +42,7 @@ typedef struct prediction_limits {
     uint64_t most_steps; /* after these, it gives up */
     bool lds_starts_zero;
     const bool *unknown; /* NULL, or for each binding whether its memory may hold anything */
+    bool keeps_double_denormals;
 } prediction_limits;
 
 typedef struct prediction {

@@ -152,7 +152,7 @@ uint32_t arithmetic_lane(const il_instruction *instruction, const il_vector *in,
     case IL_OP_F2F16_NEAR: return exact_to_half(a, EXACT_TO_NEAREST);
     case IL_OP_F2F16_NEG_INF: return exact_to_half(a, EXACT_DOWN);
     case IL_OP_F2F16_PLUS_INF: return exact_to_half(a, EXACT_UP);
-    case IL_OP_F162F: return exact_from_half(a);
+    case IL_OP_F162F: return exact_round(exact_value(exact_from_half(a)));
 
     default: return arithmetic_integer(instruction->opcode, a, b, c, in[3].lanes[lane]);
     }

@@ -186,6 +186,21 @@ static doubt doubt_of_pair(const il_instruction *instruction, const vector_estim
                       !isnan(double_from_bits(vector_pair(result))));
 }
 
+/* With room for the error terms of an emulated dmad. */
+static bool is_tiny_double(il_type type, il_vector pair)
+{
+    double size = fabs(double_from_bits(vector_pair(pair)));
+    return type == IL_TYPE_DOUBLE && size > 0 && size < ldexp(DBL_MIN, 2 * DBL_MANT_DIG);
+}
+
+bool estimate_meets_tiny_double(il_opcode opcode, const il_vector *in, il_vector result)
+{
+    bool tiny = is_tiny_double(il_result_type(opcode), result);
+    for (unsigned i = 0; i < il_source_count(opcode); i++)
+        tiny |= is_tiny_double(il_source_type(opcode, i), in[i]);
+    return tiny;
+}
+
 vector_doubt estimate_arithmetic(const il_instruction *instruction, const vector_estimate *in,
                                  il_vector result, bool exact)
 {

@@ -67,5 +67,7 @@ vector_estimate estimate_source(const il_operand *source, il_type type,
 /* For the families LANE, SCALAR, VECTOR and PAIR, whose unscaled result is `result`. */
 vector_doubt estimate_arithmetic(const il_instruction *instruction, const vector_estimate *in,
                                  il_vector result, bool exact);
+/* Whether flushing denormal doubles could change the result of an instruction. */
+bool estimate_meets_tiny_double(il_opcode opcode, const il_vector *in, il_vector result);
 /* The doubt of a lane of the result after its scale and _sat. */
 doubt estimate_scaled(const il_instruction *instruction, estimate result, bool exact);

@@ -142,7 +142,7 @@ uint32_t exact_from_half(uint32_t half)
 {
     uint32_t magnitude = half & 0x7fff;
     if (magnitude > HALF_INFINITY)
-        return EXACT_NAN;
+        return (half & 0x8000) << 16 | 0x7f800000U | magnitude << 13;
     int field = (int)(magnitude >> HALF_FRACTION_BITS);
     uint32_t units = (magnitude & 0x3ff) | (field ? 0x400 : 0);
     int exponent = HALF_LOWEST_EXPONENT + MAX(field, 1) - 1;

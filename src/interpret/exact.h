@@ -41,6 +41,7 @@ typedef enum exact_rounding {
 } exact_rounding;
 
 uint32_t exact_to_half(uint32_t a, exact_rounding rounding);
+/* A NaN keeps its bits. */
 uint32_t exact_from_half(uint32_t half);
 
 static inline uint32_t all_ones_if(bool condition)

@@ -56,6 +56,8 @@ typedef struct interpret_options {
     uint64_t step_limit;
     const interpret_observer *observer;
     void *context;
+    /* Vulkan lets a device flush them, so they are in doubt unless this is set. */
+    bool keeps_double_denormals;
 } interpret_options;
 
 uint64_t interpret_group_count(const il_program *program, const kernel_launch *launch);

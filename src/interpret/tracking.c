@@ -155,7 +155,11 @@ void track_result(thread_state *thread)
     const il_instruction *instruction = thread->machine->instruction;
     il_opcode opcode = instruction->opcode;
     il_access access = il_opcodes[opcode].access;
-    if (il_opcodes[opcode].family < IL_FAMILY_TEXTURE)
+    if (il_opcodes[opcode].family == IL_FAMILY_PAIR &&
+        !thread->machine->options.keeps_double_denormals &&
+        estimate_meets_tiny_double(opcode, thread->in, thread->result))
+        thread->carried = doubt_broadcast(FULL_DOUBT);
+    else if (il_opcodes[opcode].family < IL_FAMILY_TEXTURE)
         thread->carried =
             estimate_arithmetic(instruction, thread->estimates, thread->result, is_exact(thread));
     else if (thread->astray || opcode == IL_OP_APPEND_BUF_ALLOC ||

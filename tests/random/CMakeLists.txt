@@ -6,3 +6,5 @@ add_executable(test_random main.c)
 target_link_libraries(test_random PRIVATE calvk_random)
 set_target_properties(test_random PROPERTIES
   RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
+
+calvk_add_test(random_sensitivity sensitivity.c LIBRARIES calvk_random)

@@ -10,6 +10,8 @@ enum {
     MOST_STEPS = 30000 /* below the number of turns at which lavapipe cuts a loop short */
 };
 
+static bool keeps_double_denormals = true;
+
 typedef struct recorder {
     arena *memory;
     test_case *test;
@@ -29,7 +31,10 @@ static bool interpret(void *context, const il_program *program, const kernel_lau
         self->pitches[i] = (uint64_t)launch->views[i].pitch * formats[launch->views[i].format].size;
         self->written[i] = program->bindings.items[i].written;
     }
-    prediction_limits limits = {UINT64_MAX, MOST_STEPS, launch->exact, NULL};
+    prediction_limits limits = {.sample_steps = UINT64_MAX,
+                                .most_steps = MOST_STEPS,
+                                .lds_starts_zero = launch->exact,
+                                .keeps_double_denormals = keeps_double_denormals};
     if (!predict(program, launch, limits, &self->predicted))
         return false;
     for (uint32_t i = 0; i < self->predicted.fault_count; i++) {
@@ -111,6 +116,18 @@ static void expect_resource(void *context, uint32_t index, const test_rows *rows
         if (self->resources[store->binding] == resource)
             expect_store(self, resource, store);
     }
+}
+
+bool probe_double_denormals(arena *memory)
+{
+    static const char probe[] = "test probe\n"
+                                "table dadd r0, r1, r2\n"
+                                "    0x1p-1074L, 0x1p-1074L -> 0x1p-1073L\n";
+    test_case_list cases = {0};
+    keeps_double_denormals =
+        !test_parse(memory, "probe", probe, &cases) ||
+        test_run(cases.items, TEST_BACKEND_VULKAN, TEST_MATH_EXACT) != TEST_WRONG;
+    return keeps_double_denormals;
 }
 
 bool expect_prediction(arena *memory, test_case *test, coverage *words)

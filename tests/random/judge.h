@@ -8,6 +8,9 @@ typedef struct coverage {
     uint64_t exact, bounded, open;
 } coverage;
 
+/* Whether the device keeps denormal doubles. If not, nothing is expected of them from now on. */
+bool probe_double_denormals(arena *memory);
+
 /* Gives the test expected values: all that the interpreter is sure of. Sets the error and returns
  * false if the kernel is malformed, races or does not end. Adds to `words` unless it is NULL. */
 bool expect_prediction(arena *memory, test_case *test, coverage *words);

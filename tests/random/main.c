@@ -76,26 +76,31 @@ static bool check_seed(campaign *self, arena *memory, uint64_t seed)
     return verdict == TEST_PASSED;
 }
 
-static void run_seed(campaign *self, uint64_t seed)
+static void run_seed(campaign *self, jmp_buf *out_of_memory, uint64_t seed)
 {
     if (self->verbose)
         fprintf(stderr, "seed %" PRIu64 "\n", seed);
-    jmp_buf out_of_memory;
-    if (setjmp(out_of_memory)) {
-        fputs("test_random: out of memory\n", stderr);
-        exit(EXIT_FAILURE);
-    }
-    arena memory = {.out_of_memory = &out_of_memory};
+    arena memory = {.out_of_memory = out_of_memory};
     self->failures += !check_seed(self, &memory, seed);
     arena_free(&memory);
 }
 
 static int run_campaign(campaign *self)
 {
+    jmp_buf out_of_memory;
+    if (setjmp(out_of_memory)) {
+        fputs("test_random: out of memory\n", stderr);
+        return EXIT_FAILURE;
+    }
+    arena memory = {.out_of_memory = &out_of_memory};
+    if (!self->prints && !probe_double_denormals(&memory))
+        puts("# The device flushes denormal doubles, so they are not compared.");
+    arena_free(&memory);
+
     /* One kind of math after the other, since changing it reopens the device. */
     for (uint64_t start = 0; start < 2; start++) {
         for (uint64_t i = start; i < self->count; i += 2)
-            run_seed(self, self->first + i);
+            run_seed(self, &out_of_memory, self->first + i);
     }
     if (!test_close_vulkan()) {
         printf("# FAILED: %s\n", error_text());
@@ -132,8 +137,9 @@ int main(int argc, char **argv)
     if (argc - optind != 2 || !read_number(argv[optind], &self.first) ||
         !read_number(argv[optind + 1], &self.count) || !self.count)
         return print_usage(stderr, EXIT_USAGE);
-    /* No kernel runs twice, so they would only push others out of the user's cache. */
-    if (!options_export("CALVK_CACHE", "off")) {
+    /* No kernel runs twice, so they would only push others out of the user's cache. Shrinking makes
+     * kernels that earn warnings. */
+    if (!options_export("CALVK_CACHE", "off") || !options_export("CALVK_LOG", "error")) {
         fprintf(stderr, "test_random: %s\n", error_text());
         return EXIT_FAILURE;
     }

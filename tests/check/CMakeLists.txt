@@ -1,0 +1,5 @@
+calvk_add_test(check_findings findings.c LIBRARIES calvk_check calvk_kernel_test)
+if(NOT WIN32)
+  add_test(NAME check_run
+    COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/run.sh ${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR})
+endif()
