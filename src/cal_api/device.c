@@ -84,6 +84,8 @@ CALresult device_open(CALdevice *handle, CALuint ordinal)
     opening->device = devices.by_ordinal[ordinal];
     if (opening->device)
         opening->device->users++;
+    static bool watching; /* the first device may have added exit handlers of the driver's */
+    library_watch_exit(&watching);
     mutex_unlock(&devices.lock);
     if (!opening->device) {
         free(opening);

@@ -128,8 +128,10 @@ static CALresult check_and_run(api_call *call, implementation *run)
     if (entry_is_nested())
         return FAIL(BUSY, "this thread is already inside a CAL call: do not call CAL, or exit(), "
                           "from a signal handler");
-    if (!library_enter())
-        return CAL_RESULT_NOT_INITIALIZED;
+    if (!library_enter()) {
+        bool waits = call->id == CALL_calCtxIsEventDone || call->id == CALL_calCtxWaitForEvents;
+        return waits && library_outlived_wait() ? CAL_RESULT_OK : CAL_RESULT_NOT_INITIALIZED;
+    }
     CALresult result = run_with_objects(call, run);
     library_leave();
     return result;

@@ -13,6 +13,7 @@ typedef enum phase {
     PHASE_RUNNING,
     PHASE_STOPPED,
     PHASE_ABANDONED, /* shut down in the middle of a call, so nothing could be freed */
+    PHASE_EXITING,   /* exit() has come before calShutdown, and the driver may be gone */
 } phase;
 
 static struct {
@@ -21,8 +22,32 @@ static struct {
     _Atomic uint32_t calls_in_progress;
 } library;
 
+static void note_exit(void)
+{
+    phase running = PHASE_RUNNING;
+    atomic_compare_exchange_strong(&library.phase, &running, PHASE_EXITING);
+}
+
+/* Programs call CAL from destructors that run after the driver's own exit handlers, and NVIDIA's
+ * driver then crashes. Handlers run last first, so one that is registered after the driver's marks
+ * the point from which it must be left alone. */
+void library_watch_exit(bool *watching)
+{
+    if (!*watching)
+        *watching = atexit(note_exit) == 0;
+}
+
+bool library_outlived_wait(void)
+{
+    static atomic_bool has_failed;
+    return library.phase == PHASE_EXITING && atomic_exchange(&has_failed, true);
+}
+
 static CALresult refuse_outside(void)
 {
+    if (library.phase == PHASE_EXITING)
+        return FAIL(NOT_INITIALIZED, "the process is exiting, and the Vulkan driver has gone: "
+                                     "finish all work before main returns");
     return FAIL(NOT_INITIALIZED, library.phase == PHASE_FRESH
                                      ? "CAL is not initialised: call calInit, and check its result"
                                      : "calShutdown has already freed everything: call it last");
@@ -54,6 +79,8 @@ static CALresult start(void)
         return FAIL(ALREADY, "CAL is already initialised, and one calShutdown will end it");
     if (library.phase == PHASE_ABANDONED)
         return FAIL(ERROR, "calShutdown interrupted another call, so CAL cannot start again");
+    if (library.phase == PHASE_EXITING)
+        return refuse_outside();
     if (!options_reload())
         return CAL_RESULT_ERROR;
     if (!gpu_start()) {
@@ -62,6 +89,8 @@ static CALresult start(void)
         gpu_stop();
         return FAIL(ERROR, "%s", cause);
     }
+    static bool watching;
+    library_watch_exit(&watching);
     library.phase = PHASE_RUNNING;
     return CAL_RESULT_OK;
 }
@@ -78,6 +107,8 @@ CALresult library_start(void)
 
 static CALresult stop(void)
 {
+    if (library.phase == PHASE_EXITING)
+        return CAL_RESULT_OK;
     if (library.phase != PHASE_RUNNING)
         return refuse_outside();
     library.phase = PHASE_STOPPED;

@@ -92,6 +92,10 @@ CALresult library_get_version(CALuint *major, CALuint *minor, CALuint *imp);
 bool library_enter(void);
 void library_leave(void);
 bool library_has_stopped(void);
+/* Makes calls fail once exit() nears the driver's handlers so far. Acts once for each flag. */
+void library_watch_exit(bool *watching);
+/* Whether a wait at exit counts as done. Programs spin until one does, so only the first fails. */
+bool library_outlived_wait(void);
 /* Zeroed memory, or NULL with the error set. */
 void *library_allocate(size_t size);
 

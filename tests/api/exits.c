@@ -61,6 +61,27 @@ TEST(shutdown_in_a_destructor)
     assert_child_ends_well(clean_up_last);
 }
 
+static void expect_driver_gone(void)
+{
+    CALcontext context;
+    REFUSED(NOT_INITIALIZED, "exiting", calCtxCreate(&context, rig.device));
+    REFUSED(NOT_INITIALIZED, "exiting", calCtxIsEventDone(rig.context, 1));
+    OK(calCtxIsEventDone(rig.context, 1));
+    OK(calShutdown());
+    REFUSED(NOT_INITIALIZED, "exiting", calInit());
+}
+
+static void work_last(void)
+{
+    atexit(expect_driver_gone);
+    queue_work();
+}
+
+TEST(late_destructors_do_not_reach_the_driver)
+{
+    assert_child_ends_well(work_last);
+}
+
 static void exit_on_signal(int number)
 {
     (void)number;
@@ -88,6 +109,7 @@ int main(void)
     const struct CMUnitTest cases[] = {
         cmocka_unit_test(exit_without_shutdown),
         cmocka_unit_test(shutdown_in_a_destructor),
+        cmocka_unit_test(late_destructors_do_not_reach_the_driver),
         cmocka_unit_test(shutdown_in_a_signal_handler),
     };
     return cmocka_run_group_tests(cases, NULL, NULL);
