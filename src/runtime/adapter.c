@@ -9,7 +9,7 @@ enum {
 };
 
 typedef struct extensions {
-    bool host_memory, budget, clock, nvidia_cores, amd_cores, arm_cores;
+    bool host_memory, budget, clock, push_descriptors, nvidia_cores, amd_cores, arm_cores;
 } extensions;
 
 static bool read_extensions(VkPhysicalDevice handle, extensions *offered)
@@ -24,6 +24,7 @@ static bool read_extensions(VkPhysicalDevice handle, extensions *offered)
         offered->host_memory |= !strcmp(name, VK_EXT_EXTERNAL_MEMORY_HOST_EXTENSION_NAME);
         offered->budget |= !strcmp(name, VK_EXT_MEMORY_BUDGET_EXTENSION_NAME);
         offered->clock |= !strcmp(name, VK_KHR_SHADER_CLOCK_EXTENSION_NAME);
+        offered->push_descriptors |= !strcmp(name, VK_KHR_PUSH_DESCRIPTOR_EXTENSION_NAME);
         offered->nvidia_cores |= !strcmp(name, VK_NV_SHADER_SM_BUILTINS_EXTENSION_NAME);
         offered->amd_cores |= !strcmp(name, VK_AMD_SHADER_CORE_PROPERTIES_EXTENSION_NAME);
         offered->arm_cores |= !strcmp(name, VK_ARM_SHADER_CORE_BUILTINS_EXTENSION_NAME);
@@ -84,6 +85,11 @@ static void read_properties(adapter *described, const extensions *offered)
     features->max_group_threads =
         (uint16_t)MIN(limits->maxComputeWorkGroupInvocations, IL_MAX_GROUP_THREADS);
     features->workgroup_bytes = limits->maxComputeSharedMemorySize;
+    /* lavapipe is several times slower by address. Vulkan promises room to push 32. */
+    if (features->software && offered->push_descriptors &&
+        limits->minStorageBufferOffsetAlignment <= 16 &&
+        limits->maxPerStageDescriptorStorageBuffers >= KERNEL_MAX_DESCRIPTORS)
+        features->descriptor_bytes = limits->maxStorageBufferRange;
     features->preserves_nan = core12.shaderSignedZeroInfNanPreserveFloat32 &&
                               core12.shaderSignedZeroInfNanPreserveFloat64;
     /* NVIDIA's own driver always fuses and has no loop cap, so it is spared the probe. */

@@ -18,6 +18,7 @@ typedef struct launch_draft {
     kernel_launch launch;
     kernel_variant variant;
     kernel_view views[IL_MAX_BINDINGS];
+    VkDescriptorBufferInfo buffers[IL_MAX_BINDINGS]; /* the views, as storage buffers */
     resource_access accesses[2 * IL_MAX_BINDINGS + CHIP_MEMORIES];
     resource_access locked[2 * IL_MAX_BINDINGS];
     uint32_t access_count, locked_count;

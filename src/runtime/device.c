@@ -21,12 +21,14 @@ static bool create_handle(gpu_device *device)
     const adapter *physical = device->adapter;
     const gpu_adapter *facts = &physical->facts;
     const kernel_device *features = &facts->features;
-    const char *extensions[3];
+    const char *extensions[4];
     uint32_t extension_count = 0;
     if (facts->imports_memory)
         extensions[extension_count++] = VK_EXT_EXTERNAL_MEMORY_HOST_EXTENSION_NAME;
     if (physical->has_budget)
         extensions[extension_count++] = VK_EXT_MEMORY_BUDGET_EXTENSION_NAME;
+    if (features->descriptor_bytes)
+        extensions[extension_count++] = VK_KHR_PUSH_DESCRIPTOR_EXTENSION_NAME;
     if (features->clock)
         extensions[extension_count++] = VK_KHR_SHADER_CLOCK_EXTENSION_NAME;
 
@@ -90,6 +92,25 @@ static void get_queues(gpu_device *device)
     }
 }
 
+static bool create_buffer_layout(gpu_device *device)
+{
+    VkDescriptorSetLayoutBinding buffers[KERNEL_MAX_DESCRIPTORS];
+    for (uint32_t i = 0; i < KERNEL_MAX_DESCRIPTORS; i++)
+        buffers[i] =
+            (VkDescriptorSetLayoutBinding){.binding = i,
+                                           .descriptorType = VK_DESCRIPTOR_TYPE_STORAGE_BUFFER,
+                                           .descriptorCount = 1,
+                                           .stageFlags = VK_SHADER_STAGE_COMPUTE_BIT};
+    VkDescriptorSetLayoutCreateInfo set = {
+        .sType = VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO,
+        .flags = VK_DESCRIPTOR_SET_LAYOUT_CREATE_PUSH_DESCRIPTOR_BIT_KHR,
+        .bindingCount = KERNEL_MAX_DESCRIPTORS,
+        .pBindings = buffers,
+    };
+    return DEVICE_CREATE(device, vkCreateDescriptorSetLayout, &set, &device->buffer_layout,
+                         "open the device");
+}
+
 static bool create_layouts(gpu_device *device)
 {
     VkDescriptorSetLayoutCreateInfo set = {
@@ -100,18 +121,21 @@ static bool create_layouts(gpu_device *device)
             .descriptorCount = 1,
             .stageFlags = VK_SHADER_STAGE_COMPUTE_BIT,
         }};
+    bool binds_buffers = device->adapter->facts.features.descriptor_bytes;
+    if (!DEVICE_CREATE(device, vkCreateDescriptorSetLayout, &set, &device->set_layout,
+                       "open the device") ||
+        (binds_buffers && !create_buffer_layout(device)))
+        return false;
     VkPipelineLayoutCreateInfo pipeline = {
         .sType = VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO,
-        .setLayoutCount = 1,
-        .pSetLayouts = &device->set_layout,
+        .setLayoutCount = binds_buffers ? 2 : 1,
+        .pSetLayouts = (VkDescriptorSetLayout[]){device->set_layout, device->buffer_layout},
         .pushConstantRangeCount = 1,
         .pPushConstantRanges = &(VkPushConstantRange){
             .stageFlags = VK_SHADER_STAGE_COMPUTE_BIT,
             .size = device->adapter->facts.features.push_constant_bytes,
         }};
-    return DEVICE_CREATE(device, vkCreateDescriptorSetLayout, &set, &device->set_layout,
-                         "open the device") &&
-           DEVICE_CREATE(device, vkCreatePipelineLayout, &pipeline, &device->pipeline_layout,
+    return DEVICE_CREATE(device, vkCreatePipelineLayout, &pipeline, &device->pipeline_layout,
                          "open the device");
 }
 
@@ -167,6 +191,7 @@ void device_release(gpu_device *device)
     memory_trim(device);
     device->vk.vkDestroyPipelineLayout(device->handle, device->pipeline_layout, NULL);
     device->vk.vkDestroyDescriptorSetLayout(device->handle, device->set_layout, NULL);
+    device->vk.vkDestroyDescriptorSetLayout(device->handle, device->buffer_layout, NULL);
     device->vk.vkDestroyDevice(device->handle, NULL);
     free(device);
 }

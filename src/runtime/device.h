@@ -34,8 +34,9 @@ struct gpu_device {
     VkDevice handle;
     struct VolkDeviceTable vk;
     VkDescriptorSetLayout set_layout;
-    VkPipelineLayout pipeline_layout; /* of every kernel */
-    bool maps_local;                  /* local resources need no staging */
+    VkDescriptorSetLayout buffer_layout; /* of set 1, if the adapter has descriptor_bytes */
+    VkPipelineLayout pipeline_layout;    /* of every kernel */
+    bool maps_local;                     /* local resources need no staging */
     bool ignores_hazards;
     atomic_bool lost;
     atomic_uint failed_waits; /* in a row */

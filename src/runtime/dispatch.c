@@ -17,8 +17,29 @@ static bool take_snapshots(stream *self, launch_draft *draft, uint32_t binding_c
         if (!ring_upload(self, view->memory.host, (uint32_t)view->size, &piece))
             return false;
         view->memory.address = piece.memory.address;
+        draft->buffers[i] = (VkDescriptorBufferInfo){piece.buffer, piece.buffer_offset, view->size};
     }
     return true;
+}
+
+static void push_buffers(stream *self, const launch_draft *draft, uint32_t binding_count)
+{
+    VkWriteDescriptorSet writes[KERNEL_MAX_DESCRIPTORS];
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < binding_count; i++) {
+        uint32_t descriptor = draft->variant.bindings[i].descriptor;
+        if (descriptor)
+            writes[count++] =
+                (VkWriteDescriptorSet){.sType = VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
+                                       .dstBinding = descriptor - 1,
+                                       .descriptorCount = 1,
+                                       .descriptorType = VK_DESCRIPTOR_TYPE_STORAGE_BUFFER,
+                                       .pBufferInfo = &draft->buffers[i]};
+    }
+    if (count)
+        self->device->vk.vkCmdPushDescriptorSetKHR(self->recording->commands,
+                                                   VK_PIPELINE_BIND_POINT_COMPUTE,
+                                                   self->device->pipeline_layout, 1, count, writes);
 }
 
 static bool provide_loop_cut(stream *self, launch_draft *draft, operation *recorded)
@@ -122,6 +143,8 @@ bool dispatch_draft(stream *self, launch_draft *draft, const pipeline *kernel, o
     uint32_t size[3], first[3] = {0};
     bool going = take_snapshots(self, draft, program->bindings.count) &&
                  (!shader->reports_loop_cut || provide_loop_cut(self, draft, recorded));
+    if (going)
+        push_buffers(self, draft, program->bindings.count);
     bool started = false;
     for (bool more = going; more; more = going && next_box(first, size, draft->groups)) {
         for (int axis = 0; axis < 3; axis++)

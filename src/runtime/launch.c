@@ -15,6 +15,7 @@ enum {
 typedef struct chip_needs {
     uint64_t bytes[CHIP_MEMORIES];
     uint32_t kept_lds_stride;
+    bool paired_registers;
 } chip_needs;
 
 static bool is_used(const il_binding *binding)
@@ -123,7 +124,10 @@ static bool describe_view(gpu_context *context, const gpu_launch *launch, uint32
         return error_set("%s is bound to a local resource that is mapped. Unmap it before the "
                          "launch, or use a remote resource",
                          binding->name);
-    view->memory.address = resource_on(resource, context->device)->range.address;
+    const memory_range *range = &resource_on(resource, context->device)->range;
+    context->draft.buffers[index] =
+        (VkDescriptorBufferInfo){range->buffer, range->offset, resource->size};
+    view->memory.address = range->address;
     view->size = resource->size;
     view->width = resource->layout.width;
     view->height = resource->layout.height;
@@ -155,6 +159,7 @@ static bool describe_launch(gpu_context *context, const gpu_launch *launch, cons
         .exact = options_get()->math == OPTION_MATH_EXACT,
         .interpolants = launch->interpolants,
         .may_redo = true,
+        .paired_registers = needs->paired_registers,
         .simd_count = physical->facts.simd_count,
     };
     memcpy(described->group_size, launch->group_size, sizeof launch->group_size);
@@ -288,9 +293,10 @@ static bool measure_needs(const gpu_context *context, const gpu_launch *launches
     for (const gpu_launch *launch = launches; launch < launches + count; launch++) {
         const il_program *program = launch->module->program;
         const uint32_t *grid = launch->group_count;
-        if (program->shared_register_count)
-            needs->bytes[CHIP_SHARED_REGISTERS] =
-                (uint64_t)context->device->adapter->facts.simd_count * KERNEL_SIMD_BYTES;
+        uint64_t registers = (uint64_t)context->device->adapter->facts.simd_count *
+                             program->shared_register_count * KERNEL_SHARED_REGISTER_BYTES;
+        needs->bytes[CHIP_SHARED_REGISTERS] = MAX(needs->bytes[CHIP_SHARED_REGISTERS], registers);
+        needs->paired_registers |= program->writes_shared_pairs;
         if (program->gds_bytes)
             needs->bytes[CHIP_GDS] = IL_MAX_GDS_BYTES;
         if (program->lds_bytes) {

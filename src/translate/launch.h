@@ -7,8 +7,9 @@
 
 enum {
     KERNEL_TILE_SIDE = 8,
-    /* A SIMD's shared registers, laid out as [register][wavefront lane][IL lane]. */
-    KERNEL_SIMD_BYTES = IL_MAX_SHARED_REGISTERS * IL_WAVEFRONT_SIZE * 16,
+    /* On one SIMD. How the registers lie in their memory is up to whoever runs the kernel. */
+    KERNEL_SHARED_REGISTER_BYTES = IL_WAVEFRONT_SIZE * 16,
+    KERNEL_SIMD_BYTES = IL_MAX_SHARED_REGISTERS * KERNEL_SHARED_REGISTER_BYTES,
 };
 
 /* Both are multiples of 16. */
@@ -65,8 +66,10 @@ typedef struct kernel_launch {
     const kernel_interpolant *interpolants; /* NULL, or IL_MAX_INTERPOLANTS of them */
 
     uint32_t simd_count;
-    kernel_memory shared_registers; /* KERNEL_SIMD_BYTES for each SIMD, if the program has any */
-    kernel_memory gds;              /* IL_MAX_GDS_BYTES, if the program has any */
+    /* KERNEL_SIMD_BYTES for each SIMD; a shader touches only as many as its registers take. */
+    kernel_memory shared_registers;
+    bool paired_registers; /* some kernel of the grid array has `writes_shared_pairs` */
+    kernel_memory gds;     /* IL_MAX_GDS_BYTES, if the program has any */
     /* In a grid array, group n starts with the LDS at n * kept_lds_stride, and leaves its own
      * there. The stride is 0 outside one. */
     kernel_memory kept_lds;

@@ -28,11 +28,33 @@ static void choose_binding(const il_binding *binding, const kernel_view *view,
     variant->aliased = view->aliased && !variant->captured;
 }
 
+static bool is_vast(const il_program *program, const kernel_launch *launch)
+{
+    uint64_t farthest = 0;
+    for (unsigned axis = 0; !program->compute && axis < 2; axis++)
+        farthest = MAX(farthest, (uint64_t)launch->origin[axis] + launch->extent[axis]);
+    for (uint32_t i = 0; i < program->bindings.count; i++)
+        if (program->bindings.items[i].formatted)
+            farthest = MAX(farthest, MAX(launch->views[i].width, launch->views[i].height));
+    return farthest > KERNEL_MODEST_EXTENT;
+}
+
+static void choose_descriptors(const il_program *program, const kernel_device *device,
+                               const kernel_launch *launch, kernel_variant *variant)
+{
+    uint8_t count = 0;
+    for (uint32_t i = 0; i < program->bindings.count && count < KERNEL_MAX_DESCRIPTORS; i++) {
+        const il_binding *binding = &program->bindings.items[i];
+        if (binding->kind < IL_BINDING_SAMPLER && (binding->read || binding->written) &&
+            !variant->bindings[i].captured && launch->views[i].size <= device->descriptor_bytes)
+            variant->bindings[i].descriptor = ++count;
+    }
+}
+
 void kernel_choose_variant(const il_program *program, const kernel_device *device,
                            const kernel_launch *launch, kernel_variant *variant)
 {
     const uint32_t pixel_group[3] = {PIXEL_GROUP_THREADS, 1, 1};
-    (void)device;
     variant->size = (uint16_t)(offsetof(kernel_variant, bindings) +
                                program->bindings.count * sizeof variant->bindings[0]);
     for (unsigned axis = 0; axis < 3; axis++)
@@ -42,10 +64,14 @@ void kernel_choose_variant(const il_program *program, const kernel_device *devic
     variant->interpolated = launch->interpolants;
     variant->keeps_lds = launch->kept_lds_stride && program->lds_bytes;
     variant->may_redo = launch->may_redo && !launch->exact;
+    variant->paired_registers = launch->paired_registers && program->shared_register_count;
+    variant->vast = is_vast(program, launch);
     uint32_t captured_slots = 0;
     for (uint32_t i = 0; i < program->bindings.count; i++)
         choose_binding(&program->bindings.items[i], &launch->views[i], &captured_slots,
                        &variant->bindings[i]);
+    if (device->descriptor_bytes)
+        choose_descriptors(program, device, launch, variant);
 }
 
 /* A pixel kernel's group is 32 by 8, unless the domain is too narrow or too low to fill that. */

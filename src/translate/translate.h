@@ -5,7 +5,9 @@
 #include "translate/launch.h"
 
 enum {
-    KERNEL_MAX_PARAMETERS = 4096,      /* 16 KiB, the smallest uniform range that Vulkan allows */
+    KERNEL_MAX_PARAMETERS = 4096, /* 16 KiB, the smallest uniform range that Vulkan allows */
+    KERNEL_MAX_DESCRIPTORS = 32,
+    KERNEL_MODEST_EXTENT = 1 << 22,
     KERNEL_MAX_REDO_THREADS = 1 << 28, /* in one box of a shader that has a redo */
 };
 
@@ -22,12 +24,16 @@ typedef struct kernel_device {
     bool fuses;          /* Fma rounds once, for 32 and 64 bits */
     bool cuts_loops;     /* loops stop silently after a number of turns */
     bool software;       /* runs on the CPU */
+    /* Where storage buffers are faster than addresses: the most that one can reach. Else 0. */
+    uint32_t descriptor_bytes;
 } kernel_device;
 
 typedef struct kernel_binding_variant {
     uint8_t format;
     bool tiled, aliased;
     bool captured; /* a cb# whose words are parameters */
+    /* n + 1 where the shader uses the storage buffer at set 1, binding n, and not an address. */
+    uint8_t descriptor;
     bool linear;
     uint8_t wrap[2];
 } kernel_binding_variant;
@@ -36,7 +42,8 @@ typedef struct kernel_binding_variant {
 typedef struct kernel_variant {
     uint16_t size;
     uint16_t group_size[3];
-    bool exact, interpolated, keeps_lds, may_redo;
+    bool exact, interpolated, keeps_lds, may_redo, paired_registers;
+    bool vast; /* the domain or a resource reaches past KERNEL_MODEST_EXTENT along an axis */
     kernel_binding_variant bindings[IL_MAX_BINDINGS];
 } kernel_variant;
 

@@ -196,7 +196,7 @@ typedef struct il_vector {
 typedef struct il_program {
     arena memory; /* holds the program itself too */
     bool compute;
-    bool discards; /* a thread may end with no output */
+    bool discards;                     /* a thread may end with no output */
     LIST(il_instruction) instructions; /* no declarations among them */
     LIST(il_function) functions;       /* main first; no cycles, and no call passes the depth */
     LIST(il_binding) bindings;
@@ -207,6 +207,7 @@ typedef struct il_program {
     LIST(char *) warnings; /* located, like errors */
     uint32_t temp_count;
     uint32_t shared_register_count;
+    bool writes_shared_pairs;   /* a double or a 64-bit integer goes to an sr# */
     uint32_t group_size[3];     /* all 0 when the launch chooses */
     uint32_t max_group_threads; /* the most that a launch may choose */
     uint32_t lds_thread_dwords; /* of dcl_lds_size_per_thread */

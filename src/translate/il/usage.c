@@ -43,6 +43,8 @@ static void note_instruction(il_program *program, const il_instruction *instruct
     il_opcode opcode = instruction->opcode;
     il_family family = il_opcodes[opcode].family;
     note_operand(program, &instruction->destination, true);
+    program->writes_shared_pairs |=
+        family == IL_FAMILY_PAIR && instruction->destination.file == IL_FILE_SHARED;
     for (unsigned i = 0; i < IL_MAX_SOURCES; i++)
         note_operand(program, &instruction->sources[i], false);
     program->discards |= opcode == IL_OP_DISCARD_LOGICALZ || opcode == IL_OP_DISCARD_LOGICALNZ ||

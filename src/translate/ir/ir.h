@@ -117,7 +117,8 @@ typedef union ir_access {
         unsigned bytes : 5;    /* 1, 2, 4, 8 or 16, and aligned to that */
         unsigned coherent : 1; /* other threads must see it across a fence */
         unsigned atomic : 4;   /* ir_atomic */
-        unsigned array : 20;
+        unsigned array : 12;
+        unsigned descriptor : 8; /* if not 0, the address is a unit's index in this buffer */
     };
     uint32_t packed;
 } ir_access;

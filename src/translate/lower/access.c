@@ -6,6 +6,7 @@ place binding_place(lowering *l, uint32_t binding, ir_value index, unsigned byte
     const il_binding *used = &l->program->bindings.items[binding];
     bool aliased = l->variant->bindings[binding].aliased;
     place at = device_place(l, address_parameter(l, PARAMETER_ADDRESS, binding), index, bytes);
+    at.access.descriptor = l->variant->bindings[binding].descriptor;
     at.fixed = !used->written && !aliased;
     at.access.coherent = l->fenced && (aliased || (used->read && used->written));
     return at;
@@ -38,6 +39,8 @@ place group_place(lowering *l, ir_value dword)
 static ir_value address_of(ir *b, place at)
 {
     unsigned bytes = at.access.bytes;
+    if (at.access.descriptor)
+        return at.index;
     if (at.access.space == IR_SPACE_DEVICE)
         return ir_add(b, at.base, ir_mul_k(b, ir_resize(b, IR_U64, at.index), bytes));
     return ir_add(b, ir_mul_k(b, at.index, bytes / 4), at.base);
@@ -47,9 +50,13 @@ place part_of_place(lowering *l, place at, unsigned dword, unsigned bytes)
 {
     ir *b = l->ir;
     at.index = or_zero(b, at.valid, at.index);
-    at.base =
-        ir_add_k(b, address_of(b, at), at.access.space == IR_SPACE_DEVICE ? 4 * dword : dword);
-    at.index = ir_u32(b, 0);
+    if (at.access.descriptor) {
+        at.index = ir_add_k(b, ir_mul_k(b, at.index, at.access.bytes / bytes), 4 * dword / bytes);
+    } else {
+        unsigned offset = at.access.space == IR_SPACE_DEVICE ? 4 * dword : dword;
+        at.base = ir_add_k(b, address_of(b, at), offset);
+        at.index = ir_u32(b, 0);
+    }
     at.access.bytes = bytes & 31;
     return at;
 }

@@ -228,6 +228,12 @@ void store_outputs(lowering *l);
 vector load_global(lowering *l, uint32_t binding, ir_value index);
 void store_global(lowering *l, uint32_t binding, ir_value index, result masked);
 
+/* coordinates.c */
+/* The float's whole part, if it was made from a small integer and is not negative; else 0. */
+ir_value recover_integer(lowering *l, ir_value value);
+/* Point sampling that clamps to the edge, which nearly every kernel asks for. */
+ir_value nearest_texel(lowering *l, ir_value coordinate, int32_t offset_halves, ir_value size);
+
 /* textures.c */
 vector lower_texture(lowering *l);
 
@@ -254,7 +260,8 @@ void mark_suspect_threads(lowering *l);
 void start_marked_threads(lowering *l);
 
 /* shared_registers.c */
-place shared_register_place(lowering *l, ir_value number);
+vector load_shared_register(lowering *l, uint32_t number);
+void store_shared_register(lowering *l, ir_value number, result masked);
 bool updates_shared_register(const il_instruction *instruction);
 bool shared_update_takes_turns(const lowering *l, const il_instruction *instruction);
 void lower_shared_update(lowering *l);

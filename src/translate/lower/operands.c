@@ -19,8 +19,7 @@ static ir_value read_plain_register(lowering *l, il_file file, uint32_t number, 
     case IL_FILE_TEMP:
     case IL_FILE_OUTPUT: return ir_get(l->ir, register_variable(l, file, number, lane));
     case IL_FILE_LITERAL: return ir_u32(l->ir, l->program->literals.items[number].lanes[lane]);
-    case IL_FILE_SHARED:
-        return load_place(l, shared_register_place(l, ir_u32(l->ir, number))).lanes[lane];
+    case IL_FILE_SHARED: return load_shared_register(l, number).lanes[lane];
     default: return system_value(l, file, number, lane);
     }
 }
@@ -43,7 +42,7 @@ static place private_place(lowering *l, const il_operand *operand, ir_value inde
                 .base = ir_u32(l->ir, 0),
                 .index = index,
                 .valid = ir_ult_k(l->ir, index, count)};
-    at.access.array = array ? operand->number & 0xfffff : 0;
+    at.access.array = array ? operand->number & 0xfff : 0;
     return at;
 }
 
@@ -75,9 +74,7 @@ static ir_value read_register(lowering *l, unsigned source, unsigned lane)
     case IL_FILE_IMMEDIATE:
         *fetched = load_place(l, private_place(l, operand, element_index(l, &operand->index)));
         break;
-    case IL_FILE_SHARED:
-        *fetched = load_place(l, shared_register_place(l, ir_u32(l->ir, operand->number)));
-        break;
+    case IL_FILE_SHARED: *fetched = load_shared_register(l, operand->number); break;
     case IL_FILE_TIMER: {
         ir_value clock = ir_leaf(l->ir, IR_CLOCK, IR_U32X2, 0), zero = ir_u32(l->ir, 0);
         *fetched = (vector){{ir_part(l->ir, clock, 0), ir_part(l->ir, clock, 1), zero, zero}};
@@ -208,7 +205,7 @@ void write_result(lowering *l, result computed)
     } else if (to->file == IL_FILE_ARRAY) {
         store_masked(l, private_place(l, to, element_index(l, &to->index)), masked);
     } else if (to->file == IL_FILE_SHARED) {
-        store_masked(l, shared_register_place(l, ir_u32(l->ir, to->number)), masked);
+        store_shared_register(l, ir_u32(l->ir, to->number), masked);
     } else {
         write_variables(l, to, masked);
     }

@@ -7,17 +7,43 @@ enum {
     HIGH_PAIR = 0xc,
 };
 
-place shared_register_place(lowering *l, ir_value number)
+/* The same IL lane of all 64 threads lies together, or each pair of lanes where a kernel needs to
+ * exchange two at once. Registers come last, so that a kernel with few touches little memory. */
+static place lanes_place(lowering *l, ir_value number, unsigned lane, unsigned count)
 {
     ir *b = l->ir;
-    ir_value group = flat_group_id(l);
-    ir_value simd = ir_umod(b, group, parameter(l, PARAMETER_SIMD_COUNT, 0, 0));
-    ir_value row = ir_add(b, ir_mul_k(b, simd, IL_MAX_SHARED_REGISTERS), number);
-    ir_value lane = ir_umod_k(b, local_index(l), IL_WAVEFRONT_SIZE);
-    ir_value index = ir_add(b, ir_mul_k(b, row, IL_WAVEFRONT_SIZE), lane);
-    place at = device_place(l, address_parameter(l, PARAMETER_SHARED_REGISTERS, 0), index, 16);
+    unsigned width = l->variant->paired_registers ? 2 : 1;
+    ir_value group = flat_group_id(l), simds = parameter(l, PARAMETER_SIMD_COUNT, 0, 0);
+    ir_value simd = ir_umod(b, group, simds);
+    ir_value first = ir_mul_k(b, ir_add(b, ir_mul(b, number, simds), simd),
+                              KERNEL_SHARED_REGISTER_BYTES / 4 / width);
+    ir_value index = ir_add(b, first, ir_umod_k(b, local_index(l), IL_WAVEFRONT_SIZE));
+    place at =
+        device_place(l, address_parameter(l, PARAMETER_SHARED_REGISTERS, 0), index, 4 * width);
     at.access.coherent = true;
-    return at;
+    return part_of_place(l, at, (lane - lane % width) * IL_WAVEFRONT_SIZE + lane % width,
+                         4 * count);
+}
+
+vector load_shared_register(lowering *l, uint32_t number)
+{
+    unsigned width = l->variant->paired_registers ? 2 : 1;
+    vector words;
+    for (unsigned lane = 0; lane < IL_LANES; lane += width) {
+        vector part = load_place(l, lanes_place(l, ir_u32(l->ir, number), lane, width));
+        memcpy(&words.lanes[lane], part.lanes, width * sizeof(ir_value));
+    }
+    return words;
+}
+
+void store_shared_register(lowering *l, ir_value number, result masked)
+{
+    for (unsigned lane = 0; lane < IL_LANES; lane++) {
+        place at = lanes_place(l, number, lane, 1);
+        at.valid = masked.conditions.lanes[lane] ? masked.conditions.lanes[lane] : at.valid;
+        if (masked.words.lanes[lane])
+            store_place(l, at, broadcast(masked.words.lanes[lane]));
+    }
 }
 
 static bool reads_destination(const il_instruction *instruction, unsigned source)
@@ -74,7 +100,8 @@ static bool splits_into(const il_instruction *instruction, unsigned width)
 bool shared_update_takes_turns(const lowering *l, const il_instruction *instruction)
 {
     return updates_shared_register(instruction) &&
-           !splits_into(instruction, l->device->int64_atomics ? 2 : 1);
+           !splits_into(instruction,
+                        l->device->int64_atomics && l->variant->paired_registers ? 2 : 1);
 }
 
 static il_access native_update(const il_instruction *instruction)
@@ -156,13 +183,13 @@ void lower_shared_update(lowering *l)
     /* Other sources are read once, before any loop. */
     for (unsigned i = 0; i < il_source_count(instruction->opcode); i++)
         source_vector(l, i);
-    place whole = shared_register_place(l, ir_u32(l->ir, instruction->destination.number));
+    ir_value number = ir_u32(l->ir, instruction->destination.number);
     lane_range lanes = {0, splits_into(instruction, 1) ? 1 : 2};
     for (; lanes.first < IL_LANES; lanes.first += lanes.count) {
         if (!writes_lane(instruction, lanes.first) &&
             !writes_lane(instruction, lanes.first + lanes.count - 1))
             continue;
-        place at = part_of_place(l, whole, lanes.first, 4 * lanes.count);
+        place at = lanes_place(l, number, lanes.first, lanes.count);
         if (lanes.count == 2 || !update_natively(l, at, lanes.first))
             exchange_until_done(l, at, compute_update, &lanes);
     }
@@ -179,7 +206,7 @@ void lower_shared_initialization(lowering *l)
     ir_loop_sets(b, VARIABLE_SCRATCH);
     ir_value number = ir_get(b, VARIABLE_SCRATCH);
     ir_break_if(b, ir_not(b, ir_ult(b, number, end)));
-    store_place(l, shared_register_place(l, number), words);
+    store_shared_register(l, number, (result){.words = words});
     ir_set(b, VARIABLE_SCRATCH, ir_add_k(b, number, 1));
     ir_end_loop(b);
 }

@@ -60,24 +60,20 @@ static texel wrap_texel(lowering *l, unsigned axis, ir_value first, uint32_t ahe
 /* In texels. */
 static ir_value coordinate(lowering *l, unsigned axis)
 {
-    ir *b = l->ir;
-    const il_instruction *instruction = l->instruction;
     ir_value value = source_float(l, 0, axis);
-    if (instruction->flags & IL_FLAG_NORMALIZED)
-        value = float_mul(l, value, ir_utof(b, IR_F32, texture_size(l, axis)));
-    ir_value offset = ir_f32(b, instruction->offset[axis] / 2.0);
-    if (instruction->opcode == IL_OP_FETCH4PO)
+    if (!(l->instruction->flags & IL_FLAG_NORMALIZED))
+        return value;
+    return float_mul(l, value, ir_utof(l->ir, IR_F32, texture_size(l, axis)));
+}
+
+static ir_value add_offset(lowering *l, unsigned axis, ir_value value)
+{
+    ir *b = l->ir;
+    ir_value offset = ir_f32(b, l->instruction->offset[axis] / 2.0);
+    if (l->instruction->opcode == IL_OP_FETCH4PO)
         offset =
             ir_fadd(b, offset, ir_stof(b, IR_F32, sign_extend_bits(b, source_word(l, 1, axis), 6)));
     return ir_equals(b, offset, 0) ? value : float_add(l, value, offset);
-}
-
-/* What nearly every kernel asks for. Above zero, truncating is rounding down. */
-static ir_value nearest_within_edges(lowering *l, unsigned axis, ir_value value)
-{
-    ir *b = l->ir;
-    ir_value whole = ir_ftou(b, IR_U32, ir_fmin_k(b, ir_fmax_k(b, value, 0), 0x1p31));
-    return ir_umin(b, whole, ir_sub_k(b, texture_size(l, axis), 1));
 }
 
 static ir_value zero_if_nan(ir *b, ir_value value)
@@ -96,11 +92,12 @@ static span locate(lowering *l, unsigned axis, bool filtered)
     kernel_wrap wrap = sampler_state(l)->wrap[axis];
     ir_value value = coordinate(l, axis);
     if (!filtered && wrap == KERNEL_WRAP_EDGE) {
-        found.texels[0].position = nearest_within_edges(l, axis, value);
+        found.texels[0].position =
+            nearest_texel(l, value, l->instruction->offset[axis], texture_size(l, axis));
         return found;
     }
 
-    value = zero_if_nan(b, value);
+    value = zero_if_nan(b, add_offset(l, axis, value));
     if (wrap == KERNEL_WRAP_HALF_BORDER || wrap == KERNEL_WRAP_MIRROR_HALF_BORDER) {
         ir_value size = ir_utof(b, IR_F32, texture_size(l, axis));
         ir_value lowest = wrap == KERNEL_WRAP_HALF_BORDER ? ir_f32(b, 0) : ir_fneg(b, size);

@@ -61,7 +61,11 @@ ir_value pixel_is_in_domain(lowering *l)
 ir_value pixel_coordinate(lowering *l, unsigned axis)
 {
     ir_value offset = pixel_in_domain(l, axis);
-    return ir_add(l->ir, offset, parameter(l, PARAMETER_DOMAIN_ORIGIN, 0, axis));
+    ir_value sum = ir_add(l->ir, offset, parameter(l, PARAMETER_DOMAIN_ORIGIN, 0, axis));
+    /* Only threads within the domain get here. */
+    if (!l->variant->vast)
+        l->ir->nodes.items[sum].largest = KERNEL_MODEST_EXTENT;
+    return sum;
 }
 
 static ir_value pixel_centre(ir *b, ir_value coordinate)

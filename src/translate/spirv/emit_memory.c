@@ -118,14 +118,43 @@ static spirv_id emit_dword_pointer(emitter *e, ir_access access, spirv_id index)
 }
 
 /* Drivers learn how memory is used from the decorations of a block's member. */
+static SpvDecoration use_of(const ir_node *node)
+{
+    return node->op == IR_LOAD_FIXED     ? SpvDecorationNonWritable
+           : ir_access_of(node).coherent ? SpvDecorationCoherent
+                                         : SpvDecorationMax;
+}
+
+/* A buffer has a variable for each type that it is read as. */
+static spirv_id emit_buffer_pointer(emitter *e, const ir_node *node, spirv_id type)
+{
+    spirv_module *m = &e->module;
+    ir_access access = ir_access_of(node);
+    uint64_t key = (uint64_t)type << 32 | access.descriptor;
+    spirv_id buffer = hash_map_get(&e->buffers, key);
+    if (!buffer) {
+        spirv_id block =
+            spirv_block_type(m, spirv_buffer_type(m, type, access.bytes), use_of(node));
+        buffer = spirv_variable(m, SpvStorageClassStorageBuffer, block, 0);
+        decorate(e, buffer, SpvDecorationDescriptorSet, 1);
+        decorate(e, buffer, SpvDecorationBinding, access.descriptor - 1U);
+        spirv_add(m, SECTION_DECORATIONS, SpvOpDecorate,
+                  WORDS(buffer,
+                        node->op == IR_LOAD_FIXED ? SpvDecorationRestrict : SpvDecorationAliased));
+        hash_map_set(&e->buffers, m->memory, key, buffer);
+    }
+    spirv_id member = spirv_u32(m, 0);
+    return emit_chain(e, SpvStorageClassStorageBuffer, type,
+                      WORDS(buffer, member, argument_id(e, node, 0)));
+}
+
 static spirv_id emit_device_pointer(emitter *e, const ir_node *node, spirv_id type)
 {
     spirv_module *m = &e->module;
+    if (ir_access_of(node).descriptor)
+        return emit_buffer_pointer(e, node, type);
     const SpvStorageClass storage = SpvStorageClassPhysicalStorageBuffer;
-    SpvDecoration use = node->op == IR_LOAD_FIXED     ? SpvDecorationNonWritable
-                        : ir_access_of(node).coherent ? SpvDecorationCoherent
-                                                      : SpvDecorationMax;
-    spirv_id pointer_type = spirv_pointer_type(m, storage, spirv_block_type(m, type, use));
+    spirv_id pointer_type = spirv_pointer_type(m, storage, spirv_block_type(m, type, use_of(node)));
     spirv_id block = spirv_value(m, SECTION_CODE, SpvOpConvertUToPtr, pointer_type,
                                  WORDS(argument_id(e, node, 0)));
     spirv_id member = spirv_u32(m, 0);

@@ -11,7 +11,7 @@ typedef struct emitter {
     spirv_id *ids; /* for each node */
 
     /* Variables, declared when first used. */
-    hash_map locals;
+    hash_map locals, buffers;
     spirv_id parameters, local_index, group_id, group_count, suspect, group_memory, immediates;
     spirv_id *arrays;
     spirv_id zeros[IR_TYPE_COUNT];

@@ -105,6 +105,17 @@ spirv_id spirv_array_type(spirv_module *m, spirv_id element, uint32_t length)
     return declare_type(m, SpvOpTypeArray, element, spirv_u32(m, length), 2);
 }
 
+spirv_id spirv_buffer_type(spirv_module *m, spirv_id element, uint32_t stride)
+{
+    spirv_id id;
+    if (declare(m, SpvOpTypeRuntimeArray, element, 0, &id)) {
+        spirv_add(m, SECTION_GLOBALS, SpvOpTypeRuntimeArray, WORDS(id, element));
+        spirv_add(m, SECTION_DECORATIONS, SpvOpDecorate,
+                  WORDS(id, SpvDecorationArrayStride, stride));
+    }
+    return id;
+}
+
 spirv_id spirv_block_type(spirv_module *m, spirv_id member, SpvDecoration decoration)
 {
     spirv_id id;

@@ -49,6 +49,8 @@ spirv_id spirv_integer_type(spirv_module *m, unsigned bits);
 spirv_id spirv_vector_type(spirv_module *m, unsigned lanes);
 spirv_id spirv_pointer_type(spirv_module *m, SpvStorageClass storage, spirv_id pointee);
 spirv_id spirv_array_type(spirv_module *m, spirv_id element, uint32_t length);
+/* An array as long as its buffer. */
+spirv_id spirv_buffer_type(spirv_module *m, spirv_id element, uint32_t stride);
 /* A block of one member, with one more decoration unless that is SpvDecorationMax. */
 spirv_id spirv_block_type(spirv_module *m, spirv_id member, SpvDecoration decoration);
 spirv_id spirv_u32(spirv_module *m, uint32_t value);
