@@ -435,11 +435,22 @@ static bool parse_directive(file_parser *parser, test_case_list *cases)
            directives[choice].parse(parser);
 }
 
+static const char *with_line_feeds(arena *memory, const char *text)
+{
+    char *copy = test_copy_text(memory, text, strlen(text));
+    for (char *at = copy; (at = strchr(at, '\r')); at++) {
+        if (at[1] != '\n')
+            *at = '\n';
+    }
+    return copy;
+}
+
 bool test_parse(arena *memory, const char *path, const char *text, test_case_list *cases)
 {
     static const char byte_order_mark[] = "\xef\xbb\xbf";
     if (!strncmp(text, byte_order_mark, strlen(byte_order_mark)))
         text += strlen(byte_order_mark);
+    text = with_line_feeds(memory, text);
     file_parser parser = {.scanner = {.memory = memory, .path = path, .line = 1}};
     for (uint32_t line = 1; *text;) {
         parser.scanner.line = line;

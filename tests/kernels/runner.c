@@ -152,11 +152,13 @@ static void malformed_files_are_refused(void **state)
     }
 }
 
-static void files_may_come_from_windows(void **state)
+static void lines_may_end_in_any_way(void **state)
 {
     (void)state;
     check_verdict("\xef\xbb\xbf# note\r\ntest t\r\n\r\ntable\tinot r0, r1 \r\n\t0 -> -1\r\n",
                   TEST_BACKEND_INTERPRETER, TEST_MATH_EXACT, TEST_PASSED);
+    check_verdict("test t\rtable inot r0, r1\r 0 -> -1\r", TEST_BACKEND_INTERPRETER,
+                  TEST_MATH_EXACT, TEST_PASSED);
 }
 
 static void print_case(const test_case *test, char *text, size_t size)
@@ -187,7 +189,7 @@ int main(void)
         cmocka_unit_test(both_back_ends_report_what_is_wrong),
         cmocka_unit_test(only_vulkan_is_excused),
         cmocka_unit_test(malformed_files_are_refused),
-        cmocka_unit_test(files_may_come_from_windows),
+        cmocka_unit_test(lines_may_end_in_any_way),
         cmocka_unit_test(printed_cases_read_back),
     };
     return cmocka_run_group_tests(tests, NULL, free_memory);
