@@ -73,8 +73,8 @@ static bool flushes_double_denormals(test_math math)
         .format = TEST_WORDS_FORMAT,
         .width = 1,
         .global = true,
-        .data = {&(test_span){.values = {&smallest, 1, 1}}, 1},
-        .expected = {&(test_span){.values = {&zero, 1, 1}}, 1},
+        .data = {&(test_span){.values = {&smallest, 1, 1}}, 1, 1},
+        .expected = {&(test_span){.values = {&zero, 1, 1}}, 1, 1},
     };
     test_launch launch = {.compute = true, .group_size = {1, 1, 1}, .group_count = {1, 1, 1}};
     test_case probe = {

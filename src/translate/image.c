@@ -169,8 +169,10 @@ bool image_is_one(const void *bytes, size_t size)
 
 static bool check_magic(const void *bytes, size_t size)
 {
-    if (!bytes)
-        return error_set("the image is null: it comes from calclLink or calImageRead");
+    if (!bytes) {
+        error_set("the image is null: it comes from calclLink or calImageRead");
+        return false;
+    }
     if (memcmp(bytes, magic, MIN(size, sizeof magic)) != 0)
         return error_set("this is not an image, or one that has been freed: an image comes from "
                          "calclLink, and its bytes from calclImageWrite");
