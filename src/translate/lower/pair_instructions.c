@@ -77,14 +77,36 @@ static ir_value negate_if(ir *b, ir_value negative, ir_value x)
     return ir_select(b, negative, ir_sub(b, ir_constant(b, IR_U64, 0), x), x);
 }
 
-/* Through magnitudes, since SPIR-V leaves overflow and negative remainders undefined. */
-static ir_value divide(ir *b, ir_op op, bool is_signed, ir_value x, ir_value y)
+/* A software driver is as wide as this process. 32-bit lavapipe crashes on a 64-bit division, for
+ * want of a helper function, and folds constant doubles on the x87, which rounds twice. */
+static bool is_32_bit_software(const lowering *l)
 {
+    return sizeof(void *) == 4 && l->device->software;
+}
+
+static ir_value long_division(ir *b, ir_op op, ir_value remainder, ir_value divisor)
+{
+    ir_value quotient = ir_constant(b, IR_U64, 0);
+    for (unsigned bit = 64; bit-- > 0;) {
+        ir_value too_small = ir_ult(b, ir_ushr_k(b, remainder, bit), divisor);
+        remainder =
+            ir_select(b, too_small, remainder, ir_sub(b, remainder, ir_shl_k(b, divisor, bit)));
+        quotient = ir_select(b, too_small, quotient, ir_or_k(b, quotient, (uint64_t)1 << bit));
+    }
+    return op == IR_UDIV ? quotient : remainder;
+}
+
+/* Through magnitudes, since SPIR-V leaves overflow and negative remainders undefined. */
+static ir_value divide(lowering *l, ir_op op, bool is_signed, ir_value x, ir_value y)
+{
+    ir *b = l->ir;
     ir_value zero = ir_constant(b, IR_U64, 0);
     ir_value x_negative = ir_slt(b, is_signed ? x : zero, zero);
     ir_value y_negative = ir_slt(b, is_signed ? y : zero, zero);
     ir_value divisor = ir_umax_k(b, negate_if(b, y_negative, y), 1);
-    ir_value value = ir_apply(b, op, IR_U64, negate_if(b, x_negative, x), divisor, 0);
+    ir_value dividend = negate_if(b, x_negative, x);
+    ir_value value = is_32_bit_software(l) ? long_division(b, op, dividend, divisor)
+                                           : ir_apply(b, op, IR_U64, dividend, divisor, 0);
     value = negate_if(b, x_negative, op == IR_UDIV ? negate_if(b, y_negative, value) : value);
     return ir_select(b, ir_eq_k(b, y, 0), ir_constant(b, IR_U64, UINT64_MAX), value);
 }
@@ -94,18 +116,19 @@ static ir_value shift(ir *b, ir_op op, ir_value x, ir_value count)
     return ir_apply(b, op, IR_U64, x, ir_resize(b, IR_U64, ir_and_k(b, count, 63)), 0);
 }
 
-static ir_value lower_long(ir *b, il_opcode opcode, ir_value x, ir_value y)
+static ir_value lower_long(lowering *l, il_opcode opcode, ir_value x, ir_value y)
 {
+    ir *b = l->ir;
     switch (opcode) {
     case IL_OP_I64NEGATE: return negate_if(b, always(b), x);
     case IL_OP_I64ADD: return ir_add(b, x, y);
     case IL_OP_I64SUB: return ir_sub(b, x, y);
     case IL_OP_I64MUL:
     case IL_OP_U64MUL: return ir_mul(b, x, y);
-    case IL_OP_I64DIV: return divide(b, IR_UDIV, true, x, y);
-    case IL_OP_U64DIV: return divide(b, IR_UDIV, false, x, y);
-    case IL_OP_I64MOD: return divide(b, IR_UMOD, true, x, y);
-    case IL_OP_U64MOD: return divide(b, IR_UMOD, false, x, y);
+    case IL_OP_I64DIV: return divide(l, IR_UDIV, true, x, y);
+    case IL_OP_U64DIV: return divide(l, IR_UDIV, false, x, y);
+    case IL_OP_I64MOD: return divide(l, IR_UMOD, true, x, y);
+    case IL_OP_U64MOD: return divide(l, IR_UMOD, false, x, y);
     case IL_OP_I64MIN: return ir_smin(b, x, y);
     case IL_OP_I64MAX: return ir_smax(b, x, y);
     case IL_OP_U64MIN: return ir_umin(b, x, y);
@@ -159,6 +182,17 @@ static vector lower_move(lowering *l)
     return repeated(words[0], words[1]);
 }
 
+/* Adds a zero that the driver cannot see through. */
+static ir_value hide_from_folding(lowering *l, ir_value x)
+{
+    ir *b = l->ir;
+    if (!is_32_bit_software(l) || ir_type_of(b, x) != IR_F64)
+        return x;
+    ir_value zero = ir_ushr_k(b, parameter(l, PARAMETER_SIMD_COUNT, 0, 0), 31);
+    ir_value low = ir_or(b, ir_part(b, x, 0), zero);
+    return ir_join(b, IR_F64, low, ir_part(b, x, 1));
+}
+
 vector lower_pair(lowering *l)
 {
     il_opcode opcode = l->instruction->opcode;
@@ -166,10 +200,10 @@ vector lower_pair(lowering *l)
         return lower_move(l);
     ir_value in[3] = {0};
     for (unsigned i = 0; i < il_source_count(opcode); i++)
-        in[i] = source_pair(l, i);
+        in[i] = hide_from_folding(l, source_pair(l, i));
     if (opcode == IL_OP_DFREXP)
         return split_exponent(l->ir, in[0]);
     return finish_pair(l, il_source_type(opcode, 0) == IL_TYPE_LONG
-                              ? lower_long(l->ir, opcode, in[0], in[1])
+                              ? lower_long(l, opcode, in[0], in[1])
                               : lower_double(l, in[0], in[1], in[2]));
 }

@@ -193,11 +193,13 @@ static ir_value measure_buffer(lowering *l)
     uint32_t binding = l->instruction->target;
     if (l->instruction->addressing >= IL_ADDRESS_TYPED_1D)
         return texture_size(l, 0);
-    ir_value size =
-        ir_mul_k(b, ir_resize(b, IR_U64, parameter(l, PARAMETER_SLOTS, binding, 0)), 16);
-    if (l->instruction->addressing == IL_ADDRESS_STRUCTURED)
-        size = ir_udiv_k(b, size, l->program->bindings.items[binding].stride);
-    return ir_part(b, size, 0);
+    ir_value slots = parameter(l, PARAMETER_SLOTS, binding, 0);
+    if (l->instruction->addressing != IL_ADDRESS_STRUCTURED)
+        return ir_mul_k(b, slots, 16);
+    /* slots * 16 / stride, without the 64-bit division that 32-bit lavapipe lacks. */
+    uint32_t stride = l->program->bindings.items[binding].stride;
+    ir_value rest = ir_udiv_k(b, ir_mul_k(b, ir_umod_k(b, slots, stride), 16), stride);
+    return ir_add(b, ir_mul_k(b, ir_udiv_k(b, slots, stride), 16), rest);
 }
 
 vector lower_texture(lowering *l)
