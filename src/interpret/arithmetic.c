@@ -1,5 +1,6 @@
 #include "interpret/arithmetic.h"
 
+#include "base/maths.h"
 #include "interpret/exact.h"
 
 #include <float.h>
@@ -129,11 +130,11 @@ uint32_t arithmetic_lane(const il_instruction *instruction, const il_vector *in,
     case IL_OP_LN: return guard_zero(instruction, x, -FLT_MAX, log(x));
     case IL_OP_POW: return power(x, y);
     case IL_OP_SIN:
-    case IL_OP_SIN_VEC: return exact_round(sin(x));
+    case IL_OP_SIN_VEC: return exact_round(sin(maths_angle((float)x)));
     case IL_OP_COS:
-    case IL_OP_COS_VEC: return exact_round(cos(x));
+    case IL_OP_COS_VEC: return exact_round(cos(maths_angle((float)x)));
     case IL_OP_TAN:
-    case IL_OP_TAN_VEC: return exact_round(tan(x));
+    case IL_OP_TAN_VEC: return exact_round(tan(maths_angle((float)x)));
     case IL_OP_ASIN: return exact_round(asin(x));
     case IL_OP_ACOS: return exact_round(acos(x));
     case IL_OP_ATAN: return exact_round(atan(x));
@@ -245,7 +246,9 @@ static il_vector compute_across_lanes(const il_instruction *instruction, const i
     bool ieee = instruction->flags & IL_FLAG_IEEE;
     double w = exact_value(in[0].lanes[3]);
     switch (instruction->opcode) {
-    case IL_OP_SINCOS: return (il_vector){{exact_round(cos(w)), exact_round(sin(w))}};
+    case IL_OP_SINCOS:
+        return (il_vector){
+            {exact_round(cos(maths_angle((float)w))), exact_round(sin(maths_angle((float)w)))}};
     case IL_OP_EXPP: return exponential_parts(w);
     case IL_OP_LOGP: return logarithm_parts(instruction, w);
     case IL_OP_DP2: return vector_broadcast(dot(in[0], in[1], 2, ieee));

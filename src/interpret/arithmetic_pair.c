@@ -1,4 +1,6 @@
 #include "interpret/arithmetic.h"
+
+#include "base/maths.h"
 #include "interpret/exact.h"
 
 #include <float.h>
@@ -84,7 +86,7 @@ il_vector arithmetic_pair(const il_instruction *instruction, const il_vector *in
     case IL_OP_DMOVC: return vector_from_pair(vector_pair(in[0].lanes[0] ? in[1] : in[2]));
     case IL_OP_DADD: return from_double(a + b);
     case IL_OP_DMUL: return from_double(a * b);
-    case IL_OP_DMAD: return from_double(fma(a, b, double_from_bits(vector_pair(in[2]))));
+    case IL_OP_DMAD: return from_double(maths_fma(a, b, double_from_bits(vector_pair(in[2]))));
     case IL_OP_DDIV: return from_double(a / b);
     case IL_OP_DRCP: return reciprocal(instruction, a);
     case IL_OP_DRSQ: return reciprocal(instruction, sqrt(a));
