@@ -17,7 +17,7 @@ static bool lay_out(gpu_layout *layout, const api_device *device, CALuint width,
     uint64_t limit = device->adapter->max_resource_bytes;
     if (pitch > UINT32_MAX || pitch * height > limit / formats[format].size)
         return error_set("%u x %u elements of %u bytes are more than this device's limit of "
-                         "%" PRIu64 " MiB for one resource: split the data",
+                         "%" PRIu64 " MiB for one resource: split the data" ERROR_ADDRESS_SPACE,
                          width, height, formats[format].size, limit >> 20);
     *layout = (gpu_layout){
         .width = width, .height = height, .pitch = (uint32_t)pitch, .format = (uint8_t)format};

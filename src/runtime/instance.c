@@ -26,9 +26,14 @@ bool vulkan_check(VkResult result, const char *action)
     switch (result) {
     case VK_SUCCESS: return true;
     case VK_ERROR_OUT_OF_HOST_MEMORY:
-        return error_set("cannot %s: out of host memory. Free some resources", action);
+        return error_set("cannot %s: out of host memory. Free some resources" ERROR_ADDRESS_SPACE,
+                         action);
     case VK_ERROR_OUT_OF_DEVICE_MEMORY:
-        return error_set("cannot %s: out of device memory. Free some resources", action);
+        return error_set("cannot %s: out of device memory. Free some resources" ERROR_ADDRESS_SPACE,
+                         action);
+    case VK_ERROR_MEMORY_MAP_FAILED:
+        return error_set("cannot %s: out of addresses. Free some resources" ERROR_ADDRESS_SPACE,
+                         action);
     case VK_ERROR_DEVICE_LOST: return error_set("cannot %s: the device was lost", action);
     default: return error_set("cannot %s: the Vulkan driver returned VkResult %d", action, result);
     }

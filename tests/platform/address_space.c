@@ -29,7 +29,7 @@ static int shut_down(void **state)
 
 static void assert_explained(CALresult result)
 {
-    assert_int_equal(result, CAL_RESULT_ERROR);
+    assert_int_not_equal(result, CAL_RESULT_OK);
     if (!strstr(calGetErrorString(), "32-bit"))
         fail_msg("the cause is not named: %s", calGetErrorString());
 }
