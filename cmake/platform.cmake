@@ -10,6 +10,8 @@ else()
   set(CALVK_SDK_LIBDIR lib/x86)
   # The x87 would round twice, and MSVC's and old GCCs' programs align the stack to only 4 bytes.
   add_compile_options(-msse2 -mfpmath=sse -mstackrealign)
+  # Short of registers, GCC suspects variables that nothing reads after a longjmp.
+  add_compile_options($<$<C_COMPILER_ID:GNU>:-Wno-clobbered>)
   add_compile_definitions(_FILE_OFFSET_BITS=64)
 endif()
 
@@ -19,4 +21,7 @@ if(WIN32)
   add_compile_options(-Wno-float-conversion)
   # MinGW's own libraries go inside, so that only the system's DLLs are needed.
   add_link_options(-static)
+  if(CMAKE_SIZEOF_VOID_P EQUAL 4)
+    add_link_options(LINKER:--large-address-aware)
+  endif()
 endif()

@@ -19,7 +19,8 @@ foreach(example ${examples})
 endforeach()
 target_link_libraries(example_denoise PRIVATE calvk_stb_image_write)
 
-if(NOT CMAKE_CROSSCOMPILING)
+# It needs a cJSON for the same platform.
+if(NOT CMAKE_CROSSCOMPILING AND CMAKE_SIZEOF_VOID_P EQUAL 8)
   add_subdirectory(plain_vulkan)
 endif()
 

@@ -18,11 +18,17 @@ bool process_program_path(char path[FILE_PATH_SIZE])
     return true;
 }
 
-/* Programs inherit this setting. Unlike PATH it outranks the system's folder, which may still hold
- * AMD's libraries. */
+/* On Windows, programs inherit the DLL directory, which outranks the system's folder and any of
+ * AMD's libraries in it. Under Wine they inherit only PATH. */
 bool process_prefer_libraries(const char *folder)
 {
-    return SetDllDirectoryA(folder) || error_set("cannot put %s on the library path", folder);
+    const char *others = getenv("PATH");
+    char *list;
+    if (asprintf(&list, "%s;%s", folder, others ? others : "") < 0)
+        return error_set("out of memory");
+    bool is_set = SetDllDirectoryA(folder) && process_set_variable("PATH", list);
+    free(list);
+    return is_set || error_set("cannot put %s on the library path", folder);
 }
 
 unsigned process_program_bits(const char *program)
