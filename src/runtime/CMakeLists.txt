@@ -1,9 +1,13 @@
-set(probe ${PROJECT_SOURCE_DIR}/shaders/runtime/probe.comp)
-foreach(bits 32 64)
-  add_custom_command(OUTPUT probe_${bits}.h DEPENDS ${probe}
-    COMMAND ${GLSLANG} --quiet --target-env vulkan1.2 -DBITS=${bits} --vn probe_${bits}
-      -o probe_${bits}.h ${probe})
-endforeach()
+# Compiles shaders/runtime/SOURCE into NAME.h, as an array of that name.
+function(add_runtime_shader name source)
+  set(path ${PROJECT_SOURCE_DIR}/shaders/runtime/${source})
+  add_custom_command(OUTPUT ${name}.h DEPENDS ${path}
+    COMMAND ${GLSLANG} --quiet --target-env vulkan1.2 ${ARGN} --vn ${name} -o ${name}.h ${path})
+endfunction()
+
+add_runtime_shader(copy_spirv copy.comp)
+add_runtime_shader(probe_32 probe.comp -DBITS=32)
+add_runtime_shader(probe_64 probe.comp -DBITS=64)
 
 # The disk cache trusts only what the same translator wrote.
 file(GLOB_RECURSE translator CONFIGURE_DEPENDS ../translate/*.[ch] ../translate/*.def ../base/*.h)
@@ -12,6 +16,6 @@ add_custom_command(OUTPUT build_identity.h DEPENDS ${translator} identity.cmake 
   COMMAND ${CMAKE_COMMAND} "-Dfiles=${translator}" -P ${CMAKE_CURRENT_SOURCE_DIR}/identity.cmake)
 
 file(GLOB sources CONFIGURE_DEPENDS *.c)
-add_library(calvk_runtime STATIC ${sources} probe_32.h probe_64.h build_identity.h)
+add_library(calvk_runtime STATIC ${sources} copy_spirv.h probe_32.h probe_64.h build_identity.h)
 target_include_directories(calvk_runtime SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(calvk_runtime PUBLIC calvk_translate PRIVATE calvk_volk)

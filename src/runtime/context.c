@@ -27,6 +27,8 @@ void gpu_context_destroy(gpu_context *context)
 {
     for (uint32_t i = 0; i < context->lane_count; i++)
         stream_release(context->lanes[i]);
+    if (context->relay)
+        gpu_resource_free(context->relay);
     for (int i = 0; i < CHIP_MEMORIES; i++) {
         if (context->chip[i])
             resource_release(context->chip[i]);

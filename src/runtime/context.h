@@ -32,6 +32,9 @@ struct gpu_context {
     uint32_t lane_count;
     _Atomic gpu_event last_event;
 
+    mutex relay_lock;    /* taken before the other */
+    gpu_resource *relay; /* the host memory of the last copy from another device */
+
     mutex lock; /* held while issuing, for all below; a poll never takes it */
     gpu_span_handler *handler;
     void *user;

@@ -2,11 +2,22 @@
 #include "base/error.h"
 #include "runtime/context.h"
 
+#include <copy_spirv.h>
+
 enum {
     /* A smaller copy is over sooner than another queue can be woken for it. */
     TRANSFER_QUEUE_BYTES = 256 << 10,
     REGIONS_AT_ONCE = 128,
+    /* A smaller copy would gain too little to repay compiling the kernel. */
+    KERNEL_COPY_BYTES = 4 << 20,
+    COPY_GROUP_THREADS = 256,
+    COPY_DISPATCH_BYTES = 128 << 20, /* within the least that Vulkan allows a dispatch */
 };
+
+typedef struct copy_parameters {
+    uint64_t source, destination;
+    uint32_t count, unused;
+} copy_parameters;
 
 static uint64_t pitch_bytes(const gpu_layout *layout)
 {
@@ -40,6 +51,43 @@ static void record_copy(stream *self, const gpu_resource *source, const gpu_reso
     }
 }
 
+/* Returns VK_NULL_HANDLE for a copy that is left to the driver. */
+static VkPipeline copy_kernel_for(gpu_device *device, const gpu_resource *source,
+                                  const gpu_resource *destination)
+{
+    if (device->adapter->facts.features.software || !source->local || !destination->local ||
+        contiguous_bytes(&source->layout, &destination->layout) < KERNEL_COPY_BYTES ||
+        pitch_bytes(&source->layout) % 16 || device->lost)
+        return VK_NULL_HANDLE;
+    mutex_lock(&device->copy_lock);
+    if (!device->copy_kernel)
+        pipeline_create(device, copy_spirv, sizeof copy_spirv, VK_NULL_HANDLE,
+                        &device->copy_kernel);
+    VkPipeline kernel = device->copy_kernel;
+    mutex_unlock(&device->copy_lock);
+    return kernel;
+}
+
+static void record_kernel_copy(stream *self, VkPipeline kernel, const gpu_resource *source,
+                               const gpu_resource *destination)
+{
+    gpu_device *device = self->device;
+    VkCommandBuffer commands = self->recording->commands;
+    uint64_t size = contiguous_bytes(&source->layout, &destination->layout);
+    stream_bind(self, kernel);
+    for (uint64_t done = 0; done < size; done += COPY_DISPATCH_BYTES) {
+        const copy_parameters part = {
+            .source = source->placements[0].range.address + done,
+            .destination = destination->placements[0].range.address + done,
+            .count = (uint32_t)(MIN(size - done, COPY_DISPATCH_BYTES) / 16),
+        };
+        device->vk.vkCmdPushConstants(commands, device->pipeline_layout,
+                                      VK_SHADER_STAGE_COMPUTE_BIT, 0, sizeof part, &part);
+        device->vk.vkCmdDispatch(commands, (uint32_t)divide_up(part.count, COPY_GROUP_THREADS), 1,
+                                 1);
+    }
+}
+
 static bool check_unmapped(const gpu_resource *resource, const char *role)
 {
     return !resource->local || !resource->mapped ||
@@ -55,13 +103,16 @@ static bool issue_copy(stream *self, const ticket *issue, gpu_resource *source,
     copy.access_count = accesses_add(
         accesses, 1,
         (resource_access){destination, ACCESS_WRITE | (replaces ? ACCESS_REPLACE : 0)});
+    VkPipeline kernel = copy_kernel_for(self->device, source, destination);
     stream_throttle(self);
     accesses_lock(accesses, copy.access_count);
     bool issued = check_unmapped(source, "source") && check_unmapped(destination, "destination") &&
                   accesses_refresh(self, accesses, copy.access_count) &&
                   stream_begin(self, issue, accesses, copy.access_count);
     if (issued) {
-        if (source != destination)
+        if (source != destination && kernel)
+            record_kernel_copy(self, kernel, source, destination);
+        else if (source != destination)
             record_copy(self, source, destination);
         stream_end(self, &copy, accesses);
     }
@@ -83,19 +134,33 @@ static bool copy_within_device(gpu_context *context, gpu_resource *source,
                        event);
 }
 
-/* Both devices reach the host memory between them. */
+/* Host memory that both devices reach. Pinning it takes longer than the copy, so it is kept. */
+static bool provide_relay(gpu_context *context, gpu_device *other, gpu_layout layout)
+{
+    gpu_resource *relay = context->relay;
+    layout.tiled = false;
+    if (relay && resource_on(relay, other) && !relay->failure &&
+        relay->size >= pitch_bytes(&layout) * layout.height) {
+        relay->layout = layout;
+        return true;
+    }
+    if (relay)
+        gpu_resource_free(relay);
+    gpu_device *devices[] = {context->device, other};
+    context->relay = gpu_resource_create_remote(devices, COUNT_OF(devices), &layout);
+    return context->relay != NULL;
+}
+
 static bool copy_between_devices(gpu_context *context, gpu_resource *source,
                                  gpu_resource *destination, gpu_event *event)
 {
-    gpu_device *devices[] = {context->device, source->placements[0].device};
-    gpu_layout layout = source->layout;
-    layout.tiled = false;
-    gpu_resource *between = gpu_resource_create_remote(devices, COUNT_OF(devices), &layout);
-    if (!between)
-        return false;
-    bool issued = issue_copy(devices[1]->services[LANE_DOWNLOAD], &(ticket){0}, source, between) &&
-                  copy_within_device(context, between, destination, event);
-    gpu_resource_free(between);
+    gpu_device *other = source->placements[0].device;
+    mutex_lock(&context->relay_lock);
+    bool issued =
+        provide_relay(context, other, source->layout) &&
+        issue_copy(other->services[LANE_DOWNLOAD], &(ticket){0}, source, context->relay) &&
+        copy_within_device(context, context->relay, destination, event);
+    mutex_unlock(&context->relay_lock);
     return issued;
 }
 

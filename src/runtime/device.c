@@ -189,6 +189,7 @@ void device_release(gpu_device *device)
         stream_destroy(each);
     }
     memory_trim(device);
+    device->vk.vkDestroyPipeline(device->handle, device->copy_kernel, NULL);
     device->vk.vkDestroyPipelineLayout(device->handle, device->pipeline_layout, NULL);
     device->vk.vkDestroyDescriptorSetLayout(device->handle, device->set_layout, NULL);
     device->vk.vkDestroyDescriptorSetLayout(device->handle, device->buffer_layout, NULL);

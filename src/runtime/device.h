@@ -1,7 +1,7 @@
 /* An open Vulkan device.
  *
- * Locks are taken in this order: a context's, resources' by address, one stream's, and last any one
- * of a queue's, a pool's or the device's own. */
+ * Locks are taken in this order: a context's two, resources' by address, one stream's, and last any
+ * one of a queue's, a pool's or the device's own. */
 #pragma once
 
 #include "runtime/adapter.h"
@@ -54,6 +54,9 @@ struct gpu_device {
 
     mutex lock; /* for the modules, and for which streams are taken */
     gpu_module *modules;
+
+    mutex copy_lock;
+    VkPipeline copy_kernel; /* compiled for the first copy that needs it */
 
     mutex clock_lock;
     clock_pair clock; /* zero until something is timed */

@@ -74,15 +74,6 @@ static bool pass_parameters(stream *self, launch_draft *draft, const kernel_shad
     return true;
 }
 
-static void bind_pipeline(stream *self, VkPipeline handle)
-{
-    batch *recording = self->recording;
-    if (recording->pipeline != handle)
-        self->device->vk.vkCmdBindPipeline(recording->commands, VK_PIPELINE_BIND_POINT_COMPUTE,
-                                           handle);
-    recording->pipeline = handle;
-}
-
 static bool dispatch_box(stream *self, launch_draft *draft, const pipeline *kernel,
                          const uint32_t first[3], const uint32_t size[3])
 {
@@ -95,11 +86,11 @@ static bool dispatch_box(stream *self, launch_draft *draft, const pipeline *kern
     draft->launch.redo_size = redo_size.memory;
     if (!pass_parameters(self, draft, &kernel->shader, first))
         return false;
-    bind_pipeline(self, kernel->handle);
+    stream_bind(self, kernel->handle);
     vk->vkCmdDispatch(commands, size[0], size[1], size[2]);
     if (kernel->redo) {
         stream_barrier_indirect(self);
-        bind_pipeline(self, kernel->redo);
+        stream_bind(self, kernel->redo);
         vk->vkCmdDispatchIndirect(commands, redo_size.buffer, redo_size.buffer_offset);
     }
     return true;

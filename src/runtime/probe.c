@@ -34,7 +34,7 @@ static bool run(gpu_device *device, VkPipeline kernel, gpu_resource *memory, ker
     if (!stream_begin(service, &launch.ticket, &access, 1))
         return false;
     VkCommandBuffer commands = service->recording->commands;
-    device->vk.vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, kernel);
+    stream_bind(service, kernel);
     device->vk.vkCmdPushConstants(commands, device->pipeline_layout, VK_SHADER_STAGE_COMPUTE_BIT, 0,
                                   sizeof(uint64_t), &memory->placements[0].range.address);
     device->vk.vkCmdDispatch(commands, 1, 1, 1);

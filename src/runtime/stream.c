@@ -167,6 +167,15 @@ void stream_barrier_indirect(stream *self)
     record_barrier(self, VK_PIPELINE_STAGE_DRAW_INDIRECT_BIT, VK_ACCESS_INDIRECT_COMMAND_READ_BIT);
 }
 
+void stream_bind(stream *self, VkPipeline handle)
+{
+    batch *recording = self->recording;
+    if (recording->pipeline != handle)
+        self->device->vk.vkCmdBindPipeline(recording->commands, VK_PIPELINE_BIND_POINT_COMPUTE,
+                                           handle);
+    recording->pipeline = handle;
+}
+
 static VkResult submit_commands(stream *self, const batch *closed)
 {
     /* One submission's wait holds back those after it too, so each wait goes in one of its own,

@@ -112,6 +112,8 @@ void stream_end(stream *self, const operation *recorded, const resource_access *
 void stream_cancel(stream *self);
 /* Queues an operation with no commands. */
 bool stream_mark(stream *self, const ticket *issue);
+/* The stream is locked. */
+void stream_bind(stream *self, VkPipeline handle);
 /* Orders what is recorded next after all that has been. The stream is locked. */
 void stream_barrier(stream *self);
 /* The same, before an indirect dispatch. */
