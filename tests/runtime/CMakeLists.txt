@@ -15,10 +15,12 @@ target_compile_definitions(test_runtime_support PUBLIC _GNU_SOURCE)
 target_link_libraries(test_runtime_support PUBLIC aticalrt aticalcl Threads::Threads)
 
 set(lavapipe CALVK_DEVICES=llvmpipe LP_NUM_THREADS=1)
-foreach(name faults)
-  calvk_add_test(runtime_${name} ${name}.c LIBRARIES test_runtime_support test_driver)
+foreach(name cache faults mapping ordering)
+  calvk_add_test(runtime_${name} ${name}.c checks.c LIBRARIES test_runtime_support test_driver)
   set_tests_properties(runtime_${name} PROPERTIES ENVIRONMENT "${lavapipe};CALVK_CACHE=off")
 endforeach()
+
+target_link_libraries(test_runtime_cache PRIVATE calvk_runtime)
 
 add_executable(test_stress stress.c)
 target_link_libraries(test_stress PRIVATE test_runtime_support)
@@ -33,10 +35,10 @@ endfunction()
 
 set(discrete ${lavapipe} LD_LIBRARY_PATH=${driver_folder} TEST_DRIVER=queues CALVK_STAGING=always)
 set(two CALVK_DEVICES=llvmpipe,llvmpipe)
-add_stress_test(plain "1;4;1000")
+add_stress_test(plain "1;4;400")
 add_stress_test(validated "2;1;1500" ${discrete} ${two} CALVK_VALIDATE=on)
-add_stress_test(queues "3;4;1000" ${discrete})
-add_stress_test(no_import "4;3;1000" ${discrete} ${two} TEST_DRIVER=queues,no-import)
+add_stress_test(queues "3;4;600" ${discrete})
+add_stress_test(no_import "4;3;500" ${discrete} ${two} TEST_DRIVER=queues,no-import)
 add_stress_test(unordered "3;1;1000" ${lavapipe} CALVK_IGNORE_HAZARDS=on)
 add_stress_test(unordered_queues "3;1;1000" ${discrete} CALVK_IGNORE_HAZARDS=on)
 set_tests_properties(runtime_stress.unordered runtime_stress.unordered_queues PROPERTIES

@@ -40,9 +40,17 @@ SPECIAL_CALLS(DECLARE)
 #undef DESTROY
 
 static VkDevice lost_device;
+static bool has_exited;
+
+static void exit_driver(void)
+{
+    has_exited = true;
+}
 
 static bool is_due(const char *call)
 {
+    if (has_exited)
+        abort();
     if (driver.calls_until_failure <= 0 || driver.calls_until_failure-- > 1)
         return false;
     driver.calls_until_failure = driver.keeps_failing;
@@ -75,6 +83,13 @@ static VkResult tally(VkResult result, int objects)
     return result;
 }
 
+static void forget(int objects)
+{
+    if (has_exited)
+        abort();
+    driver.objects -= objects;
+}
+
 #define FORWARD(name, objects, arguments) \
     (runs_out(#name) ? VK_ERROR_OUT_OF_HOST_MEMORY : tally(real_##name arguments, objects))
 #define FALLIBLE(name, objects, parameters, arguments) \
@@ -85,7 +100,7 @@ static VkResult tally(VkResult result, int objects)
 #define DESTROY(name, type)                                                             \
     static void my_##name(VkDevice device, type object, const VkAllocationCallbacks *a) \
     {                                                                                   \
-        driver.objects -= object != VK_NULL_HANDLE;                                     \
+        forget(object != VK_NULL_HANDLE);                                               \
         real_##name(device, object, a);                                                 \
     }
 #include "driver_calls.def"
@@ -97,12 +112,15 @@ static VkDevice last_device; /* faults are injected with one device open */
 static VkResult my_vkCreateInstance(const VkInstanceCreateInfo *info,
                                     const VkAllocationCallbacks *a, VkInstance *out)
 {
-    return FORWARD(vkCreateInstance, 1, (info, a, out));
+    VkResult result = FORWARD(vkCreateInstance, 1, (info, a, out));
+    if (driver.is_hardware)
+        atexit(exit_driver);
+    return result;
 }
 
 static void my_vkDestroyInstance(VkInstance instance, const VkAllocationCallbacks *a)
 {
-    driver.objects--;
+    forget(1);
     real_vkDestroyInstance(instance, a);
 }
 
@@ -131,6 +149,8 @@ static void my_vkGetPhysicalDeviceProperties(VkPhysicalDevice device,
                                              VkPhysicalDeviceProperties *out)
 {
     real_vkGetPhysicalDeviceProperties(device, out);
+    if (driver.is_hardware)
+        out->deviceType = VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU;
     for (int axis = 0; driver.max_group_count && axis < 3; axis++)
         out->limits.maxComputeWorkGroupCount[axis] = driver.max_group_count;
 }
@@ -163,7 +183,7 @@ static VkResult my_vkCreateDevice(VkPhysicalDevice device, const VkDeviceCreateI
 
 static void my_vkDestroyDevice(VkDevice device, const VkAllocationCallbacks *a)
 {
-    driver.objects--;
+    forget(1);
     if (lost_device == device)
         lost_device = VK_NULL_HANDLE;
     fake_queues_forget(device);

@@ -13,7 +13,8 @@ typedef struct test_driver {
     /* Two compute queues and two transfer queues. Work is held back until something waits for it,
      * so that a dependency without a semaphore runs in the wrong order. */
     bool has_queues;
-    bool holds_work; /* asking whether held work is done never starts it */
+    bool holds_work;  /* asking whether held work is done never starts it */
+    bool is_hardware; /* and aborts if it is called after its exit handler, as a GPU's driver may */
     bool lacks_import, lacks_addresses;
     uint32_t max_group_count; /* on each axis, unless 0 */
 

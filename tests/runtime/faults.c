@@ -1,14 +1,7 @@
 /* Runs one job again and again, and makes a later Vulkan call fail each time. */
-#include "driver.h"
-#include "support.h"
+#include "checks.h"
 
 #include <cal_ext_counter.h>
-#include <setjmp.h>
-#include <stdarg.h>
-#include <stdlib.h>
-#include <string.h>
-
-#include <cmocka.h>
 
 /* Constants that are indexed go through the upload ring. */
 static const char gather_source[] =
@@ -122,9 +115,8 @@ static job *start_job(void)
     return &work;
 }
 
-static void out_of_memory_leaves_everything_usable(void **state)
+TEST(out_of_memory_leaves_everything_usable)
 {
-    (void)state;
     job *work = start_job();
     int call = 1, refusals = 0;
     for (;; call++) {
@@ -148,9 +140,8 @@ static void out_of_memory_leaves_everything_usable(void **state)
     assert_true(refusals > 40);
 }
 
-static void memory_that_stays_short_hangs_nothing(void **state)
+TEST(memory_that_stays_short_hangs_nothing)
 {
-    (void)state;
     job *work = start_job();
     assert_true(run(work, 1));
     driver.keeps_failing = true;
@@ -167,9 +158,8 @@ static void expect_lost(bool succeeded)
     expect_reason("device was lost");
 }
 
-static void a_lost_device_fails_every_call(void **state)
+TEST(a_lost_device_fails_every_call)
 {
-    (void)state;
     job *work = start_job();
     driver.loses_device = true;
     int call = 1;
@@ -201,9 +191,8 @@ static void a_lost_device_fails_every_call(void **state)
     assert_true(call > 10);
 }
 
-static void starting_survives_each_failure(void **state)
+TEST(starting_survives_each_failure)
 {
-    (void)state;
     for (int call = 1;; call++) {
         CALdevice device;
         CALcontext context;
@@ -228,14 +217,45 @@ static void starting_survives_each_failure(void **state)
     }
 }
 
-static void a_missing_feature_is_named(void **state)
+TEST(a_missing_feature_is_named)
 {
-    (void)state;
     driver.lacks_addresses = true;
     assert_false(start());
     expect_reason("lacks the Vulkan feature bufferDeviceAddress");
     driver.lacks_addresses = false;
     assert_true(start());
+}
+
+static job late_work;
+
+/* Registered before the driver is loaded, as a static object's destructor is. */
+static void clean_up_late(void)
+{
+    CALevent event;
+    bool refused = !buffer_copy(late_work.first, late_work.input, late_work.middle, &event) &&
+                   strstr(calGetErrorString(), "exiting");
+    calCtxDestroy(late_work.first);
+    calResFree(late_work.output.resource);
+    calShutdown();
+    _exit(!refused);
+}
+
+static bool exit_with_work_queued(int unused)
+{
+    (void)unused;
+    job *work = &late_work;
+    CALevent event;
+    driver.is_hardware = true;
+    atexit(clean_up_late);
+    if (start() && run(work, 1) &&
+        kernel_triple(&work->triple, work->input, work->constants, work->middle, &event))
+        exit(1);
+    return false;
+}
+
+TEST(a_destructor_never_calls_a_driver_that_has_exited)
+{
+    expect_success(spawn(exit_with_work_queued, 0));
 }
 
 static int shut_down(void **state)
@@ -252,6 +272,7 @@ int main(void)
     setenv("CALVK_STAGING", "always", 1);
     setenv("CALVK_LOG", "off", 1);
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_destructor_never_calls_a_driver_that_has_exited),
         cmocka_unit_test_teardown(out_of_memory_leaves_everything_usable, shut_down),
         cmocka_unit_test_teardown(memory_that_stays_short_hangs_nothing, shut_down),
         cmocka_unit_test_teardown(a_lost_device_fails_every_call, shut_down),
