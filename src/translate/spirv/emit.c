@@ -193,6 +193,8 @@ word_list emit_spirv(const emit_request *request, kernel_shader *shader)
                  .ids = ARENA_NEW(scratch, spirv_id, request->ir->nodes.count),
                  .arrays = ARENA_NEW(scratch, spirv_id, request->program->arrays.count),
                  .has_coherent_access = has_coherent_access(request)};
+    if (request->device->software)
+        e.foresight = find_foresight(request->ir);
     spirv_begin(&e.module, scratch);
     walk w = {.emitter = &e, .block = e.module.entry};
     if (request->device->cuts_loops && request->threads % WIDEST_VECTOR)

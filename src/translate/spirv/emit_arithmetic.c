@@ -51,14 +51,20 @@ static bool must_round(ir_op op)
     return op == IR_FADD || op == IR_FSUB || op == IR_FMUL || op == IR_FDIV || op == IR_FMA;
 }
 
-/* Older lavapipes take x + 0 for x, and x * 0 and 0 / x for 0, whatever the shader's modes. So
- * they get a zero that they cannot foresee: the top bit of a group's id. */
-static spirv_id emit_hidden_zero(emitter *e, ir_type type)
+/* Older lavapipes take x + 0 for x, x * 0 and 0 / x for 0, and x / 0 for anything, whatever the
+ * shader's modes. So they get a value that they cannot foresee, mixed with the top bit of a group's
+ * id, which is 0. */
+static spirv_id emit_hidden(emitter *e, ir_type type, spirv_id value)
 {
+    ir_type bits = type == IR_F64 ? IR_U64 : IR_U32;
     spirv_id id = emit_input(e, &(ir_node){.op = IR_GROUP_ID});
-    spirv_id word =
+    spirv_id zero =
         emit_value(e, SpvOpShiftRightLogical, IR_U32, WORDS(id, spirv_u32(&e->module, 31)));
-    return emit_value(e, SpvOpConvertUToF, type, WORDS(word));
+    if (bits == IR_U64)
+        zero = emit_value(e, SpvOpUConvert, bits, WORDS(zero));
+    value = emit_value(e, SpvOpBitcast, bits, WORDS(value));
+    value = emit_value(e, SpvOpBitwiseOr, bits, WORDS(value, zero));
+    return emit_value(e, SpvOpBitcast, type, WORDS(value));
 }
 
 static spirv_id emit_table_op(emitter *e, ir_op op, ir_type type, const spirv_id *arguments,
@@ -68,7 +74,7 @@ static spirv_id emit_table_op(emitter *e, ir_op op, ir_type type, const spirv_id
     bool hides_zeros = must_round(op) && e->request.device->software;
     for (size_t i = 0; i < count; i++) {
         bool hidden = hides_zeros && arguments[i] == e->zeros[type];
-        words[2 + i] = hidden ? emit_hidden_zero(e, type) : arguments[i];
+        words[2 + i] = hidden ? emit_hidden(e, type, arguments[i]) : arguments[i];
     }
     spirv_id id = codes[op] & EXTENDED ? emit_value(e, SpvOpExtInst, type, words, 2 + count)
                                        : emit_value(e, (SpvOp)codes[op], type, &words[2], count);
@@ -127,18 +133,52 @@ static spirv_id emit_part(emitter *e, const ir_node *node)
     return emit_value(e, SpvOpCompositeExtract, IR_U32, WORDS(whole, node->detail));
 }
 
+typedef enum foresight {
+    FORESEEN_NEVER,
+    FORESEEN_ON_SOME_PATH, /* as in the first turn of a loop that the driver unrolls */
+    FORESEEN_ALWAYS,
+} foresight;
+
+uint8_t *find_foresight(const ir *b)
+{
+    uint8_t *found = ARENA_NEW(b->memory, uint8_t, b->nodes.count);
+    for (ir_value value = 1; value < b->nodes.count; value++) {
+        const ir_node *node = &b->nodes.items[value];
+        const ir_op_info *info = &ir_ops[node->op];
+        bool computed = info->flags & IR_PURE && info->arguments && node->op != IR_LOAD_FIXED;
+        if (node->op == IR_PHI)
+            found[value] = FORESEEN_ON_SOME_PATH;
+        else if (node->op == IR_CONSTANT || computed)
+            found[value] = FORESEEN_ALWAYS;
+        for (unsigned i = 0; computed && i < info->arguments && node->arguments[i]; i++)
+            found[value] = MIN(found[value], found[node->arguments[i]]);
+    }
+    return found;
+}
+
+/* Of sums, only the sign of a zero is at stake, and their loops are not slowed down for it. */
+static bool must_hide(const emitter *e, const ir_node *node, unsigned argument)
+{
+    foresight known = e->foresight[node->arguments[argument]];
+    /* Newer lavapipes round the product of two constants before they add. */
+    if (node->op == IR_FMA && !argument && known == FORESEEN_ALWAYS &&
+        e->foresight[node->arguments[1]] == FORESEEN_ALWAYS)
+        return true;
+    if (!must_round(node->op) || ir_is_constant(e->request.ir, node->arguments[argument]))
+        return false;
+    return known == FORESEEN_ALWAYS || (known && (node->op == IR_FMUL || node->op == IR_FDIV));
+}
+
 spirv_id emit_arithmetic(emitter *e, const ir_node *node)
 {
     spirv_id arguments[4];
     unsigned count = 0;
     for (; count < ir_ops[node->op].arguments && node->arguments[count]; count++)
         arguments[count] = argument_id(e, node, count);
-    /* Newer lavapipes round the product of two constants before they add. */
-    if (node->op == IR_FMA && e->request.device->software &&
-        ir_is_constant(e->request.ir, node->arguments[0]) &&
-        ir_is_constant(e->request.ir, node->arguments[1]))
-        arguments[0] =
-            emit_table_op(e, IR_FSUB, node->type, WORDS(arguments[0], emit_zero(e, node->type)));
+    for (unsigned i = 0; e->foresight && i < count; i++) {
+        if (must_hide(e, node, i))
+            arguments[i] = emit_hidden(e, node->type, arguments[i]);
+    }
     switch (node->op) {
     case IR_JOIN: return emit_join(e, node->type, arguments, count);
     case IR_PART: return emit_part(e, node);

@@ -15,6 +15,7 @@ typedef struct emitter {
     spirv_id parameters, local_index, group_id, group_count, suspect, group_memory, immediates;
     spirv_id *arrays;
     spirv_id zeros[IR_TYPE_COUNT];
+    const uint8_t *foresight; /* on a software device: which nodes the driver may fold */
 
     bool has_coherent_access; /* so fences must order device memory too */
 } emitter;
@@ -47,6 +48,7 @@ static inline void emit_statement(emitter *e, SpvOp op, const uint32_t *words, s
 
 /* emit_arithmetic.c */
 spirv_id emit_constant(emitter *e, const ir_node *node);
+uint8_t *find_foresight(const ir *b);
 spirv_id emit_arithmetic(emitter *e, const ir_node *node);
 spirv_id emit_fast_product(emitter *e, const ir_node *node);
 
