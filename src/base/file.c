@@ -70,6 +70,33 @@ bool file_replace(const char *path, const void *bytes, size_t size)
     return false;
 }
 
+bool file_rename(const char *from, const char *to)
+{
+    return system_rename(from, to) ||
+           error_set("cannot rename %s to %s: %s", from, to, strerror(errno));
+}
+
+bool file_absolute_path(const char *path, char absolute[FILE_PATH_SIZE])
+{
+    return system_absolute_path(path, absolute) ||
+           error_set("cannot find %s: %s", path, strerror(errno));
+}
+
+FILE *file_create_numbered(const char *prefix)
+{
+    for (unsigned number = 0;; number++) {
+        char path[FILE_PATH_SIZE];
+        snprintf(path, sizeof path, "%s.%u", prefix, number);
+        FILE *file = system_create_file(path);
+        if (file)
+            return file;
+        if (errno != EEXIST) {
+            error_set("cannot create %s: %s", path, strerror(errno));
+            return NULL;
+        }
+    }
+}
+
 bool folder_create(const char *path)
 {
     char part[FILE_PATH_SIZE];

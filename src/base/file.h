@@ -3,6 +3,8 @@
 
 #include "base/util.h"
 
+#include <stdio.h>
+
 enum {
     FILE_PATH_SIZE = 4096
 };
@@ -12,6 +14,12 @@ enum {
 char *file_read(const char *path, size_t limit, size_t *size);
 /* Others see the old file or the whole new one, whenever this process is killed. */
 bool file_replace(const char *path, const void *bytes, size_t size);
+/* Replaces any file at `to`. */
+bool file_rename(const char *from, const char *to);
+/* The file must exist. */
+bool file_absolute_path(const char *path, char absolute[FILE_PATH_SIZE]);
+/* Creates the first of PREFIX.0, PREFIX.1 and so on that does not exist, for binary writing. */
+FILE *file_create_numbered(const char *prefix);
 /* Creates a folder and any missing parents. */
 bool folder_create(const char *path);
 

@@ -13,6 +13,8 @@ FILE *system_create_file(const char *path); /* which must not exist */
 
 /* Replaces any file at `to`. */
 bool system_rename(const char *from, const char *to);
+/* `absolute` has room for FILE_PATH_SIZE bytes. */
+bool system_absolute_path(const char *path, char *absolute);
 /* Succeeds if it exists already. */
 bool system_create_folder(const char *path);
 bool system_is_separator(char letter);

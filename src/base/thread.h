@@ -38,3 +38,6 @@ uint32_t process_id(void);
  * it may be called twice. If the main thread has asked, and is the one that exits, the call
  * precedes every library's exit handlers. */
 void call_before_exit(void (*function)(void));
+
+/* The system's number for the calling thread. */
+uint32_t thread_id(void);

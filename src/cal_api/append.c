@@ -12,7 +12,7 @@ static bool check_index(uint32_t index)
 gpu_resource *append_find_counter(api_device *device, uint32_t index)
 {
     static const gpu_layout layout = {
-        .width = 1, .height = 1, .pitch = API_PITCH_ALIGNMENT, .format = CAL_FORMAT_UINT_1};
+        .width = 1, .height = 1, .pitch = CAL_PITCH_ALIGNMENT, .format = CAL_FORMAT_UINT_1};
     if (!check_index(index))
         return NULL;
     if (!device->append_counters[index])

@@ -57,7 +57,8 @@ typedef enum call_id {
 } call_id;
 
 enum {
-    CALL_MAX_ARGUMENTS = 8
+    CALL_MAX_ARGUMENTS = 8,
+    CAL_PITCH_ALIGNMENT = 64, /* in elements */
 };
 
 typedef struct call_info {
@@ -73,6 +74,17 @@ extern const call_info calls[CALL_COUNT];
 
 /* Without the CAL_RESULT_ prefix. */
 const char *call_result_name(CALresult result);
+
+static inline bool call_launches(call_id id)
+{
+    return id == CALL_calCtxRunProgram || id == CALL_calCtxRunProgramParams ||
+           id == CALL_calCtxRunProgramGrid || id == CALL_calCtxRunProgramGridArray;
+}
+
+static inline bool call_copies(call_id id)
+{
+    return id == CALL_calMemCopy || id == CALL_calvkMemCopyPeer;
+}
 
 /* How many dwords a value of this sampler parameter has. */
 static inline uint32_t call_sampler_words(uint32_t parameter)

@@ -1,12 +1,14 @@
 /* Objects: IL text that has been checked for one target. */
 #include "cal_api/compiler.h"
 
+#include "base/clock.h"
 #include "base/error.h"
 #include "base/file.h"
 #include "base/hash.h"
 #include "base/log.h"
 #include "base/options.h"
 #include "base/thread.h"
+#include "cal_api/timeline.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -63,7 +65,11 @@ static void dump_refused(const char *text, size_t size)
 
 static bool check_text(const char *text, size_t size, il_generation generation)
 {
+    uint64_t start = clock_now();
     il_program *program = il_parse(text, size, generation);
+    if (timeline_enabled())
+        timeline_add_span("compile", thread_id(), start, clock_now(), "calclCompile",
+                          program ? "checked" : "refused");
     if (!program) {
         dump_refused(text, size);
         return false;

@@ -1,5 +1,5 @@
 /* Contexts, and their handles to resources. */
-#include "cal_api/objects.h"
+#include "cal_api/observe.h"
 
 #include <stdlib.h>
 
@@ -14,6 +14,7 @@ static void destroy_context(void *object)
         handle_retire_all(HANDLE_MODULE, context->handle);
         handle_retire_all(HANDLE_MEM, context->handle);
     }
+    trace_forget(context);
     device_remove_user(context->device);
     free(context);
 }

@@ -1,5 +1,5 @@
 /* Performance counters. Idle time is what the GPU's timestamps leave between two marks. */
-#include "cal_api/objects.h"
+#include "cal_api/observe.h"
 
 #include <stdlib.h>
 
@@ -35,13 +35,13 @@ static void receive_span(void *user, const gpu_span *span)
     mutex_lock(&context->timing_lock);
     for (api_counter *counter = context->counters; counter; counter = counter->next)
         count_span(counter, span);
+    trace_span(context, span);
     mutex_unlock(&context->timing_lock);
 }
 
-/* Timestamps cost time, so they are taken only while a counter runs. */
-static bool update_timing(api_context *context)
+bool counter_update_timing(api_context *context)
 {
-    bool needed = false;
+    bool needed = context->trace.timed;
     for (const api_counter *counter = context->counters; counter; counter = counter->next)
         needed |=
             counter->measures && counter->begin_mark != not_yet && counter->end_mark == not_yet;
@@ -89,7 +89,7 @@ CALresult counter_create(CALcounter *handle, api_context *context, CALcountertyp
 CALresult counter_destroy(api_context *context, api_counter *counter)
 {
     handle_retire(counter->handle);
-    return api_result(update_timing(context));
+    return api_result(counter_update_timing(context));
 }
 
 static void set_marks(api_counter *counter, gpu_event begin, gpu_event end)
@@ -116,7 +116,7 @@ static bool issue_mark(api_counter *counter)
 CALresult counter_begin(api_context *context, api_counter *counter)
 {
     set_marks(counter, gpu_context_last_event(context->gpu) + 1, not_yet);
-    return api_result(update_timing(context) && issue_mark(counter));
+    return api_result(counter_update_timing(context) && issue_mark(counter));
 }
 
 CALresult counter_end(api_context *context, api_counter *counter)
@@ -124,7 +124,7 @@ CALresult counter_end(api_context *context, api_counter *counter)
     if (counter->begin_mark == not_yet || counter->end_mark != not_yet)
         return FAIL(ERROR, "the counter is not running: call calCtxBeginCounter first");
     set_marks(counter, counter->begin_mark, gpu_context_last_event(context->gpu) + 1);
-    return api_result(issue_mark(counter) && update_timing(context));
+    return api_result(issue_mark(counter) && counter_update_timing(context));
 }
 
 CALresult counter_get(CALfloat *value, api_context *context, api_counter *counter)

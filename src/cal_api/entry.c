@@ -2,8 +2,11 @@
  * their kinds, runs the implementation and reports the outcome. */
 #include "cal_api/entry.h"
 
+#include "base/clock.h"
 #include "base/log.h"
-#include "cal_api/objects.h"
+#include "base/options.h"
+#include "cal_api/observe.h"
+#include "cal_api/timeline.h"
 
 #include <stdio.h>
 
@@ -101,6 +104,22 @@ static bool find_owned_objects(api_call *call)
     return true;
 }
 
+static CALresult run_observed(api_call *call, implementation *run)
+{
+    bool traced = timeline_enabled();
+    bool captured = options_get()->capture[0] != '\0';
+    if (traced)
+        trace_before(call);
+    if (captured)
+        capture_before(call);
+    call->result = run(call->resolved);
+    if (traced)
+        trace_after(call);
+    if (captured)
+        capture_after(call);
+    return call->result;
+}
+
 static CALresult run_with_objects(api_call *call, implementation *run)
 {
     CALresult result = CAL_RESULT_BAD_HANDLE;
@@ -109,7 +128,7 @@ static CALresult run_with_objects(api_call *call, implementation *run)
         for (size_t i = 0; i < COUNT_OF(held.locked) && held.locked[i]; i++)
             mutex_lock(&held.locked[i]->lock);
         if (find_owned_objects(call))
-            result = run(call->resolved);
+            result = run_observed(call, run);
         for (size_t i = 0; i < COUNT_OF(held.locked) && held.locked[i]; i++)
             mutex_unlock(&held.locked[i]->lock);
     }
@@ -153,7 +172,11 @@ static bool is_routine(const api_call *call)
 static CALresult dispatch(api_call *call, implementation *run)
 {
     thread.depth++;
+    /* calInit reads the options, so it may be the first call that is traced. */
+    uint64_t start = timeline_enabled() || call->id == CALL_calInit ? clock_now() : 0;
     call->result = check_and_run(call, run);
+    if (start && timeline_enabled() && !entry_is_nested())
+        trace_call(call, start);
     if (log_enabled(LOG_API))
         describe_to_log(call);
     if (call->result != CAL_RESULT_OK && call->result != CAL_RESULT_PENDING) {

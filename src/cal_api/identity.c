@@ -87,7 +87,7 @@ CALresult identity_get_attributes(CALdeviceattribs *attributes, CALuint ordinal)
         .globalGPR = computes,
         .computeShader = computes,
         .memExport = CAL_TRUE,
-        .pitch_alignment = API_PITCH_ALIGNMENT,
+        .pitch_alignment = CAL_PITCH_ALIGNMENT,
         .surface_alignment = SURFACE_ALIGNMENT,
         .numberOfUAVs = radeon->uavs,
         .bUAVMemExport = boolean(radeon->uavs == 1),

@@ -7,7 +7,6 @@
 
 enum {
     MAX_DOMAIN_SIDE = 1 << 23, /* beyond it, a float cannot hold a pixel's centre */
-    MAX_ARRAY_GRIDS = 1 << 16,
 };
 
 /* Flat thread ids have 32 bits. */
@@ -190,9 +189,9 @@ CALresult launch_grid(CALevent *event, api_context *context, const CALprogramGri
 
 CALresult launch_grid_array(CALevent *event, api_context *context, const CALprogramGridArray *array)
 {
-    if (!array->gridArray || !array->num || array->num > MAX_ARRAY_GRIDS)
+    if (!array->gridArray || !array->num || array->num > API_MAX_ARRAY_GRIDS)
         return FAIL(INVALID_PARAMETER, "gridArray must point to 1 to %d grids, but %s %u",
-                    MAX_ARRAY_GRIDS, array->gridArray ? "num is" : "it is null and num is",
+                    API_MAX_ARRAY_GRIDS, array->gridArray ? "num is" : "it is null and num is",
                     array->num);
     api_module **modules = library_allocate(array->num * sizeof(api_module *));
     gpu_launch *launches = library_allocate(array->num * sizeof *launches);

@@ -1,8 +1,7 @@
 /* calInit and calShutdown. */
 #include "base/clock.h"
 #include "base/options.h"
-#include "cal_api/entry.h"
-#include "cal_api/objects.h"
+#include "cal_api/observe.h"
 #include "cal_api/version.h"
 #include "check/check.h"
 
@@ -91,6 +90,9 @@ static CALresult start(void)
     }
     static bool watching;
     library_watch_exit(&watching);
+    trace_start();
+    if (options_get()->capture[0])
+        capture_start();
     library.phase = PHASE_RUNNING;
     return CAL_RESULT_OK;
 }

@@ -12,7 +12,7 @@
 #include <stdatomic.h>
 
 enum {
-    API_PITCH_ALIGNMENT = 64,
+    API_MAX_ARRAY_GRIDS = 1 << 16,
     API_APPEND_COUNTERS = 12, /* one for each UAV */
 };
 
@@ -36,6 +36,9 @@ typedef struct api_resource {
     gpu_resource *gpu;
     _Atomic uint32_t mem_count;
     void *_Atomic mapping; /* while the program has it mapped */
+    void *callers_memory;
+    uint8_t *captured;   /* what a capture says that it holds */
+    bool has_new_output; /* that the capture has not seen */
 } api_resource;
 
 typedef struct api_counter api_counter;
@@ -49,6 +52,12 @@ typedef struct api_context {
     bool timed;
     mutex timing_lock; /* guards what the runtime's reports of time reach */
     api_counter *counters;
+    struct {
+        uint32_t number; /* 0 until the context has traced work */
+        uint32_t named_lanes;
+        bool timed;
+        struct trace_label *first, **end;
+    } trace;
 } api_context;
 
 /* Holds its resource's handle. */
@@ -188,6 +197,8 @@ CALresult counter_destroy(api_context *context, api_counter *counter);
 CALresult counter_begin(api_context *context, api_counter *counter);
 CALresult counter_end(api_context *context, api_counter *counter);
 CALresult counter_get(CALfloat *value, api_context *context, api_counter *counter);
+/* Has the runtime time the context's work if a counter or a trace needs that, and not otherwise. */
+bool counter_update_timing(api_context *context);
 
 /* append.c */
 CALresult append_read(api_opening *opening, CALuint index, CALuint *value);

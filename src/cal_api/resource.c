@@ -28,11 +28,12 @@ static void destroy_resource(void *object)
 {
     api_resource *resource = object;
     gpu_resource_free(resource->gpu);
+    free(resource->captured);
     free(resource);
 }
 
 /* Takes the runtime's answer, which may be a failure. */
-static CALresult publish(CALresource *handle, gpu_resource *created)
+static CALresult publish(CALresource *handle, gpu_resource *created, void *callers_memory)
 {
     if (!created)
         return CAL_RESULT_ERROR;
@@ -42,6 +43,7 @@ static CALresult publish(CALresource *handle, gpu_resource *created)
         return CAL_RESULT_ERROR;
     }
     resource->gpu = created;
+    resource->callers_memory = callers_memory;
     return api_result(
         handle_create(HANDLE_RESOURCE, 0, resource, destroy_resource, &resource->handle, handle));
 }
@@ -50,10 +52,10 @@ CALresult resource_create_local(CALresource *handle, api_opening *opening, CALui
                                 CALuint height, CALformat format, CALuint flags)
 {
     gpu_layout layout = {0};
-    if (!lay_out(&layout, opening->device, width, height, format, API_PITCH_ALIGNMENT))
+    if (!lay_out(&layout, opening->device, width, height, format, CAL_PITCH_ALIGNMENT))
         return CAL_RESULT_INVALID_PARAMETER;
     layout.tiled = height > 1 && !(flags & CAL_RESALLOC_GLOBAL_BUFFER);
-    return publish(handle, gpu_resource_create_local(opening->device->gpu, &layout));
+    return publish(handle, gpu_resource_create_local(opening->device->gpu, &layout), NULL);
 }
 
 CALresult resource_create_local_1d(CALresource *handle, api_opening *opening, CALuint width,
@@ -103,9 +105,10 @@ CALresult resource_create_remote(CALresource *handle, const CALdevice *devices, 
             result = CAL_RESULT_BAD_HANDLE;
     gpu_layout layout;
     if (result == CAL_RESULT_OK)
-        result = lay_out(&layout, set.smallest, width, height, format, API_PITCH_ALIGNMENT)
-                     ? publish(handle, gpu_resource_create_remote(set.gpus, set.count, &layout))
-                     : CAL_RESULT_INVALID_PARAMETER;
+        result =
+            lay_out(&layout, set.smallest, width, height, format, CAL_PITCH_ALIGNMENT)
+                ? publish(handle, gpu_resource_create_remote(set.gpus, set.count, &layout), NULL)
+                : CAL_RESULT_INVALID_PARAMETER;
     while (set.count)
         handle_release(set.handles[--set.count]);
     return result;
@@ -131,7 +134,7 @@ CALresult resource_wrap(CALresource *handle, api_opening *opening, void *memory,
                     "the memory has %u bytes, but %u x %u elements of %s need %" PRIu64
                     ": the size counts bytes",
                     size, width, height, formats[format].name, needed);
-    return publish(handle, gpu_resource_wrap(opening->device->gpu, &layout, memory));
+    return publish(handle, gpu_resource_wrap(opening->device->gpu, &layout, memory), memory);
 }
 
 CALresult resource_wrap_1d(CALresource *handle, api_opening *opening, void *memory, CALuint width,

@@ -75,3 +75,8 @@ bool device_probe(gpu_device *device)
     mutex_unlock(&physical->probe_lock);
     return probed;
 }
+
+const kernel_device *gpu_device_features(gpu_device *device)
+{
+    return device_probe(device) ? &device->adapter->features : NULL;
+}

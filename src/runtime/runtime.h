@@ -52,6 +52,8 @@ const gpu_adapter *gpu_adapter_chosen(uint32_t ordinal);
 /* Each call gives a separate device, which shares nothing with the others. */
 gpu_device *gpu_device_open(const gpu_adapter *adapter);
 void gpu_device_close(gpu_device *device);
+/* The adapter's features, with `fuses` and `cuts_loops`, which only running a kernel can tell. */
+const kernel_device *gpu_device_features(gpu_device *device);
 
 typedef struct gpu_memory_status {
     uint64_t local_free, remote_free; /* as the driver estimates them, where it does */

@@ -1,11 +1,15 @@
 #include "base/process.h"
 
 #include "base/error.h"
+#include "base/library.h"
 
 #include <elf.h>
 #include <errno.h>
+#include <signal.h>
+#include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 bool process_program_path(char path[FILE_PATH_SIZE])
@@ -59,10 +63,8 @@ bool process_prefer_libraries(const char *folder)
     return is_set;
 }
 
-int process_replace(char **argv)
+static int refuse_program(char **argv, int reason)
 {
-    execvp(argv[0], argv);
-    int reason = errno;
     /* A 32-bit program on a system without 32-bit libraries is there, yet "not found". */
     if (reason == ENOENT && strchr(argv[0], '/') && access(argv[0], F_OK) == 0)
         error_set("cannot run %s: its interpreter is missing; a 32-bit program needs the 32-bit C "
@@ -87,4 +89,48 @@ uint64_t process_peak_memory(void)
     }
     fclose(status);
     return kibibytes * 1024;
+}
+
+int process_replace(char **argv)
+{
+    execvp(argv[0], argv);
+    return refuse_program(argv, errno);
+}
+
+bool process_run(char **argv, int *status)
+{
+    pid_t child;
+    int reason = posix_spawnp(&child, argv[0], NULL, NULL, argv, environ);
+    if (reason) {
+        *status = refuse_program(argv, reason);
+        return false;
+    }
+    void (*handler)(int) = signal(SIGINT, SIG_IGN);
+    int ending = 0;
+    while (waitpid(child, &ending, 0) < 0 && errno == EINTR)
+        continue;
+    signal(SIGINT, handler);
+    *status = WIFSIGNALED(ending) ? 128 + WTERMSIG(ending) : WEXITSTATUS(ending);
+    return true;
+}
+
+/* The loader itself is asked, as ldd asks it: it lists what it would load, and runs nothing. */
+bool process_find_library(const char *name, char path[FILE_PATH_SIZE])
+{
+    char file[64];
+    char line[FILE_PATH_SIZE];
+    snprintf(file, sizeof file, LIBRARY_PATTERN, name, "");
+    snprintf(line, sizeof line, "LD_PRELOAD=%s LD_TRACE_LOADED_OBJECTS=1 /bin/sh 2>&1 </dev/null",
+             file);
+    FILE *list = popen(line, "re");
+    *path = '\0';
+    while (list && fgets(line, sizeof line, list)) {
+        const char *arrow = strstr(line, " => ");
+        const char *address = strrchr(line, '(');
+        if (arrow && address > arrow + 4 && !strncmp(line + 1, file, strlen(file)))
+            snprintf(path, FILE_PATH_SIZE, "%.*s", (int)(address - arrow - 5), arrow + 4);
+    }
+    if (list)
+        pclose(list);
+    return *path != '\0';
 }

@@ -19,6 +19,11 @@ bool system_rename(const char *from, const char *to)
     return rename(from, to) == 0;
 }
 
+bool system_absolute_path(const char *path, char *absolute)
+{
+    return realpath(path, absolute) != NULL;
+}
+
 bool system_create_folder(const char *path)
 {
     return mkdir(path, 0777) == 0 || errno == EEXIST;

@@ -60,3 +60,8 @@ void call_before_exit(void (*function)(void))
     if (gettid() == getpid() && !main_has_asked)
         main_has_asked = __cxa_thread_atexit_impl(end_main_thread, NULL, &main_has_asked) == 0;
 }
+
+uint32_t thread_id(void)
+{
+    return (uint32_t)gettid();
+}

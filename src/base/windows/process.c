@@ -1,6 +1,7 @@
 #include "base/process.h"
 
 #include "base/error.h"
+#include "base/library.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -76,8 +77,7 @@ static char *join_arguments(char **argv)
     return line;
 }
 
-/* Windows cannot replace a process, so this one waits and then ends as the other did. */
-int process_replace(char **argv)
+bool process_run(char **argv, int *status)
 {
     char *line = join_arguments(argv);
     STARTUPINFOA startup = {.cb = sizeof startup};
@@ -91,14 +91,37 @@ int process_replace(char **argv)
         FormatMessageA(FORMAT_MESSAGE_FROM_SYSTEM | FORMAT_MESSAGE_IGNORE_INSERTS, NULL, reason, 0,
                        text, sizeof text, NULL);
         error_set("cannot run %s: %.*s", argv[0], (int)strcspn(text, "\r\n"), text);
-        return reason == ERROR_FILE_NOT_FOUND || reason == ERROR_PATH_NOT_FOUND ? EXIT_NOT_FOUND
-                                                                                : EXIT_CANNOT_RUN;
+        bool absent = reason == ERROR_FILE_NOT_FOUND || reason == ERROR_PATH_NOT_FOUND;
+        *status = absent ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN;
+        return false;
     }
     SetConsoleCtrlHandler(NULL, TRUE); /* Ctrl-C is for the other to answer */
-    DWORD status = EXIT_FAILURE;
+    DWORD code = EXIT_FAILURE;
     WaitForSingleObject(child.hProcess, INFINITE);
-    GetExitCodeProcess(child.hProcess, &status);
-    exit((int)status);
+    GetExitCodeProcess(child.hProcess, &code);
+    *status = (int)code;
+    return true;
+}
+
+/* Windows cannot replace a process, so this one waits and then ends as the other did. */
+int process_replace(char **argv)
+{
+    int status;
+    if (process_run(argv, &status))
+        exit(status);
+    return status;
+}
+
+/* A program's own folder would come first, but is not known here. */
+bool process_find_library(const char *name, char path[FILE_PATH_SIZE])
+{
+    char file[64];
+    char system[MAX_PATH] = "";
+    snprintf(file, sizeof file, LIBRARY_PATTERN, name, library_suffix(sizeof(void *) * 8));
+    GetSystemDirectoryA(system, sizeof system);
+    const char *others = getenv("PATH");
+    return SearchPathA(system, file, NULL, FILE_PATH_SIZE, path, NULL) ||
+           (others && SearchPathA(others, file, NULL, FILE_PATH_SIZE, path, NULL));
 }
 
 uint64_t process_peak_memory(void)

@@ -1,5 +1,7 @@
 #include "base/system.h"
 
+#include "base/file.h"
+
 #include <direct.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -36,6 +38,11 @@ bool system_rename(const char *from, const char *to)
         return true;
     errno = GetLastError() == ERROR_FILE_NOT_FOUND ? ENOENT : EACCES;
     return false;
+}
+
+bool system_absolute_path(const char *path, char *absolute)
+{
+    return _fullpath(absolute, path, FILE_PATH_SIZE) != NULL;
 }
 
 bool system_create_folder(const char *path)

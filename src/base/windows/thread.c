@@ -51,3 +51,8 @@ void call_before_exit(void (*function)(void))
 {
     (void)function;
 }
+
+uint32_t thread_id(void)
+{
+    return GetCurrentThreadId();
+}

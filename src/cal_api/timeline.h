@@ -1,0 +1,15 @@
+/* CALVK_TRACE's files: Trace Event JSON with one event a line, which Perfetto reads as it is. Each
+ * library in each process writes its own. */
+#pragma once
+
+#include "base/util.h"
+
+/* How a span's line starts, and so what calvk trace scans: the category, then the start and the
+ * duration in microseconds, the name, and the rest. */
+#define TIMELINE_SPAN_START "{\"ph\":\"X\",\"cat\":\""
+
+bool timeline_enabled(void);
+/* A track is a thread's id, or any number above those. Times are from clock_now. */
+void timeline_name_track(uint32_t track, const char *name);
+void timeline_add_span(const char *category, uint32_t track, uint64_t start, uint64_t end,
+                       const char *name, const char *detail);
