@@ -1,8 +1,5 @@
-if(NOT TARGET aticalrt)
-  return()
-endif()
-
 add_library(calvk_api_rig STATIC rig.c)
+target_include_directories(calvk_api_rig PUBLIC . ${PROJECT_SOURCE_DIR}/src)
 target_link_libraries(calvk_api_rig PUBLIC aticalrt aticalcl PkgConfig::cmocka Threads::Threads)
 
 function(add_api_test name)

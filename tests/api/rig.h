@@ -2,21 +2,19 @@
  * through the shared libraries, under the validation layer. */
 #pragma once
 
+#include "base/util.h"
+
 #include <cal_private_ext.h>
 #include <calvk.h>
 
 #include <setjmp.h>
 #include <stdarg.h>
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include <cmocka.h>
 
-#define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 #define TEST(name) static void name(void **state __attribute__((unused)))
 /* Each case starts with the default options and a new context. */
 #define CASE(name) cmocka_unit_test_setup_teardown(name, rig_begin_case, rig_end_case)

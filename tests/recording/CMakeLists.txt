@@ -1,0 +1,14 @@
+calvk_add_test(replay replay.c LIBRARIES calvk_capture calvk_invoke calvk_api_rig)
+target_compile_definitions(test_replay PRIVATE
+  FIXTURE="${CMAKE_CURRENT_SOURCE_DIR}/fixtures/version-1.capture")
+set_tests_properties(replay PROPERTIES ENVIRONMENT CALVK_VALIDATE=on)
+
+if(WIN32)
+  return()
+endif()
+add_executable(recording_subject subject.c)
+target_link_libraries(recording_subject PRIVATE calvk_api_rig)
+set_target_properties(recording_subject PROPERTIES
+  RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
+add_test(NAME recording COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/tools.sh ${PROJECT_SOURCE_DIR}
+  ${PROJECT_BINARY_DIR} $<TARGET_FILE:recording_subject>)
