@@ -5,6 +5,7 @@
 #include "cal_api/timeline.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 enum {
