@@ -42,10 +42,13 @@ static void gate_await_start(gate shut)
         sched_yield();
 }
 
+/* Across PCIe the kernel's atomic may erase a write of the host's, so it is repeated. */
 static void gate_open(gate shut)
 {
-    shut.flags->open = 1;
-    OK(rig.wait(rig.context, &shut.event, 1, CAL_WAIT_LOW_CPU_UTILIZATION));
+    while (calCtxIsEventDone(rig.context, shut.event) == CAL_RESULT_PENDING) {
+        shut.flags->open = 1;
+        sched_yield();
+    }
     assert_true(shut.flags->seen_open);
 }
 
