@@ -199,7 +199,12 @@ il_vector memory_load_element(thread_state *thread, uint32_t binding, uint32_t x
     bool converts = format->bits[0] != 32;
     if (converts && (thread->carried.lanes[0].kind || thread->carried.lanes[1].kind))
         thread->carried = doubt_broadcast(FULL_DOUBT);
-    return address == NO_ADDRESS ? vector_broadcast(0) : element_decode(format, (uint8_t *)words);
+    il_vector value =
+        address == NO_ADDRESS ? vector_broadcast(0) : element_decode(format, (uint8_t *)words);
+    if (!format_fills_lanes(format, &thread->machine->program->bindings.items[binding]))
+        return value;
+    thread->carried = doubt_broadcast(thread->carried.lanes[0]);
+    return vector_broadcast(value.lanes[0]);
 }
 
 /* Each dword is stored in the name of the writer of its first channel. */

@@ -74,6 +74,11 @@ bool format_is_integer(const format_info *format)
            format->kind == FORMAT_SIGNED;
 }
 
+bool format_fills_lanes(const format_info *format, const il_binding *binding)
+{
+    return format->channels == 1 && binding->kind == IL_BINDING_INPUT;
+}
+
 uint32_t format_missing_channel(const format_info *format, unsigned channel)
 {
     return channel < 3 ? 0 : format_is_integer(format) ? 1 : float_bits(1.0F);

@@ -89,6 +89,8 @@ vector load_element(lowering *l, uint32_t binding, place at)
         words.lanes[channel] =
             decode_channel(l, format->kind, ir_and_k(b, field, low_bits(bits)), bits);
     }
+    if (format_fills_lanes(format, &l->program->bindings.items[binding]))
+        return broadcast(words.lanes[0]);
     for (unsigned channel = format->channels; channel < IL_LANES; channel++)
         words.lanes[channel] =
             or_zero(b, at.valid, ir_u32(b, format_missing_channel(format, channel)));
