@@ -76,6 +76,7 @@ typedef struct ir_node {
     uint32_t largest;  /* of an IR_U32 */
     uint32_t first_edge;
     uint32_t scope;
+    ir_value first_user; /* a pure node whose newest argument this is */
 } ir_node;
 
 /* A dependency beyond a node's arguments. Edge 0 ends a chain. */

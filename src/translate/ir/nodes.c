@@ -43,29 +43,44 @@ static bool in_scope(const ir *b, ir_value value)
 
 static void grow_pure_nodes(ir *b)
 {
-    b->pure_capacity = MAX(b->pure_capacity * 4, 1024U);
+    const ir_value *old = b->pure_nodes;
+    uint32_t old_capacity = b->pure_capacity;
+    b->pure_capacity = MAX(old_capacity * 4, 1024U);
     b->pure_nodes = ARENA_NEW(b->memory, ir_value, b->pure_capacity);
-    for (ir_value value = 1; value < b->nodes.count; value++) {
-        const ir_node *node = &b->nodes.items[value];
-        if (ir_ops[node->op].flags & IR_PURE && in_scope(b, value))
-            *find_pure_node(b, node) = value;
-    }
+    for (uint32_t i = 0; i < old_capacity; i++)
+        if (in_scope(b, old[i]))
+            *find_pure_node(b, &b->nodes.items[old[i]]) = old[i];
+}
+
+/* Most nodes are the first to use their newest argument, and are remembered there. That is in the
+ * cache, which the table is not. */
+static ir_value *place_of_pure_node(ir *b, const ir_node *node)
+{
+    ir_value newest = 0;
+    for (unsigned i = 0; i < ir_ops[node->op].arguments; i++)
+        newest = MAX(newest, node->arguments[i]);
+    ir_value *first = &b->nodes.items[newest].first_user;
+    if (newest && (!*first || same_operation(&b->nodes.items[*first], node)))
+        return first;
+    if (b->pure_count >= b->pure_capacity / 2)
+        grow_pure_nodes(b);
+    ir_value *slot = find_pure_node(b, node);
+    b->pure_count += !*slot;
+    return slot;
 }
 
 ir_value ir_add_node(ir *b, ir_node node)
 {
     node.largest = UINT32_MAX;
+    node.first_user = 0;
     node.scope = node.op == IR_CONSTANT ? 0 : b->scope;
     if (ir_ops[node.op].flags & IR_PURE) {
         ir_value simpler = ir_fold(b, &node);
         if (simpler)
             return simpler;
-        if (b->pure_count >= b->pure_capacity / 2)
-            grow_pure_nodes(b);
-        ir_value *slot = find_pure_node(b, &node);
+        ir_value *slot = place_of_pure_node(b, &node);
         if (in_scope(b, *slot))
             return *slot;
-        b->pure_count += !*slot;
         *slot = b->nodes.count;
     }
     if (b->nodes.count == IR_MAX_NODES)
