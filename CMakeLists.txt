@@ -32,6 +32,8 @@ endif()
 include(cmake/platform.cmake)
 if(CALVK_SPIRV_TOOLS)
   enable_language(CXX)
+  # Links go through the C compiler all the same, so that CFLAGS such as -fsanitize reach them.
+  set(CMAKE_CXX_LINKER_PREFERENCE_PROPAGATES OFF)
 endif()
 
 add_library(calvk_headers INTERFACE)

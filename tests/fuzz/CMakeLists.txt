@@ -1,3 +1,7 @@
+if(WIN32)
+  return()
+endif()
+
 set(CALVK_FUZZ_SECONDS 900 CACHE STRING "How long the target fuzz-NAME runs")
 add_custom_target(fuzzers)
 
