@@ -80,8 +80,9 @@ static void write_row(const char *name, const bench_result *result, int series_c
             continue;
         fprintf(out, "<rect x='%d' y='%d' width='%.1f' height='%d' fill='%s'/>\n", LEFT, y,
                 length_of(speed), BAR - 1, series[i].colour);
+        double label_at = speed > 0.92 ? fmax(speed, 1) : speed; /* clear of the line at 1 */
         fprintf(out, "<text x='%.1f' y='%d' font-size='10'>%.2f</text>\n",
-                LEFT + length_of(speed) + 4, y + BAR - 2, speed);
+                LEFT + length_of(label_at) + 4, y + BAR - 2, speed);
     }
 }
 
