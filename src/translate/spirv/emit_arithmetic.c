@@ -152,6 +152,12 @@ uint8_t *find_foresight(const ir *b)
             found[value] = FORESEEN_ALWAYS;
         for (unsigned i = 0; computed && i < info->arguments && node->arguments[i]; i++)
             found[value] = MIN(found[value], found[node->arguments[i]]);
+        /* One argument can settle these. */
+        bool absorbs = node->op == IR_BOTH || node->op == IR_EITHER || node->op == IR_PLAIN_MUL ||
+                       node->op == IR_PLAIN_MAD;
+        if (!found[value] && ((absorbs && found[node->arguments[1]]) ||
+                              ((absorbs || node->op == IR_SELECT) && found[node->arguments[0]])))
+            found[value] = FORESEEN_ON_SOME_PATH;
     }
     return found;
 }
@@ -166,12 +172,12 @@ static bool must_hide(const emitter *e, const ir_node *node, unsigned argument)
         return true;
     if (!must_round(node->op) || ir_is_constant(e->request.ir, node->arguments[argument]))
         return false;
-    return known == FORESEEN_ALWAYS || (known && (node->op == IR_FMUL || node->op == IR_FDIV));
+    return known == FORESEEN_ALWAYS || node->op == IR_FDIV || (known && node->op == IR_FMUL);
 }
 
 spirv_id emit_arithmetic(emitter *e, const ir_node *node)
 {
-    spirv_id arguments[4];
+    spirv_id arguments[4] = {0};
     unsigned count = 0;
     for (; count < ir_ops[node->op].arguments && node->arguments[count]; count++)
         arguments[count] = argument_id(e, node, count);
