@@ -12,9 +12,15 @@
 enum {
     DEFAULT_SAMPLE_STEPS = 10000,
     MOST_STEPS_FACTOR = 100,
+    FULL_SAMPLES = 4, /* for a kernel; later launches get ever smaller ones */
     MAX_FINDINGS = 100,
-    MAX_ABANDONED_KERNELS = 64,
+    MAX_KERNELS = 256,
 };
+
+typedef struct kernel_history {
+    uint64_t hash, launches;
+    bool abandoned; /* the interpreter gave up, and would take as long again at every launch */
+} kernel_history;
 
 static struct {
     mutex lock;
@@ -26,8 +32,7 @@ static struct {
 
     uint64_t shown[MAX_FINDINGS];
     unsigned shown_count;
-    uint64_t abandoned[MAX_ABANDONED_KERNELS];
-    unsigned abandoned_count;
+    kernel_history kernels[MAX_KERNELS]; /* by hash; a newer one may take the place */
 } process;
 
 typedef struct snapshot {
@@ -174,7 +179,7 @@ static kernel_view describe_view(const snapshot *copy, const il_binding *binding
 }
 
 /* In a grid array, memory is seen only before the first launch and after the last. */
-static bool judge(checker *self, uint32_t index, check_totals *totals)
+static bool judge(checker *self, uint32_t index, uint64_t repeat, check_totals *totals)
 {
     const gpu_launch *issued = &self->launches[index];
     const il_program *program = gpu_module_program(issued->module);
@@ -203,7 +208,7 @@ static bool judge(checker *self, uint32_t index, check_totals *totals)
     memcpy(launch.extent, issued->extent, sizeof launch.extent);
 
     uint64_t steps = options_get()->check_steps ? options_get()->check_steps : DEFAULT_SAMPLE_STEPS;
-    prediction_limits limits = {.sample_steps = steps,
+    prediction_limits limits = {.sample_steps = steps / divide_up(repeat, FULL_SAMPLES),
                                 .most_steps = MOST_STEPS_FACTOR * steps,
                                 .lds_starts_zero = launch.exact && !index,
                                 .unknown = unknown};
@@ -212,22 +217,24 @@ static bool judge(checker *self, uint32_t index, check_totals *totals)
     return check_record(&record, totals, show_finding, self);
 }
 
-/* A kernel that the interpreter has given up on would take as long again at every launch. */
 static void check_one(checker *self, uint32_t index, bool copied)
 {
     self->kernel = gpu_module_hash(self->launches[index].module);
     mutex_lock(&process.lock);
     self->number = ++process.last_number;
-    bool skipped = contains(process.abandoned, process.abandoned_count, self->kernel);
+    kernel_history *past = &process.kernels[self->kernel % MAX_KERNELS];
+    if (past->hash != self->kernel)
+        *past = (kernel_history){.hash = self->kernel};
+    uint64_t repeat = ++past->launches;
+    bool skipped = past->abandoned;
     mutex_unlock(&process.lock);
 
     check_totals totals = {0};
-    bool checked = !skipped && copied && judge(self, index, &totals);
+    bool checked = !skipped && copied && judge(self, index, repeat, &totals);
     mutex_lock(&process.lock);
     if (!checked && !skipped) {
         print(self, "not checked from here on: ", error_text());
-        if (process.abandoned_count < MAX_ABANDONED_KERNELS)
-            process.abandoned[process.abandoned_count++] = self->kernel;
+        *past = (kernel_history){.hash = self->kernel, .abandoned = true};
     }
     process.launches++;
     process.unchecked += !checked;

@@ -11,6 +11,7 @@ enum {
     MAX_CELLS = 1 << 22,
     CELLS_PER_STEP = 8, /* what remembering them costs, against an instruction */
     MAX_PASSES = 8,
+    LAST_GROUP_ALLOWANCE = 10, /* it runs even at this many times the sample's cost */
 };
 
 typedef struct predictor {
@@ -22,14 +23,14 @@ typedef struct predictor {
 
     arena memory;
     hash_map places; /* from a word's address, or its offset in LDS, to 1 + its place in cells */
-    LIST(cell *) cells;
+    LIST(cell) cells;
     bool overflowed;
     bool distrusts_atomics;
     uint32_t pass;
     uint64_t era, pass_era; /* counts groups over all passes, and its value as this pass began */
 
     /* Of the current pass. */
-    LIST(cell *) written; /* by the current group */
+    LIST(uint32_t) written; /* the places of the cells that the current group wrote */
     uint64_t cells_used;
     bool misled, trusted, lost, group_lost;
 } predictor;
@@ -81,15 +82,14 @@ static cell *find_word(predictor *self, const interpret_access *access)
     if (!place) {
         if (self->cells.count == MAX_CELLS)
             longjmp(*self->memory.out_of_memory, 1);
-        cell *word = ARENA_NEW(&self->memory, cell, 1);
-        *word =
+        cell word =
             (cell){.size = WORD_SIZE, .space = (uint8_t)access->space, .binding = access->binding};
-        memcpy(&word->original, bytes, WORD_SIZE);
+        memcpy(&word.original, bytes, WORD_SIZE);
         LIST_APPEND(&self->memory, self->cells, word);
         place = self->cells.count;
         hash_map_set(&self->places, &self->memory, key, place);
     }
-    cell *word = self->cells.items[place - 1];
+    cell *word = &self->cells.items[place - 1];
     if (word->era < (local ? self->era : self->pass_era)) {
         self->cells_used += !local;
         word->bytes = bytes;
@@ -141,7 +141,7 @@ static doubt use_word(predictor *self, const interpret_access *access)
     cell *word = find_word(self, access);
     if (access->action != INTERPRET_READ && access->space != INTERPRET_SPACE_LDS &&
         !is_output(self, access) && word->listed != self->era) {
-        LIST_APPEND(&self->memory, self->written, word);
+        LIST_APPEND(&self->memory, self->written, (uint32_t)(word - self->cells.items));
         word->listed = self->era;
     }
     if (access->size < WORD_SIZE && access->action != INTERPRET_READ && !word->parts)
@@ -193,7 +193,7 @@ static void observe_loss(void *context)
 static void finish_group(predictor *self)
 {
     for (uint32_t i = 0; self->group_lost && i < self->written.count; i++) {
-        cell *word = self->written.items[i];
+        cell *word = &self->cells.items[self->written.items[i]];
         word->state.doubt = FULL_DOUBT;
         for (unsigned part = 0; word->parts && part < WORD_SIZE; part++)
             word->parts[part].state.doubt = FULL_DOUBT;
@@ -215,7 +215,7 @@ static uint64_t choose_next_group(void *context, uint64_t finished, uint64_t ste
         return self->group_count;
     uint64_t spent = steps + self->cells_used / CELLS_PER_STEP;
     uint64_t each = spent / self->result->groups_run + 1;
-    if (each > self->limits.most_steps / 4)
+    if (each / LAST_GROUP_ALLOWANCE > self->limits.sample_steps)
         return self->group_count;
     uint64_t affordable =
         (self->limits.sample_steps - MIN(spent, self->limits.sample_steps)) / each;
@@ -231,7 +231,7 @@ static uint64_t choose_next_group(void *context, uint64_t finished, uint64_t ste
 static void restore_memory(const predictor *self)
 {
     for (uint32_t i = 0; i < self->cells.count; i++) {
-        const cell *word = self->cells.items[i];
+        const cell *word = &self->cells.items[i];
         if (word->space != INTERPRET_SPACE_LDS)
             memcpy(word->bytes, &word->original, WORD_SIZE);
     }
@@ -280,7 +280,7 @@ static bool list_stores(const predictor *self, jmp_buf *out_of_memory)
     if (setjmp(*out_of_memory))
         return error_set("out of memory for the interpreter's results");
     for (uint32_t i = 0; i < self->cells.count; i++) {
-        const cell *word = self->cells.items[i];
+        const cell *word = &self->cells.items[i];
         if (word->space != INTERPRET_SPACE_BINDING || word->era < self->pass_era)
             continue;
         for (unsigned part = 0; part < (word->parts ? WORD_SIZE : 1); part++)

@@ -14,13 +14,6 @@ static uint32_t multiply(uint32_t a, uint32_t b, bool ieee)
     return !ieee && (exact_value(a) == 0 || exact_value(b) == 0) ? 0 : exact_mul(a, b);
 }
 
-static uint32_t multiply_add(uint32_t a, uint32_t b, uint32_t c, bool ieee, bool fused)
-{
-    if (fused && exact_value(a) != 0 && exact_value(b) != 0)
-        return exact_fma(a, b, c);
-    return exact_add(multiply(a, b, ieee), c);
-}
-
 /* `ieee`, unless `operand` is zero and the instruction's _zeroop says otherwise. */
 static uint32_t guard_zero(const il_instruction *instruction, double operand, double largest,
                            double ieee)
@@ -68,8 +61,7 @@ static uint32_t power(double base, double exponent)
     return exact_round(exponent == 0 || logarithm == 0 ? 1 : exp2(exponent * logarithm));
 }
 
-uint32_t arithmetic_lane(const il_instruction *instruction, const il_vector *in, unsigned lane,
-                         bool fused_mad)
+uint32_t arithmetic_lane(const il_instruction *instruction, const il_vector *in, unsigned lane)
 {
     uint32_t a = in[0].lanes[lane];
     uint32_t b = in[1].lanes[lane];
@@ -89,7 +81,7 @@ uint32_t arithmetic_lane(const il_instruction *instruction, const il_vector *in,
     case IL_OP_ADD: return exact_add(a, b);
     case IL_OP_SUB: return exact_sub(a, b);
     case IL_OP_MUL: return multiply(a, b, ieee);
-    case IL_OP_MAD: return multiply_add(a, b, c, ieee, fused_mad);
+    case IL_OP_MAD: return exact_add(multiply(a, b, ieee), c);
     case IL_OP_FMA: return exact_fma(a, b, c);
     case IL_OP_DIV: return guard_zero(instruction, y, x < 0 ? -FLT_MAX : FLT_MAX, x / y);
     case IL_OP_MOD: return modulo(a, b);
@@ -270,7 +262,7 @@ static il_vector compute_across_lanes(const il_instruction *instruction, const i
 il_vector arithmetic_compute(const il_instruction *instruction, const il_vector *in)
 {
     switch (il_opcodes[instruction->opcode].family) {
-    case IL_FAMILY_SCALAR: return vector_broadcast(arithmetic_lane(instruction, in, 3, false));
+    case IL_FAMILY_SCALAR: return vector_broadcast(arithmetic_lane(instruction, in, 3));
     case IL_FAMILY_VECTOR: return compute_across_lanes(instruction, in);
     case IL_FAMILY_PAIR: return arithmetic_pair(instruction, in);
     default: break;
@@ -278,7 +270,7 @@ il_vector arithmetic_compute(const il_instruction *instruction, const il_vector 
     il_vector result = {{0}};
     for (unsigned lane = 0; lane < IL_LANES; lane++) {
         if (instruction->destination.select[lane] == lane)
-            result.lanes[lane] = arithmetic_lane(instruction, in, lane, false);
+            result.lanes[lane] = arithmetic_lane(instruction, in, lane);
     }
     return result;
 }

@@ -6,8 +6,7 @@
 /* For the families LANE, SCALAR, VECTOR and PAIR. The result is not yet scaled or masked. */
 il_vector arithmetic_compute(const il_instruction *instruction, const il_vector *in);
 /* One lane of an instruction of the family LANE or SCALAR. */
-uint32_t arithmetic_lane(const il_instruction *instruction, const il_vector *in, unsigned lane,
-                         bool fused_mad);
+uint32_t arithmetic_lane(const il_instruction *instruction, const il_vector *in, unsigned lane);
 
 /* One lane of an instruction that reads and gives only integers. */
 uint32_t arithmetic_integer(il_opcode opcode, uint32_t a, uint32_t b, uint32_t c, uint32_t d);

@@ -36,22 +36,15 @@ static estimate apply_float_modifiers(unsigned modifiers, estimate a, bool exact
     return a;
 }
 
-vector_estimate estimate_source(const il_operand *source, il_type type,
-                                const vector_estimate *stored, bool exact)
+void estimate_modifiers(const il_operand *source, bool as_float, estimate *lanes, bool exact)
 {
-    vector_estimate value;
+    for (unsigned lane = 0; source->modifiers && lane < IL_LANES; lane++)
+        lanes[lane] = apply_float_modifiers(source->modifiers, lanes[lane], exact);
     for (unsigned lane = 0; lane < IL_LANES; lane++) {
-        il_select select = source->select[lane];
-        estimate a = select < IL_SELECT_ZERO   ? stored->lanes[select]
-                     : select == IL_SELECT_ONE ? ONE
-                                               : ZERO;
-        value.lanes[lane] = apply_float_modifiers(source->modifiers, a, exact);
-    }
-    for (unsigned lane = 0; lane < IL_LANES; lane++) {
-        estimate *a = &value.lanes[lane];
+        estimate *a = &lanes[lane];
         if (source->modifiers & IL_MODIFIER_DIVCOMP && lane < source->divisor_lane)
-            *a = estimate_step(IL_OP_DIV, *a, value.lanes[source->divisor_lane], ZERO, exact);
-        if (type != IL_TYPE_FLOAT && type != IL_TYPE_BITS) {
+            *a = estimate_step(IL_OP_DIV, *a, lanes[source->divisor_lane], ZERO, exact);
+        if (!as_float) {
             if (doubt_spares_bits(a->doubt))
                 a->doubt = NO_DOUBT;
             else if (source->negate || source->modifiers)
@@ -65,7 +58,6 @@ vector_estimate estimate_source(const il_operand *source, il_type type,
         if (source->modifiers & IL_MODIFIER_CLAMP)
             *a = estimate_step(IL_OP_CLAMP, *a, ZERO, ONE, exact);
     }
-    return value;
 }
 
 static doubt certain_if(bool condition)

@@ -61,9 +61,8 @@ bool estimate_decides_relation(il_relation relation, estimate a, estimate b, boo
 
 /* One float instruction, lane by lane, with _ieee and _zeroop(infinity). */
 estimate estimate_step(il_opcode opcode, estimate a, estimate b, estimate c, bool exact);
-/* A source after its swizzle and modifiers. The bits are right for the types float and bits. */
-vector_estimate estimate_source(const il_operand *source, il_type type,
-                                const vector_estimate *stored, bool exact);
+/* Applies a source's modifiers to its swizzled lanes. Only a float's bits come out right. */
+void estimate_modifiers(const il_operand *source, bool as_float, estimate *lanes, bool exact);
 /* For the families LANE, SCALAR, VECTOR and PAIR, whose unscaled result is `result`. */
 vector_doubt estimate_arithmetic(const il_instruction *instruction, const vector_estimate *in,
                                  il_vector result, bool exact);

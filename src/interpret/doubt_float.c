@@ -133,10 +133,10 @@ static void add_corner(corners *found, uint32_t bits, uint32_t usual)
     found->span.high = exact_max(found->span.high, value);
 }
 
-static uint32_t compute(const il_instruction *instruction, const uint32_t *sources, bool fused)
+static uint32_t compute(const il_instruction *instruction, const uint32_t *sources)
 {
     il_vector in[IL_MAX_SOURCES] = {{{sources[0]}}, {{sources[1]}}, {{sources[2]}}};
-    return arithmetic_lane(instruction, in, 0, fused);
+    return arithmetic_lane(instruction, in, 0);
 }
 
 /* Fast math may fuse, and may give a zero product the sign that IEEE gives it. */
@@ -147,8 +147,6 @@ static void add_fast_products(corners *found, const il_instruction *instruction,
         instruction->opcode == IL_OP_MUL ? exact_mul(at[0], at[1]) : exact_fma(at[0], at[1], at[2]);
     if (other != EXACT_NAN)
         add_corner(found, other, usual);
-    if (instruction->opcode == IL_OP_MAD)
-        add_corner(found, compute(instruction, at, true), usual);
 }
 
 static corners visit_corners(const il_instruction *instruction, const estimate *in, uint32_t usual,
@@ -165,7 +163,7 @@ static corners visit_corners(const il_instruction *instruction, const estimate *
         if (corner & ~ranged)
             continue;
         uint32_t at[] = {ends[0][corner & 1], ends[1][corner >> 1 & 1], ends[2][corner >> 2]};
-        add_corner(&found, ranged ? compute(instruction, at, false) : usual, usual);
+        add_corner(&found, ranged ? compute(instruction, at) : usual, usual);
         if (!exact && (instruction->opcode == IL_OP_MUL || instruction->opcode == IL_OP_MAD))
             add_fast_products(&found, instruction, at, usual);
     }
@@ -293,6 +291,6 @@ estimate estimate_float(const il_instruction *instruction, const estimate *in, b
 {
     if (fetestexcept(FE_UNDERFLOW))
         feclearexcept(FE_UNDERFLOW);
-    uint32_t usual = compute(instruction, (uint32_t[]){in[0].bits, in[1].bits, in[2].bits}, false);
+    uint32_t usual = compute(instruction, (uint32_t[]){in[0].bits, in[1].bits, in[2].bits});
     return (estimate){usual, find_doubt(instruction, in, usual, exact)};
 }

@@ -11,11 +11,6 @@ enum {
     HALF_LOWEST_EXPONENT = -14,
 };
 
-double exact_value(uint32_t a)
-{
-    return float_from_bits((a & 0x7f800000U) ? a : a & EXACT_SIGN);
-}
-
 uint32_t exact_round(double value)
 {
     if (isnan(value))

@@ -12,7 +12,11 @@
 #define EXACT_DOUBLE_NAN 0xfff8000000000000U
 
 /* A double holds enough bits that one + - * / or square root between these two rounds correctly. */
-double exact_value(uint32_t a);
+static inline double exact_value(uint32_t a)
+{
+    return float_from_bits((a & 0x7f800000U) ? a : a & EXACT_SIGN);
+}
+
 uint32_t exact_round(double value);
 
 uint32_t exact_add(uint32_t a, uint32_t b);

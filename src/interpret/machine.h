@@ -105,6 +105,7 @@ void flow_execute(machine *vm, wavefront *wave);
 
 /* operand.c */
 
+uint32_t operand_select(const il_vector *value, il_select select);
 /* The value of the operand's index. */
 uint32_t operand_element(const thread_state *thread, const il_operand *operand);
 void operand_read_sources(thread_state *thread);
@@ -141,7 +142,7 @@ bool texture_place_is_certain(const thread_state *thread);
 
 /* tracking.c, in the order of an instruction's steps. Only for threads that are tracked. */
 
-void track_index(thread_state *thread, const il_operand *operand);
+void track_index(thread_state *thread, const il_operand *source);
 void track_source(thread_state *thread, unsigned number, il_vector stored);
 void track_operation(thread_state *thread);
 void track_result(thread_state *thread);

@@ -142,7 +142,7 @@ static il_vector read_unmodified(thread_state *thread, const il_operand *source)
     return read_register(thread, source->file, source->number);
 }
 
-static uint32_t select_lane(const il_vector *value, il_select select)
+uint32_t operand_select(const il_vector *value, il_select select)
 {
     if (select <= IL_SELECT_W)
         return value->lanes[select];
@@ -197,7 +197,7 @@ static il_vector modify(const il_operand *source, il_type type, il_vector stored
 {
     il_vector value;
     for (unsigned lane = 0; lane < IL_LANES; lane++)
-        value.lanes[lane] = select_lane(&stored, source->select[lane]);
+        value.lanes[lane] = operand_select(&stored, source->select[lane]);
     if (!source->modifiers && !source->negate)
         return value;
     apply_float_modifiers(source, value.lanes);
@@ -258,7 +258,7 @@ unsigned operand_apply_mask(const il_operand *destination, il_vector *value)
 {
     unsigned lanes = 0;
     for (unsigned lane = 0; lane < IL_LANES; lane++) {
-        value->lanes[lane] = select_lane(value, destination->select[lane]);
+        value->lanes[lane] = operand_select(value, destination->select[lane]);
         lanes |= (unsigned)(destination->select[lane] != IL_SELECT_NOTHING) << lane;
     }
     return lanes;

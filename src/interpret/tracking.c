@@ -42,12 +42,17 @@ static vector_doubt register_doubts(const thread_state *thread, il_file file, ui
     return doubt_broadcast(open || (interpolated && !is_exact(thread)) ? FULL_DOUBT : NO_DOUBT);
 }
 
-void track_index(thread_state *thread, const il_operand *operand)
+static void judge_index(thread_state *thread, const il_operand *operand)
 {
     const il_index *index = &operand->index;
     thread->astray = index->file != IL_FILE_NONE &&
                      !doubt_spares_bits(
                          register_doubts(thread, index->file, index->number, 0).lanes[index->lane]);
+}
+
+void track_index(thread_state *thread, const il_operand *source)
+{
+    judge_index(thread, source);
     thread->carried = (vector_doubt){0};
 }
 
@@ -62,14 +67,18 @@ void track_source(thread_state *thread, unsigned number, il_vector stored)
         doubts =
             register_doubts(thread, source->file, source->number, operand_element(thread, source));
 
-    vector_estimate value;
+    estimate *lanes = thread->estimates[number].lanes;
+    il_type type = il_source_type(instruction->opcode, number);
+    bool as_float = type == IL_TYPE_FLOAT || type == IL_TYPE_BITS;
+    for (unsigned lane = 0; lane < IL_LANES; lane++) {
+        il_select select = source->select[lane];
+        lanes[lane].bits = operand_select(&stored, select);
+        lanes[lane].doubt = select < IL_SELECT_ZERO ? doubts.lanes[select] : NO_DOUBT;
+    }
+    if (source->modifiers || source->negate || !as_float)
+        estimate_modifiers(source, as_float, lanes, is_exact(thread));
     for (unsigned lane = 0; lane < IL_LANES; lane++)
-        value.lanes[lane] = (estimate){stored.lanes[lane], doubts.lanes[lane]};
-    value = estimate_source(source, il_source_type(instruction->opcode, number), &value,
-                            is_exact(thread));
-    for (unsigned lane = 0; lane < IL_LANES; lane++)
-        value.lanes[lane].bits = thread->in[number].lanes[lane];
-    thread->estimates[number] = value;
+        lanes[lane].bits = thread->in[number].lanes[lane];
 }
 
 /* Whether comparing with zero is decided in each of `lanes` of the first source. */
@@ -172,14 +181,17 @@ void track_result(thread_state *thread)
 void track_destination(thread_state *thread)
 {
     const il_instruction *instruction = thread->machine->instruction;
-    vector_doubt doubts = thread->carried;
-    track_index(thread, &instruction->destination);
+    judge_index(thread, &instruction->destination);
     if (thread->astray)
         track_lose(thread);
+    bool scales = instruction->scale || instruction->flags & IL_FLAG_SATURATE;
     for (unsigned lane = 0; lane < IL_LANES; lane++) {
-        estimate result = {thread->result.lanes[lane], doubts.lanes[lane]};
-        if (instruction->destination.select[lane] == lane)
-            thread->carried.lanes[lane] = estimate_scaled(instruction, result, is_exact(thread));
+        doubt *word = &thread->carried.lanes[lane];
+        if (instruction->destination.select[lane] != lane)
+            *word = NO_DOUBT;
+        else if (scales)
+            *word = estimate_scaled(instruction, (estimate){thread->result.lanes[lane], *word},
+                                    is_exact(thread));
     }
 }
 
