@@ -149,9 +149,11 @@ static bool find_memory_type(uint32_t allowed, VkMemoryPropertyFlags flags, uint
 
 bool native_buffer_create(native_buffer *buffer, size_t size, bool is_on_host)
 {
+    /* Newer lavapipes make a loop's loads once more after its last turn, just past the end. */
+    const size_t slack = 256;
     VkBufferCreateInfo info = {
         .sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO,
-        .size = size,
+        .size = size + slack,
         .usage = VK_BUFFER_USAGE_STORAGE_BUFFER_BIT | VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT |
                  VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT};
     if (!NATIVE_TRY(vkCreateBuffer, native.handle, &info, NULL, &buffer->handle))
