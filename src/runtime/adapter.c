@@ -86,8 +86,8 @@ static void read_properties(adapter *described, const extensions *offered)
         (uint16_t)MIN(limits->maxComputeWorkGroupInvocations, IL_MAX_GROUP_THREADS);
     features->workgroup_bytes = limits->maxComputeSharedMemorySize;
     /* lavapipe is several times slower by address. Vulkan promises room to push 32. */
-    if (features->software && offered->push_descriptors &&
-        limits->minStorageBufferOffsetAlignment <= 16 &&
+    if (features->software && options_get()->addressing == OPTION_ADDRESSING_AUTO &&
+        offered->push_descriptors && limits->minStorageBufferOffsetAlignment <= 16 &&
         limits->maxPerStageDescriptorStorageBuffers >= KERNEL_MAX_DESCRIPTORS)
         features->descriptor_bytes = limits->maxStorageBufferRange;
     features->preserves_nan = core12.shaderSignedZeroInfNanPreserveFloat32 &&

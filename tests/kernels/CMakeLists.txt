@@ -7,9 +7,9 @@ target_compile_definitions(test_kernel_coverage PRIVATE "TEST_FILES=\"${quoted}\
 
 add_test(NAME kernels_interpreter COMMAND calvk test --backend=interpreter ${files})
 
-# add_vulkan_test(NAME FILE [VARIABLE=VALUE...]) runs a file under the validation layer.
-function(add_vulkan_test name file)
-  add_test(NAME kernels_${name} COMMAND calvk test --backend=vulkan ${file})
+# add_vulkan_test(NAME ARGUMENTS [VARIABLE=VALUE...]) runs calvk test under the validation layer.
+function(add_vulkan_test name arguments)
+  add_test(NAME kernels_${name} COMMAND calvk test --backend=vulkan ${arguments})
   set_tests_properties(kernels_${name} PROPERTIES
     ENVIRONMENT "CALVK_VALIDATE=on;CALVK_CACHE=off;${ARGN}")
 endfunction()
@@ -24,3 +24,8 @@ foreach(bits 128 512)
   add_vulkan_test(lock_step_${bits} "--math=fast;${CMAKE_CURRENT_SOURCE_DIR}/lock_step.test"
     LP_NATIVE_VECTOR_WIDTH=${bits})
 endforeach()
+
+# GPUs reach memory by address, and lavapipe otherwise would not.
+set(memory_files ${files})
+list(FILTER memory_files INCLUDE REGEX "/(atomics|buffers|formats|products|ranges|tiling)\\.test$")
+add_vulkan_test(by_address "--math=fast;${memory_files}" CALVK_ADDRESSING=always)
