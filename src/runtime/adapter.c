@@ -6,6 +6,7 @@
 enum {
     CYPRESS_SIMDS = 20, /* for a GPU that does not tell */
     MAX_PUSH_CONSTANT_BYTES = 256,
+    USUAL_COMPUTE_QUEUES = 3, /* NVIDIA's driver takes about 25 ms to create each */
 };
 
 typedef struct extensions {
@@ -132,6 +133,7 @@ static void read_queues(adapter *described)
     uint32_t count = COUNT_OF(families);
     vkGetPhysicalDeviceQueueFamilyProperties(described->handle, &count, families);
     gpu_adapter *facts = &described->facts;
+    uint32_t wanted = options_get()->queues ? options_get()->queues : USUAL_COMPUTE_QUEUES;
     bool compute_only = false;
     for (uint32_t i = 0; i < count; i++) {
         VkQueueFlags flags = families[i].queueFlags;
@@ -141,7 +143,7 @@ static void read_queues(adapter *described)
         if ((flags & VK_QUEUE_COMPUTE_BIT) &&
             (!facts->compute_queues || (!compute_only && !graphics))) {
             described->compute = family;
-            facts->compute_queues = MIN(families[i].queueCount, ADAPTER_MAX_COMPUTE_QUEUES);
+            facts->compute_queues = MIN(families[i].queueCount, wanted);
             compute_only = !graphics;
         } else if ((flags & ~(VkQueueFlags)VK_QUEUE_SPARSE_BINDING_BIT) == VK_QUEUE_TRANSFER_BIT &&
                    !facts->transfer_queues) {

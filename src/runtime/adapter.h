@@ -7,7 +7,7 @@
 #include <volk.h>
 
 enum {
-    ADAPTER_MAX_COMPUTE_QUEUES = 4,
+    ADAPTER_MAX_COMPUTE_QUEUES = 8,
     ADAPTER_MAX_TRANSFER_QUEUES = 2,
 };
 
