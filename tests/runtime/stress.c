@@ -78,7 +78,7 @@ static void must(bool succeeded, const char *what)
 static uint32_t below(worker *self, uint32_t limit)
 {
     self->random = self->random * 6364136223846793005U + 1442695040888963407U;
-    return (uint32_t)(self->random >> 33) % limit;
+    return (uint32_t)((self->random >> 32) * limit >> 32);
 }
 
 static uint32_t words_of(const slot *each)
