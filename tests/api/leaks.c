@@ -62,9 +62,10 @@ static void start_and_stop(void)
     rig_restart("CALVK_LOG", "error");
 }
 
+/* Newer lavapipe itself loses 3.5 KB in each cycle. LeakSanitizer judges calvk's own memory. */
 TEST(a_hundred_cycles_of_init_and_shutdown)
 {
-    repeat(start_and_stop, 100, 128 << 10);
+    repeat(start_and_stop, 100, 512 << 10);
 }
 
 static void launch_a_thousand(void)

@@ -50,6 +50,13 @@ static struct {
     _Alignas(4096) uint8_t memory[LARGEST_SIDE * LARGEST_SIDE * 16 + 256 * 32];
 } scratch;
 
+/* Debian 12's lavapipe loses 48 bytes in compiling some shaders. */
+const char *__lsan_default_suppressions(void);
+const char *__lsan_default_suppressions(void)
+{
+    return "leak:libvulkan_lvp.so\n";
+}
+
 static void require(bool condition)
 {
     if (condition)
