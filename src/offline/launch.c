@@ -7,10 +7,11 @@ const kernel_device offline_devices[OFFLINE_DEVICE_COUNT] = {
     [OFFLINE_PORTABLE] = {128, IL_MAX_GROUP_THREADS, 32 << 10, .float64 = true, .clock = true},
     [OFFLINE_CAPABLE] = {256, IL_MAX_GROUP_THREADS, 48 << 10, .float64 = true,
                          .narrow_storage = true, .int64_atomics = true, .clock = true,
-                         .preserves_nan = true, .fuses = true},
+                         .preserves_nan = true, .fuses = true, .shuffles = true},
     [OFFLINE_LAVAPIPE] = {128, IL_MAX_GROUP_THREADS, 32 << 10, .float64 = true,
                           .narrow_storage = true, .int64_atomics = true, .clock = true,
-                          .preserves_nan = true, .cuts_loops = true, .software = true},
+                          .preserves_nan = true, .cuts_loops = true, .software = true,
+                          .tuned_for_cpu = true},
     [OFFLINE_MINIMAL] = {128, IL_MAX_GROUP_THREADS, .workgroup_bytes = 16 << 10},
 };
 

@@ -86,9 +86,15 @@ static void read_properties(adapter *described, const extensions *offered)
     features->max_group_threads =
         (uint16_t)MIN(limits->maxComputeWorkGroupInvocations, IL_MAX_GROUP_THREADS);
     features->workgroup_bytes = limits->maxComputeSharedMemorySize;
+    features->tuned_for_cpu = features->software && options_get()->tuning == OPTION_TUNING_AUTO;
+    VkSubgroupFeatureFlags trading =
+        VK_SUBGROUP_FEATURE_BALLOT_BIT | VK_SUBGROUP_FEATURE_SHUFFLE_BIT;
+    features->shuffles = core11.subgroupSize > 1 &&
+                         core11.subgroupSupportedStages & VK_SHADER_STAGE_COMPUTE_BIT &&
+                         (core11.subgroupSupportedOperations & trading) == trading;
     /* lavapipe is several times slower by address. Vulkan promises room to push 32. */
-    if (features->software && options_get()->addressing == OPTION_ADDRESSING_AUTO &&
-        offered->push_descriptors && limits->minStorageBufferOffsetAlignment <= 16 &&
+    if (features->tuned_for_cpu && offered->push_descriptors &&
+        limits->minStorageBufferOffsetAlignment <= 16 &&
         limits->maxPerStageDescriptorStorageBuffers >= KERNEL_MAX_DESCRIPTORS)
         features->descriptor_bytes = limits->maxStorageBufferRange;
     features->preserves_nan = core12.shaderSignedZeroInfNanPreserveFloat32 &&

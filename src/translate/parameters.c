@@ -4,8 +4,9 @@
 enum {
     /* Leaves room for every other parameter that the most bindings can need. */
     MAX_CAPTURED_SLOTS = KERNEL_MAX_PARAMETERS / 4 / 2,
-    WIDEST_TILE_SHIFT = 8,
-    USUAL_TILE_SHIFT = 5,
+    PIXEL_GROUP_THREADS = 256,
+    /* Loops want many registers, which smaller groups share out with less left over. */
+    LOOPING_PIXEL_GROUP_THREADS = 128,
 };
 
 static void choose_binding(const il_binding *binding, const kernel_view *view,
@@ -26,6 +27,11 @@ static void choose_binding(const il_binding *binding, const kernel_view *view,
         *captured_slots += binding->extent;
     }
     variant->aliased = view->aliased && !variant->captured;
+}
+
+static uint32_t pixel_group_threads(const il_program *program)
+{
+    return program->loops ? LOOPING_PIXEL_GROUP_THREADS : PIXEL_GROUP_THREADS;
 }
 
 static bool is_vast(const il_program *program, const kernel_launch *launch)
@@ -54,12 +60,12 @@ static void choose_descriptors(const il_program *program, const kernel_device *d
 void kernel_choose_variant(const il_program *program, const kernel_device *device,
                            const kernel_launch *launch, kernel_variant *variant)
 {
-    const uint32_t pixel_group[3] = {PIXEL_GROUP_THREADS, 1, 1};
+    const uint32_t pixel_size[3] = {pixel_group_threads(program), 1, 1};
     variant->size = (uint16_t)(offsetof(kernel_variant, bindings) +
                                program->bindings.count * sizeof variant->bindings[0]);
     for (unsigned axis = 0; axis < 3; axis++)
         variant->group_size[axis] =
-            (uint16_t)(program->compute ? launch->group_size : pixel_group)[axis];
+            (uint16_t)(program->compute ? launch->group_size : pixel_size)[axis];
     variant->exact = launch->exact;
     variant->interpolated = launch->interpolants;
     variant->keeps_lds = launch->kept_lds_stride && program->lds_bytes;
@@ -74,16 +80,26 @@ void kernel_choose_variant(const il_program *program, const kernel_device *devic
         choose_descriptors(program, device, launch, variant);
 }
 
-/* A pixel kernel's group is 32 by 8, unless the domain is too narrow or too low to fill that. */
-static uint32_t tile_shift(const kernel_launch *launch)
+/* A pixel kernel's group is 16 wide, or wider for narrow elements, unless the domain is too narrow
+ * or too low to fill that. */
+static uint32_t tile_shift(pixel_group group, const kernel_launch *launch)
 {
-    uint32_t shift = USUAL_TILE_SHIFT;
+    uint32_t shift = group.usual_shift;
     while (shift > 0 && launch->extent[0] <= 1U << (shift - 1))
         shift--;
-    while (shift < WIDEST_TILE_SHIFT && launch->extent[0] > 1U << shift &&
-           launch->extent[1] <= (uint32_t)PIXEL_GROUP_THREADS >> (shift + 1))
+    while (1U << shift < group.threads && launch->extent[0] > 1U << shift &&
+           launch->extent[1] <= group.threads >> (shift + 1))
         shift++;
     return shift;
+}
+
+pixel_group choose_pixel_group(const il_program *program, const kernel_variant *variant)
+{
+    uint32_t size = 0;
+    for (uint32_t i = 0; i < program->bindings.count; i++)
+        if (program->bindings.items[i].formatted)
+            size = MAX(size, formats[variant->bindings[i].format].size);
+    return (pixel_group){variant->group_size[0], size == 8 ? 5 : size && size < 8 ? 6 : 4};
 }
 
 void kernel_count_groups(const il_program *program, const kernel_variant *variant,
@@ -93,7 +109,7 @@ void kernel_count_groups(const il_program *program, const kernel_variant *varian
         memcpy(counts, launch->group_count, sizeof launch->group_count);
         return;
     }
-    uint32_t shift = tile_shift(launch);
+    uint32_t shift = tile_shift(choose_pixel_group(program, variant), launch);
     counts[0] = (uint32_t)divide_up(launch->extent[0], 1U << shift);
     counts[1] = (uint32_t)divide_up(launch->extent[1], variant_threads(variant) >> shift);
     counts[2] = 1;
@@ -112,8 +128,8 @@ static uint32_t word_at(const void *bytes, uint64_t size, unsigned index)
     return word;
 }
 
-static uint32_t parameter_value(kernel_parameter parameter, const kernel_launch *launch,
-                                const uint32_t first_group[3])
+static uint32_t parameter_value(const kernel_shader *shader, kernel_parameter parameter,
+                                const kernel_launch *launch, const uint32_t first_group[3])
 {
     const kernel_view *views = launch->views;
     unsigned at = parameter.binding, index = parameter.index;
@@ -135,7 +151,7 @@ static uint32_t parameter_value(kernel_parameter parameter, const kernel_launch 
     case PARAMETER_GROUP_COUNT: return launch->group_count[index];
     case PARAMETER_DOMAIN_ORIGIN: return launch->origin[index];
     case PARAMETER_DOMAIN_EXTENT: return launch->extent[index];
-    case PARAMETER_TILE_SHIFT: return tile_shift(launch);
+    case PARAMETER_TILE_SHIFT: return tile_shift(shader->pixels, launch);
     case PARAMETER_INTERPOLANT:
         return word_at(&launch->interpolants[at], sizeof(kernel_interpolant), index);
     case PARAMETER_SIMD_COUNT: return launch->simd_count;
@@ -149,7 +165,7 @@ void kernel_write_parameters(const kernel_shader *shader, const kernel_launch *l
                              const uint32_t first_group[3], uint32_t *words)
 {
     for (uint32_t i = 0; i < shader->parameters.count; i++)
-        words[i] = parameter_value(shader->parameters.items[i], launch, first_group);
+        words[i] = parameter_value(shader, shader->parameters.items[i], launch, first_group);
 }
 
 uint32_t parameter_position(const kernel_shader *shader, uint32_t packed)

@@ -3,10 +3,6 @@
 
 #include "translate/translate.h"
 
-enum {
-    PIXEL_GROUP_THREADS = 256
-};
-
 typedef enum parameter_kind {
     /* Addresses: `index` 0 is the low word and 1 the high one. */
     PARAMETER_ADDRESS,
@@ -50,6 +46,8 @@ static inline kernel_parameter parameter_unpack(uint32_t packed)
 {
     return (kernel_parameter){(uint8_t)(packed >> 24), (uint8_t)(packed >> 16), (uint16_t)packed};
 }
+
+pixel_group choose_pixel_group(const il_program *program, const kernel_variant *variant);
 
 /* Where a shader has a parameter that it uses. Its list is in the order of the packed values. */
 uint32_t parameter_position(const kernel_shader *shader, uint32_t packed);

@@ -20,6 +20,7 @@ static void lower_afresh(lowering *l, arena *memory)
                     .device = l->device,
                     .variant = l->variant,
                     .steps = l->steps,
+                    .holds_double = l->holds_double,
                     .cooperates = l->cooperates,
                     .redoes = l->redoes,
                     .ir = ARENA_NEW(memory, ir, 1)};
@@ -91,9 +92,12 @@ static emit_request prepare_emission(const lowering *l)
 {
     const bool *live = find_live_nodes(l->ir);
     bool may_redo = l->variant->may_redo && l->device->preserves_nan && !l->redoes;
+    node_roles roles = plan_fast_products(l->ir, live, l->cooperates, may_redo);
+    if (!l->device->tuned_for_cpu && !l->redoes)
+        plan_prefetches(l->ir, live, roles.roles);
     return (emit_request){.ir = l->ir,
                           .live = live,
-                          .roles = plan_fast_products(l->ir, live, l->cooperates, may_redo),
+                          .roles = roles,
                           .program = l->program,
                           .device = l->device,
                           .threads = variant_threads(l->variant),
@@ -118,6 +122,7 @@ static bool fits_spirv(word_list module)
 static bool run_passes(lowering *l, arena *scratch, kernel_shader *shader)
 {
     l->steps = inline_functions(l->program, scratch);
+    l->holds_double = find_double_registers(l->program, scratch);
     lower_afresh(l, scratch);
     l->cooperates = threads_cooperate(l);
     if (l->cooperates)
@@ -125,6 +130,12 @@ static bool run_passes(lowering *l, arena *scratch, kernel_shader *shader)
     if (find_aligned_steps(l->ir, l->steps) || l->cooperates)
         lower_afresh(l, scratch);
     emit_request first = prepare_emission(l), redo = {0};
+    /* A suspect thread must not write for its neighbour, and masks would part the stores. */
+    if (l->device->shuffles && !l->device->tuned_for_cpu && !l->cooperates &&
+        !first.roles.needs_redo && pair_global_stores(l->ir, l->global_stores, l->steps)) {
+        lower_afresh(l, scratch);
+        first = prepare_emission(l);
+    }
     if (!fits_device(l, first.live))
         return false;
 
@@ -141,6 +152,7 @@ static bool run_passes(lowering *l, arena *scratch, kernel_shader *shader)
     if (!list_parameters(l, parameters.items, parameters.count, shader))
         return false;
 
+    shader->pixels = choose_pixel_group(l->program, l->variant);
     shader->takes_turns = l->takes_turns;
     shader->reports_loop_cut = l->reports_loop_cut;
     shader->spirv = emit_spirv(&first, shader);

@@ -24,6 +24,8 @@ typedef struct kernel_device {
     bool fuses;          /* Fma rounds once, for 32 and 64 bits */
     bool cuts_loops;     /* loops stop silently after a number of turns */
     bool software;       /* runs on the CPU */
+    bool shuffles;       /* subgroups of several threads have ballots and shuffles */
+    bool tuned_for_cpu;  /* chooses between forms that give the same results */
     /* Where storage buffers are faster than addresses: the most that one can reach. Else 0. */
     uint32_t descriptor_bytes;
 } kernel_device;
@@ -50,6 +52,11 @@ typedef struct kernel_variant {
 typedef LIST(uint32_t) word_list;
 
 /* The disk cache stores this as bytes, and each list after it (runtime/pipeline.c). */
+/* The threads in a pixel kernel's workgroup, and the log2 of its width in a large domain. */
+typedef struct pixel_group {
+    uint32_t threads, usual_shift;
+} pixel_group;
+
 typedef struct kernel_shader {
     arena memory; /* holds the shader itself too */
     word_list spirv;
@@ -64,6 +71,7 @@ typedef struct kernel_shader {
     /* Groups that share a SIMD must not run together: dispatch at most simd_count groups of one
      * row at a time, with a barrier between. */
     bool takes_turns;
+    pixel_group pixels;
     bool reports_loop_cut; /* the launch needs loop_cut */
 } kernel_shader;
 

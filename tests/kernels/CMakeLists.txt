@@ -25,7 +25,8 @@ foreach(bits 128 512)
     LP_NATIVE_VECTOR_WIDTH=${bits})
 endforeach()
 
-# GPUs reach memory by address, and lavapipe otherwise would not.
+# The forms that GPUs get and lavapipe otherwise would not, such as reaching memory by address.
 set(memory_files ${files})
-list(FILTER memory_files INCLUDE REGEX "/(atomics|buffers|formats|products|ranges|tiling)\\.test$")
-add_vulkan_test(by_address "--math=fast;${memory_files}" CALVK_ADDRESSING=always)
+list(FILTER memory_files INCLUDE REGEX
+  "/(atomics|buffers|fast_forms|formats|products|ranges|tiling)\\.test$")
+add_vulkan_test(as_on_gpu "--math=fast;${memory_files}" CALVK_TUNING=gpu)

@@ -196,6 +196,7 @@ typedef struct il_vector {
 typedef struct il_program {
     arena memory; /* holds the program itself too */
     bool compute;
+    bool loops;
     bool discards;                     /* a thread may end with no output */
     LIST(il_instruction) instructions; /* no declarations among them */
     LIST(il_function) functions;       /* main first; no cycles, and no call passes the depth */

@@ -43,6 +43,7 @@ static void note_instruction(il_program *program, const il_instruction *instruct
     il_opcode opcode = instruction->opcode;
     il_family family = il_opcodes[opcode].family;
     note_operand(program, &instruction->destination, true);
+    program->loops |= opcode == IL_OP_ENDLOOP;
     program->writes_shared_pairs |=
         family == IL_FAMILY_PAIR && instruction->destination.file == IL_FILE_SHARED;
     for (unsigned i = 0; i < IL_MAX_SOURCES; i++)

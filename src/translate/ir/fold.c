@@ -48,7 +48,7 @@ bool ir_evaluate(const ir *b, const ir_node *node, const uint64_t arguments[3], 
     case IR_SLT: value = sx < sy; break;
     default: return false;
     }
-    *result = node->type == IR_U64 || node->type == IR_F64 ? value : (uint32_t)value;
+    *result = ir_is_long(node->type) ? value : (uint32_t)value;
     return true;
 }
 
@@ -60,7 +60,7 @@ static ir_value fold_constants(ir *b, const ir_node *node)
             return 0;
         arguments[i] = ir_constant_bits(b, node->arguments[i]);
     }
-    if (node->op == IR_JOIN && (node->type == IR_U64 || node->type == IR_F64))
+    if (node->op == IR_JOIN && ir_is_long(node->type))
         return ir_constant(b, node->type, arguments[1] << 32 | arguments[0]);
     return ir_evaluate(b, node, arguments, &result) ? ir_constant(b, node->type, result) : 0;
 }
@@ -111,7 +111,10 @@ static ir_value fold_join(ir *b, const ir_node *node)
         if (part.op != IR_PART || part.detail != i || part.arguments[0] != first.arguments[0])
             return 0;
     }
-    return ir_type_of(b, first.arguments[0]) == node->type ? first.arguments[0] : 0;
+    ir_type whole = ir_type_of(b, first.arguments[0]);
+    if (ir_is_long(whole) && ir_is_long(node->type))
+        return ir_bitcast(b, node->type, first.arguments[0]);
+    return whole == node->type ? first.arguments[0] : 0;
 }
 
 /* IL keeps conditions as masks: turn tests and logic on masks back into booleans. */
@@ -202,7 +205,10 @@ static ir_value fold_identities(ir *b, const ir_node *node)
     case IR_BITCAST: return fold_bitcast(b, node->type, first);
     case IR_FRESIZE: return ir_equals(b, first, 0) ? ir_constant(b, node->type, 0) : 0;
     case IR_JOIN: return fold_join(b, node);
-    case IR_PART: return x.op == IR_JOIN ? x.arguments[node->detail] : 0;
+    case IR_PART:
+        if (x.op == IR_BITCAST)
+            return ir_part(b, x.arguments[0], node->detail);
+        return x.op == IR_JOIN ? x.arguments[node->detail] : 0;
     case IR_UNLESS_ZERO: return node_of(b, third).sign == IR_POSITIVE ? first : 0;
     case IR_NOT: return x.op == IR_NOT ? x.arguments[0] : 0;
     case IR_SELECT:

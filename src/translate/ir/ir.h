@@ -51,6 +51,7 @@ typedef enum ir_type {
     IR_F64,
     IR_U32X2,
     IR_U32X4,
+    IR_U64X2, /* only the emitter makes these */
     IR_TYPE_COUNT
 } ir_type;
 
@@ -161,6 +162,8 @@ bool ir_evaluate(const ir *b, const ir_node *node, const uint64_t arguments[3], 
 
 /* regions.c. Variables hold an IR_U32, start at zero and are numbered by the caller. A value may
  * be used until the region that made it ends. */
+/* Makes a variable that is still unused hold an IR_U64. */
+void ir_widen_variable(ir *b, uint32_t variable);
 ir_value ir_get(ir *b, uint32_t variable);
 void ir_set(ir *b, uint32_t variable, ir_value value);
 void ir_if(ir *b, ir_value condition);
@@ -172,6 +175,11 @@ void ir_loop_sets(ir *b, uint32_t variable);
 void ir_end_loop(ir *b);
 void ir_jump(ir *b, ir_op jump);
 void ir_break_if(ir *b, ir_value condition);
+
+static inline bool ir_is_long(ir_type type)
+{
+    return type == IR_U64 || type == IR_F64;
+}
 
 static inline ir_type ir_type_of(const ir *b, ir_value value)
 {

@@ -97,7 +97,7 @@ void ir_add_edge(ir *b, ir_value user, ir_value source)
 
 ir_value ir_constant(ir *b, ir_type type, uint64_t bits)
 {
-    bool wide = type == IR_U64 || type == IR_F64;
+    bool wide = ir_is_long(type);
     ir_node node = {.op = IR_CONSTANT,
                     .type = (uint8_t)type,
                     .arguments = {(uint32_t)bits, wide ? (uint32_t)(bits >> 32) : 0}};

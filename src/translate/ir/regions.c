@@ -3,7 +3,8 @@
 
 typedef struct ir_variable {
     ir_value definition; /* the SET or PHI that holds here */
-    ir_value loop_phi;   /* at the head of the innermost loop that sets it */
+    bool wide;
+    ir_value loop_phi; /* at the head of the innermost loop that sets it */
 } ir_variable;
 
 /* Notes that a region has changed a variable, with the state to go back to. */
@@ -45,11 +46,21 @@ static void define(ir *b, uint32_t variable, ir_value definition)
     state->definition = definition;
 }
 
+void ir_widen_variable(ir *b, uint32_t variable)
+{
+    variable_state(b, variable)->wide = true;
+}
+
+static ir_type variable_type(ir *b, uint32_t variable)
+{
+    return variable_state(b, variable)->wide ? IR_U64 : IR_U32;
+}
+
 ir_value ir_get(ir *b, uint32_t variable)
 {
     ir_value definition = variable_state(b, variable)->definition;
     if (!definition)
-        return ir_u32(b, 0);
+        return ir_constant(b, variable_type(b, variable), 0);
     const ir_node *node = &b->nodes.items[definition];
     return node->op == IR_SET ? node->arguments[0] : definition;
 }
@@ -66,8 +77,10 @@ void ir_set(ir *b, uint32_t variable, ir_value value)
 
 static ir_value add_phi(ir *b, uint32_t variable, ir_value construct, ir_value incoming)
 {
-    ir_value phi = ir_add_node(
-        b, (ir_node){.op = IR_PHI, .type = IR_U32, .arguments = {construct}, .detail = variable});
+    ir_value phi = ir_add_node(b, (ir_node){.op = IR_PHI,
+                                            .type = (uint8_t)variable_type(b, variable),
+                                            .arguments = {construct},
+                                            .detail = variable});
     ir_add_edge(b, phi, incoming);
     define(b, variable, phi);
     return phi;

@@ -185,7 +185,7 @@ void store_place(lowering *l, place at, vector words)
     leave_place(b, branched);
 }
 
-static bool writes_all(const result *masked, unsigned first, unsigned count)
+bool writes_all(const result *masked, unsigned first, unsigned count)
 {
     for (unsigned lane = first; lane < first + count; lane++)
         if (!masked->words.lanes[lane] || masked->conditions.lanes[lane])

@@ -89,5 +89,7 @@ ir_value nearest_texel(lowering *l, ir_value coordinate, int32_t offset_halves, 
         offset_halves &= ~1;
     }
     ir_value texel = add_halves(b, found.whole, found.halves + offset_halves);
-    return ir_umin(b, ir_smax_k(b, texel, 0), last);
+    if (b->nodes.items[texel].largest <= INT32_MAX)
+        return ir_umin(b, texel, last);
+    return ir_smax_k(b, ir_smin(b, texel, last), 0);
 }

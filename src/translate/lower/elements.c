@@ -119,7 +119,7 @@ void store_outputs(lowering *l)
             continue;
         vector words;
         for (unsigned lane = 0; lane < IL_LANES; lane++)
-            words.lanes[lane] = ir_get(l->ir, register_variable(l, IL_FILE_OUTPUT, binding, lane));
+            words.lanes[lane] = get_lane(l, IL_FILE_OUTPUT, binding, lane);
         ir_value x = pixel_coordinate(l, 0), y = pixel_coordinate(l, 1);
         store_element(l, binding, checked_element_place(l, binding, x, y), words);
     }

@@ -132,9 +132,14 @@ ir_value float_div(lowering *l, ir_value x, ir_value y)
         return float_mul(l, x, reciprocal);
     if (l->variant->exact || !(l->device->fuses || l->device->software))
         return narrow_to_float(l, ir_fdiv(b, widen(b, x), widen(b, y)));
-    ir_value quotient = ir_fdiv(b, x, y);
     if (l->device->software)
-        return quotient;
+        return ir_fdiv(b, x, y);
+    /* A GPU divides by a reciprocal, which must not be too small to hold. */
+    ir_value scale =
+        ir_select(b, ir_fge_k(b, ir_fabs(b, y), 0x1p126), ir_f32(b, 0.25), ir_f32(b, 1));
+    x = ir_fmul(b, x, scale);
+    y = ir_fmul(b, y, scale);
+    ir_value quotient = ir_fdiv(b, x, y);
     /* One Newton step. It yields NaN around zeros and infinities, which were right already. */
     ir_value remainder = ir_fma(b, ir_fneg(b, quotient), y, x);
     ir_value better = ir_fma(b, remainder, ir_fdiv(b, ir_f32(b, 1), y), quotient);

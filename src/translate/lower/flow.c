@@ -137,7 +137,9 @@ static void lower_loop(lowering *l, uint32_t index)
     if (s->barrier && !s->masked)
         group_barrier(l);
 
+    l->loop_depth++;
     lower_sequence(l, index + 1, s->next - 1);
+    l->loop_depth--;
 
     if (s->masked)
         replace_code(l, resume_code(index), 0);
@@ -271,6 +273,7 @@ void lower_kernel(lowering *l)
     for (uint32_t i = 0; i < l->program->instructions.count; i++)
         l->fenced |= l->program->instructions.items[i].opcode == IL_OP_FENCE;
 
+    declare_variables(l);
     if (l->redoes)
         start_marked_threads(l);
     start_group_memory(l);

@@ -51,11 +51,60 @@ vector load_global(lowering *l, uint32_t binding, ir_value index)
     return words;
 }
 
+static ir_value swap(ir *b, ir_value word)
+{
+    return ir_apply(b, IR_SWAP, IR_U32, word, 0, 0);
+}
+
+/* Stores g[index] and g[index + 1]: first those of each even thread, then those of each odd one,
+ * with the neighbour taking one of the two. */
+static void store_pair(lowering *l, uint32_t binding, ir_value index, const vector words[2])
+{
+    ir *b = l->ir;
+    ir_if(b, ir_leaf(b, IR_SUBGROUP_IS_FULL, IR_BOOL, 0));
+    ir_value parity = ir_and_k(b, ir_leaf(b, IR_SUBGROUP_LANE, IR_U32, 0), 1);
+    ir_value even = ir_eq_k(b, parity, 0), other_index = swap(b, index);
+    vector traded[2];
+    for (unsigned lane = 0; lane < IL_LANES; lane++) {
+        ir_value first = words[0].lanes[lane], second = words[1].lanes[lane];
+        ir_value received = swap(b, ir_select(b, even, second, first));
+        traded[0].lanes[lane] = ir_select(b, even, first, received);
+        traded[1].lanes[lane] = ir_select(b, even, received, second);
+    }
+    for (unsigned i = 0; i < 2; i++) {
+        ir_value start = ir_select(b, even, i ? other_index : index, i ? index : other_index);
+        store_place(l, checked_binding_place(l, binding, ir_add(b, start, parity), 16), traded[i]);
+    }
+    ir_else(b);
+    for (unsigned i = 0; i < 2; i++)
+        store_place(l, checked_binding_place(l, binding, ir_add_k(b, index, i), 16), words[i]);
+    ir_end_if(b);
+}
+
+static void store_linear(lowering *l, uint32_t binding, ir_value index, result masked)
+{
+    bool may_pair = writes_all(&masked, 0, IL_LANES) && !l->loop_depth && !l->fenced &&
+                    !l->program->bindings.items[binding].read &&
+                    !l->variant->bindings[binding].aliased;
+    LIST_APPEND(l->ir->memory, l->global_stores,
+                (global_store){l->step, l->ir->scope, index, may_pair});
+    switch (l->steps.items[l->step].pairing) {
+    case STORE_ALONE: store_masked(l, checked_binding_place(l, binding, index, 16), masked); break;
+    case STORE_WAITS:
+        l->waiting_index = index;
+        l->waiting_words = masked.words;
+        break;
+    case STORE_COMPLETES:
+        store_pair(l, binding, l->waiting_index, (vector[]){l->waiting_words, masked.words});
+        break;
+    }
+}
+
 void store_global(lowering *l, uint32_t binding, ir_value index, result masked)
 {
     ir *b = l->ir;
     if (!l->variant->bindings[binding].tiled) {
-        store_masked(l, checked_binding_place(l, binding, index, 16), masked);
+        store_linear(l, binding, index, masked);
         return;
     }
     for (unsigned byte = 0; byte < 16; byte += piece_size(l, binding)) {

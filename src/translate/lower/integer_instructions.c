@@ -100,7 +100,7 @@ static ir_value extract_signed(ir *b, ir_value width, ir_value offset, ir_value 
 static ir_value funnel_shift(lowering *l, ir_value high, ir_value low, ir_value shift)
 {
     ir *b = l->ir;
-    if (!l->device->software && !ir_is_constant(b, shift))
+    if (!l->device->tuned_for_cpu && !ir_is_constant(b, shift))
         return ir_part(b, ir_ushr(b, ir_join(b, IR_U64, low, high), ir_resize(b, IR_U64, shift)),
                        0);
     ir_value kept = ir_ushr(b, low, shift);

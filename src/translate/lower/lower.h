@@ -29,13 +29,19 @@ typedef struct lowering {
     const kernel_device *device;
     const kernel_variant *variant;
     step_list steps;
-    bool cooperates; /* threads of a group can observe each other */
-    bool redoes;     /* only marked threads run */
+    const bool *holds_double; /* for each half of each r# */
+    bool cooperates;          /* threads of a group can observe each other */
+    bool redoes;              /* only marked threads run */
     ir *ir;
 
     uint32_t step;
     const il_instruction *instruction;
     vector fetched[IL_MAX_SOURCES]; /* its sources' registers, so memory is read once */
+
+    uint32_t loop_depth;
+    global_store_list global_stores;
+    ir_value waiting_index; /* of a store that waits for the next */
+    vector waiting_words;
 
     lds_use_list lds_uses;
     uint32_t group_dwords; /* of workgroup memory, with what calvk adds to LDS */
@@ -98,9 +104,17 @@ result compute_result(lowering *l);
 bool is_collective(const lowering *l, const il_instruction *instruction);
 void lower_instruction(lowering *l);
 
-/* operands.c */
+/* variables.c */
+const bool *find_double_registers(const il_program *program, arena *memory);
+void declare_variables(lowering *l);
 uint32_t register_variable(const lowering *l, il_file file, uint32_t number, unsigned lane);
+/* A switch's entry, or a counted loop's turns. */
 uint32_t construct_variable(const lowering *l, uint32_t depth);
+/* A lane of an r# or o#. */
+ir_value get_lane(lowering *l, il_file file, uint32_t number, unsigned lane);
+void set_lane(lowering *l, il_file file, uint32_t number, unsigned lane, ir_value word);
+
+/* operands.c */
 /* A lane of a source of the current instruction, after its swizzle and modifiers. */
 ir_value source_word(lowering *l, unsigned source, unsigned lane);
 ir_value source_float(lowering *l, unsigned source, unsigned lane);
@@ -202,6 +216,8 @@ place enclosing_dword(lowering *l, place at);
 /* Units of 1 or 2 bytes are zero-extended; those of 8 or 16 fill more lanes. */
 vector load_place(lowering *l, place at);
 void store_place(lowering *l, place at, vector words);
+/* Whether a result has `count` lanes from `first` on, with no condition. */
+bool writes_all(const result *masked, unsigned first, unsigned count);
 /* Stores those of four dwords that the result writes. */
 void store_masked(lowering *l, place at, result masked);
 /* Returns the old dword. */

@@ -1,23 +1,11 @@
 /* Reading sources and writing destinations. */
 #include "translate/lower/lower.h"
 
-uint32_t register_variable(const lowering *l, il_file file, uint32_t number, unsigned lane)
-{
-    uint32_t first = file == IL_FILE_TEMP ? l->program->bindings.count : 0;
-    return VARIABLE_FIRST_REGISTER + (first + number) * IL_LANES + lane;
-}
-
-/* A switch's entry, or a counted loop's turns. */
-uint32_t construct_variable(const lowering *l, uint32_t depth)
-{
-    return register_variable(l, IL_FILE_TEMP, l->program->temp_count, 0) + depth;
-}
-
 static ir_value read_plain_register(lowering *l, il_file file, uint32_t number, unsigned lane)
 {
     switch (file) {
     case IL_FILE_TEMP:
-    case IL_FILE_OUTPUT: return ir_get(l->ir, register_variable(l, file, number, lane));
+    case IL_FILE_OUTPUT: return get_lane(l, file, number, lane);
     case IL_FILE_LITERAL: return ir_u32(l->ir, l->program->literals.items[number].lanes[lane]);
     case IL_FILE_SHARED: return load_shared_register(l, number).lanes[lane];
     default: return system_value(l, file, number, lane);
@@ -187,10 +175,10 @@ static void write_variables(lowering *l, const il_operand *to, result masked)
     ir *b = l->ir;
     for (unsigned lane = 0; lane < IL_LANES; lane++) {
         ir_value word = masked.words.lanes[lane], condition = masked.conditions.lanes[lane];
-        uint32_t variable = register_variable(l, to->file, to->number, lane);
+        if (word && condition)
+            word = ir_select(b, condition, word, get_lane(l, to->file, to->number, lane));
         if (word)
-            ir_set(b, variable,
-                   condition ? ir_select(b, condition, word, ir_get(b, variable)) : word);
+            set_lane(l, to->file, to->number, lane, word);
     }
 }
 

@@ -42,7 +42,7 @@ static ir_value pixel_in_domain(lowering *l, unsigned axis)
     ir_value shift = parameter(l, PARAMETER_TILE_SHIFT, 0, 0);
     ir_value row = ir_ushr(b, local_index(l), shift);
     if (axis == 1) {
-        ir_value rows = ir_ushr(b, ir_u32(b, PIXEL_GROUP_THREADS), shift);
+        ir_value rows = ir_ushr(b, ir_u32(b, variant_threads(l->variant)), shift);
         return ir_add(b, ir_mul(b, group_id(l, 1), rows), row);
     }
     return ir_add(b, ir_shl(b, ir_sub(b, group_id(l, 0), row), shift), local_index(l));

@@ -23,23 +23,44 @@ bool *find_divergent_nodes(const ir *b);
 /* Sets `aligned` where it can, and returns whether it did anywhere. */
 bool find_aligned_steps(ir *b, step_list steps);
 
-/* products.c */
-
+/* How a node is emitted, beyond what it says itself. */
 enum {
-    ROLE_FAST_PRODUCT = 1 << 0, /* multiplies as IEEE does */
-    ROLE_CHECKED = 1 << 1,      /* a NaN here makes the thread suspect */
-    ROLE_GUARDED = 1 << 2,      /* a suspect thread skips this write, or leaves this loop */
+    ROLE_FAST_PRODUCT = 1 << 0,  /* multiplies as IEEE does */
+    ROLE_CHECKED = 1 << 1,       /* a NaN here makes the thread suspect */
+    ROLE_GUARDED = 1 << 2,       /* a suspect thread skips this write, or leaves this loop */
+    ROLE_BITS_TESTED = 1 << 3,   /* even the sign of a zero must be IL's */
+    ROLE_FETCHED_AHEAD = 1 << 4, /* a load that is made just before each turn of its loop */
+    ROLE_FEEDS_FETCH = 1 << 5,   /* part of such a load's address */
 };
 
 /* Nodes from `count` on have none. */
 typedef struct node_roles {
-    const uint8_t *roles;
+    uint8_t *roles;
     uint32_t count;
     bool needs_redo;
 } node_roles;
 
+/* products.c */
+
 /* Asks for a redo only where the products that it makes fast outweigh a second dispatch. */
 node_roles plan_fast_products(const ir *b, const bool *live, bool cooperates, bool may_redo);
+
+/* bursts.c */
+
+typedef struct global_store {
+    uint32_t step, scope;
+    ir_value index;
+    bool may_pair; /* it writes a whole element, at most once, and nothing reads or orders it */
+} global_store;
+
+typedef LIST(global_store) global_store_list;
+
+/* Sets `pairing` where it can, and returns whether it did anywhere. */
+bool pair_global_stores(const ir *b, global_store_list stores, step_list steps);
+
+/* prefetch.c */
+
+void plan_prefetches(const ir *b, const bool *live, uint8_t *roles);
 
 /* lockstep.c */
 

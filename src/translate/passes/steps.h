@@ -17,6 +17,12 @@ typedef enum step_kind {
     STEP_OUTPUTS,     /* stores every o# */
 } step_kind;
 
+typedef enum store_pairing {
+    STORE_ALONE,
+    STORE_WAITS, /* for the next store to g[] */
+    STORE_COMPLETES,
+} store_pairing;
+
 typedef struct step {
     const il_instruction *instruction;
     step_kind kind;
@@ -30,6 +36,7 @@ typedef struct step {
      * multiple of 16; and whether it has since been proved one. */
     uint32_t unaligned_address;
     bool aligned;
+    store_pairing pairing;
 
     /* Set by the lock-step pass. */
     bool barrier;      /* one must come before this instruction, or start each turn of this loop */

@@ -85,8 +85,41 @@ static void emit_if(walk *w, const ir_node *node, const loop_labels *loop)
     start_block(w, labels[2]);
 }
 
+static spirv_id emit_operation(walk *w, const ir_node *node);
+
+/* Carries a load into the turn that uses it. */
+static spirv_id fetched_variable(emitter *e, ir_value load)
+{
+    spirv_module *m = &e->module;
+    spirv_id variable = hash_map_get(&e->fetched, load);
+    if (!variable) {
+        spirv_id type = spirv_type(m, emitted_type(e, node_at(e, load)));
+        variable = spirv_variable(m, SpvStorageClassFunction, type, 0);
+        hash_map_set(&e->fetched, m->memory, load, variable);
+    }
+    return variable;
+}
+
+/* Only a loop with none inside it has such loads. */
+static void emit_fetches(emitter *e, ir_value loop)
+{
+    for (ir_value value = loop + 1;; value++) {
+        const ir_node *node = node_at(e, value);
+        if (node->op == IR_LOOP || node->op == IR_END_LOOP)
+            return;
+        if (has_role(e, value, ROLE_FEEDS_FETCH)) {
+            e->ids[value] = emit_operation(&(walk){.emitter = e, .position = value}, node);
+        } else if (has_role(e, value, ROLE_FETCHED_AHEAD)) {
+            spirv_id loaded = emit_memory_access(e, node);
+            emit_statement(e, SpvOpStore, WORDS(fetched_variable(e, value), loaded));
+        }
+    }
+}
+
 static void emit_loop(walk *w)
 {
+    ir_value position = w->position;
+    emit_fetches(w->emitter, position);
     spirv_module *m = &w->emitter->module;
     spirv_id head = spirv_new_id(m), body = spirv_new_id(m), next_turn = spirv_new_id(m);
     loop_labels loop = {spirv_new_id(m), next_turn};
@@ -103,6 +136,7 @@ static void emit_loop(walk *w)
     emit_block(w, &loop);
     branch_to(w, next_turn);
     start_block(w, next_turn);
+    emit_fetches(w->emitter, position);
     branch_to(w, head);
     start_block(w, loop.exit);
 }
@@ -112,6 +146,9 @@ static spirv_id emit_operation(walk *w, const ir_node *node)
     emitter *e = w->emitter;
     if (has_role(e, w->position, ROLE_FAST_PRODUCT))
         return emit_fast_product(e, node);
+    if (has_role(e, w->position, ROLE_FETCHED_AHEAD))
+        return emit_value(e, SpvOpLoad, emitted_type(e, node),
+                          WORDS(fetched_variable(e, w->position)));
     if (has_role(e, w->position, ROLE_GUARDED))
         return emit_guarded_write(w, node);
     switch (node->op) {
@@ -121,6 +158,9 @@ static spirv_id emit_operation(walk *w, const ir_node *node)
     case IR_GROUP_ID:
     case IR_GROUP_COUNT:
     case IR_CLOCK: return emit_input(e, node);
+    case IR_SUBGROUP_LANE:
+    case IR_SUBGROUP_IS_FULL:
+    case IR_SWAP: return emit_subgroup_operation(e, node);
     case IR_SUSPECT: return emit_suspect(e);
     case IR_SET:
     case IR_PHI: return emit_variable_access(e, node);
@@ -185,12 +225,25 @@ static bool has_coherent_access(const emit_request *request)
     return false;
 }
 
+/* A GPU's driver copies words about to pair them. */
+static bool *find_loads_of_longs(const emit_request *request)
+{
+    const ir *b = request->ir;
+    bool *loads = ARENA_NEW(b->memory, bool, b->nodes.count);
+    for (ir_value value = 1; !request->device->tuned_for_cpu && value < b->nodes.count; value++)
+        if (request->live[value])
+            loads[load_behind_join(b, &b->nodes.items[value])] = true;
+    loads[0] = false;
+    return loads;
+}
+
 word_list emit_spirv(const emit_request *request, kernel_shader *shader)
 {
     arena *scratch = request->ir->memory;
     emitter e = {.request = *request,
                  .shader = shader,
                  .ids = ARENA_NEW(scratch, spirv_id, request->ir->nodes.count),
+                 .loads_longs = find_loads_of_longs(request),
                  .arrays = ARENA_NEW(scratch, spirv_id, request->program->arrays.count),
                  .has_coherent_access = has_coherent_access(request)};
     if (request->device->software)

@@ -92,8 +92,10 @@ static spirv_id emit_plain_product(emitter *e, const ir_node *node)
     spirv_id y_is_zero = emit_table_op(e, IR_FEQ, IR_BOOL, (spirv_id[]){y, zero}, 2);
     spirv_id choice[3] = {
         emit_table_op(e, IR_EITHER, IR_BOOL, (spirv_id[]){x_is_zero, y_is_zero}, 2), zero};
-    if (z)
+    if (has_role(e, (ir_value)(node - node_at(e, 0)), ROLE_BITS_TESTED))
         choice[1] = emit_table_op(e, IR_FADD, IR_F32, (spirv_id[]){z, zero}, 2);
+    else if (z)
+        choice[1] = z;
     choice[2] = emit_table_op(e, z ? IR_FMA : IR_FMUL, IR_F32, (spirv_id[]){x, y, z}, z ? 3 : 2);
     return emit_table_op(e, IR_SELECT, IR_F32, choice, 3);
 }
@@ -125,11 +127,32 @@ static spirv_id emit_join(emitter *e, ir_type type, const spirv_id *parts, size_
     return is_vector(type) ? whole : emit_value(e, SpvOpBitcast, type, WORDS(whole));
 }
 
+ir_value load_behind_join(const ir *b, const ir_node *node)
+{
+    if (node->op != IR_JOIN || !ir_is_long(node->type))
+        return 0;
+    const ir_node *low = &b->nodes.items[node->arguments[0]],
+                  *high = &b->nodes.items[node->arguments[1]];
+    if (low->op != IR_PART || high->op != IR_PART || low->arguments[0] != high->arguments[0] ||
+        low->detail % 2 || high->detail != low->detail + 1)
+        return 0;
+    const ir_node *whole = &b->nodes.items[low->arguments[0]];
+    return ir_accesses_memory(whole) && whole->type == IR_U32X4 ? low->arguments[0] : 0;
+}
+
+static spirv_id emit_loaded_long(emitter *e, const ir_node *join, ir_value load)
+{
+    uint32_t half = node_at(e, join->arguments[0])->detail / 2;
+    spirv_id bits = emit_value(e, SpvOpCompositeExtract, IR_U64, WORDS(e->ids[load], half));
+    return join->type == IR_U64 ? bits : emit_value(e, SpvOpBitcast, IR_F64, WORDS(bits));
+}
+
 static spirv_id emit_part(emitter *e, const ir_node *node)
 {
     spirv_id whole = argument_id(e, node, 0);
-    if (!is_vector(node_at(e, node->arguments[0])->type))
-        whole = emit_value(e, SpvOpBitcast, IR_U32X2, WORDS(whole));
+    ir_type type = emitted_type(e, node_at(e, node->arguments[0]));
+    if (!is_vector(type))
+        whole = emit_value(e, SpvOpBitcast, type == IR_U64X2 ? IR_U32X4 : IR_U32X2, WORDS(whole));
     return emit_value(e, SpvOpCompositeExtract, IR_U32, WORDS(whole, node->detail));
 }
 
@@ -185,6 +208,9 @@ spirv_id emit_arithmetic(emitter *e, const ir_node *node)
         if (must_hide(e, node, i))
             arguments[i] = emit_hidden(e, node->type, arguments[i]);
     }
+    ir_value load = load_behind_join(e->request.ir, node);
+    if (e->loads_longs[load])
+        return emit_loaded_long(e, node, load);
     switch (node->op) {
     case IR_JOIN: return emit_join(e, node->type, arguments, count);
     case IR_PART: return emit_part(e, node);

@@ -42,17 +42,39 @@ static spirv_id emit_parameter(emitter *e, uint32_t packed)
     return emit_value(e, SpvOpLoad, IR_U32, WORDS(pointer));
 }
 
+static spirv_id load_built_in(emitter *e, spirv_id *variable, SpvBuiltIn which, spirv_id type)
+{
+    if (!*variable) {
+        *variable = spirv_variable(&e->module, SpvStorageClassInput, type, 0);
+        decorate(e, *variable, SpvDecorationBuiltIn, which);
+    }
+    return spirv_value(&e->module, SECTION_CODE, SpvOpLoad, type, WORDS(*variable));
+}
+
 /* Every workgroup is one row, so x of the local id is the thread's index. */
 static spirv_id emit_built_in(emitter *e, spirv_id *variable, SpvBuiltIn which, uint32_t axis)
 {
-    spirv_module *m = &e->module;
-    spirv_id type = spirv_vector_type(m, 3);
-    if (!*variable) {
-        *variable = spirv_variable(m, SpvStorageClassInput, type, 0);
-        decorate(e, *variable, SpvDecorationBuiltIn, which);
-    }
-    spirv_id all = spirv_value(m, SECTION_CODE, SpvOpLoad, type, WORDS(*variable));
+    spirv_id all = load_built_in(e, variable, which, spirv_vector_type(&e->module, 3));
     return emit_value(e, SpvOpCompositeExtract, IR_U32, WORDS(all, axis));
+}
+
+spirv_id emit_subgroup_operation(emitter *e, const ir_node *node)
+{
+    spirv_module *m = &e->module;
+    spirv_require(m, SpvCapabilityGroupNonUniformBallot);
+    spirv_require(m, SpvCapabilityGroupNonUniformShuffle);
+    spirv_id word = spirv_type(m, IR_U32), scope = spirv_u32(m, SpvScopeSubgroup);
+    if (node->op == IR_SUBGROUP_LANE)
+        return load_built_in(e, &e->subgroup_lane, SpvBuiltInSubgroupLocalInvocationId, word);
+    if (node->op == IR_SWAP)
+        return emit_value(e, SpvOpGroupNonUniformShuffleXor, IR_U32,
+                          WORDS(scope, argument_id(e, node, 0), spirv_u32(m, 1)));
+    spirv_id yes = emit_constant(e, &(ir_node){.type = IR_BOOL, .arguments = {true}});
+    spirv_id present = emit_value(e, SpvOpGroupNonUniformBallot, IR_U32X4, WORDS(scope, yes));
+    spirv_id count = emit_value(e, SpvOpGroupNonUniformBallotBitCount, IR_U32,
+                                WORDS(scope, SpvGroupOperationReduce, present));
+    spirv_id size = load_built_in(e, &e->subgroup_size, SpvBuiltInSubgroupSize, word);
+    return emit_value(e, SpvOpIEqual, IR_BOOL, WORDS(count, size));
 }
 
 spirv_id emit_input(emitter *e, const ir_node *node)
@@ -74,13 +96,14 @@ spirv_id emit_variable_access(emitter *e, const ir_node *node)
 {
     spirv_module *m = &e->module;
     spirv_id variable = hash_map_get(&e->locals, node->detail);
+    ir_type type = node->op == IR_PHI ? node->type : node_at(e, node->arguments[0])->type;
     if (!variable) {
-        spirv_id zero = spirv_u32(m, 0);
-        variable = spirv_variable(m, SpvStorageClassFunction, spirv_type(m, IR_U32), zero);
+        spirv_id zero = emit_constant(e, &(ir_node){.type = (uint8_t)type});
+        variable = spirv_variable(m, SpvStorageClassFunction, spirv_type(m, type), zero);
         hash_map_set(&e->locals, m->memory, node->detail, variable);
     }
     if (node->op == IR_PHI)
-        return emit_value(e, SpvOpLoad, IR_U32, WORDS(variable));
+        return emit_value(e, SpvOpLoad, type, WORDS(variable));
     emit_statement(e, SpvOpStore, WORDS(variable, argument_id(e, node, 0)));
     return 0;
 }
@@ -193,7 +216,8 @@ spirv_id emit_memory_access(emitter *e, const ir_node *node)
     spirv_module *m = &e->module;
     ir_access access = ir_access_of(node);
     spirv_id value = argument_id(e, node, 1);
-    spirv_id type = spirv_type(m, value ? node_at(e, node->arguments[1])->type : node->type);
+    spirv_id type =
+        spirv_type(m, value ? node_at(e, node->arguments[1])->type : emitted_type(e, node));
     if (access.bytes < 4) {
         type = spirv_integer_type(m, 8U * access.bytes);
         value = spirv_value(m, SECTION_CODE, SpvOpUConvert, type, WORDS(value));
@@ -205,7 +229,7 @@ spirv_id emit_memory_access(emitter *e, const ir_node *node)
         return emit_atomic(e, node, pointer);
     size_t alignment_words = on_device ? 2 : 0;
     if (node->op != IR_STORE)
-        return emit_value(e, SpvOpLoad, node->type,
+        return emit_value(e, SpvOpLoad, emitted_type(e, node),
                           (uint32_t[]){pointer, SpvMemoryAccessAlignedMask, access.bytes},
                           1 + alignment_words);
     emit_statement(e, SpvOpStore,

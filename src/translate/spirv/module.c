@@ -90,6 +90,7 @@ spirv_id spirv_type(spirv_module *m, ir_type type)
     case IR_F32: return declare_type(m, SpvOpTypeFloat, 32, 0, 1);
     case IR_F64: m->has_doubles = true; return declare_type(m, SpvOpTypeFloat, 64, 0, 1);
     case IR_U32X2: return spirv_vector_type(m, 2);
+    case IR_U64X2: return declare_type(m, SpvOpTypeVector, spirv_integer_type(m, 64), 2, 2);
     case IR_U32X4: return spirv_vector_type(m, 4);
     default: return declare_type(m, SpvOpTypeVoid, 0, 0, 0);
     }
