@@ -275,7 +275,7 @@ static bool record_launch(gpu_context *context, const gpu_launch *launch, const 
 static bool issue_launch(gpu_context *context, const gpu_launch *launch, const chip_needs *needs,
                          const ticket *issue)
 {
-    const pipeline *kernel;
+    const pipeline *kernel = NULL;
     if (!prepare(context, launch, needs, &kernel))
         return false;
     bool issued = kernel ? record_launch(context, launch, kernel, issue)

@@ -25,6 +25,7 @@ test_driver driver;
     X(vkGetDeviceProcAddr)                      \
     X(vkGetDeviceQueue)                         \
     X(vkGetPhysicalDeviceFeatures2)             \
+    X(vkGetPhysicalDeviceMemoryProperties)      \
     X(vkGetPhysicalDeviceProperties)            \
     X(vkGetPhysicalDeviceQueueFamilyProperties) \
     X(vkGetSemaphoreCounterValue)               \
@@ -153,6 +154,14 @@ static void my_vkGetPhysicalDeviceProperties(VkPhysicalDevice device,
         out->deviceType = VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU;
     for (int axis = 0; driver.max_group_count && axis < 3; axis++)
         out->limits.maxComputeWorkGroupCount[axis] = driver.max_group_count;
+}
+
+static void my_vkGetPhysicalDeviceMemoryProperties(VkPhysicalDevice device,
+                                                   VkPhysicalDeviceMemoryProperties *out)
+{
+    real_vkGetPhysicalDeviceMemoryProperties(device, out);
+    if (driver.heap_bytes)
+        out->memoryHeaps[0].size = driver.heap_bytes;
 }
 
 static void my_vkGetPhysicalDeviceQueueFamilyProperties(VkPhysicalDevice device, uint32_t *total,

@@ -17,6 +17,7 @@ typedef struct test_driver {
     bool is_hardware; /* and aborts if it is called after its exit handler, as a GPU's driver may */
     bool lacks_import, lacks_addresses;
     uint32_t max_group_count; /* on each axis, unless 0 */
+    uint64_t heap_bytes;      /* that it claims, unless 0 */
 
     /* The call that takes this to 0 fails, or all from then on. Once lost, a device stays lost. */
     int calls_until_failure;

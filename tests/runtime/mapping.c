@@ -32,6 +32,21 @@ TEST(a_map_moves_only_what_must_move)
     }
 }
 
+TEST(staging_is_given_up_when_it_crowds_the_host)
+{
+    driver.heap_bytes = 4 * LARGE_BYTES;
+    open_staged("always");
+    buffer kept = counting(LARGE_ROWS, 1), evicted = counting(LARGE_ROWS, 2);
+    expect_moved(2 * LARGE_BYTES);
+    uint32_t *words;
+    MUST(buffer_map(kept, &words));
+    expect_moved(0);
+    MUST(buffer_map(evicted, &words));
+    expect_moved(LARGE_BYTES);
+    for (uint32_t i = 0; i < LARGE_ROWS * ROW_WORDS; i++)
+        assert_int_equal(words[i], 2 + i);
+}
+
 TEST(local_constants_never_move)
 {
     open_staged("always");
@@ -169,6 +184,7 @@ int main(void)
     setenv("CALVK_VALIDATE", "on", 1);
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_teardown(a_map_moves_only_what_must_move, rig_close),
+        cmocka_unit_test_teardown(staging_is_given_up_when_it_crowds_the_host, rig_close),
         cmocka_unit_test_teardown(local_constants_never_move, rig_close),
         cmocka_unit_test_teardown(a_partial_domain_keeps_what_the_host_wrote, rig_close),
         cmocka_unit_test_teardown(the_callers_memory_works_at_any_alignment, rig_close),

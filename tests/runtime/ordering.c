@@ -26,6 +26,18 @@ static const char loop_source[] = "il_cs_2_0\n"
                                   "mov g[vAbsTidFlat.x], r0\n"
                                   "end\n";
 
+#define TEN(text) text text text text text text text text text text
+
+/* g[] becomes 1 + 0 x g[], with enough products to be worth a redo. */
+static const char products_source[] =
+    "il_cs_2_0\n"
+    "dcl_num_thread_per_group 64\n"
+    "dcl_cb cb0[1]\n"
+    "dcl_literal l0, 1.0, 1.0, 1.0, 1.0\n"
+    "mov r0, g[vAbsTidFlat.x]\n"
+    "mov r1, l0\n" TEN(TEN("mad r1, r0, cb0[0], r1\n")) "mov g[vAbsTidFlat.x], r1\n"
+                                                        "end\n";
+
 static void open_with_queues(void)
 {
     driver.has_queues = true;
@@ -135,6 +147,31 @@ TEST(a_grid_past_the_limits_runs_each_group_once)
     expect_tripled(pixels, 9);
 }
 
+TEST(each_box_has_its_own_redo)
+{
+    const uint32_t infinity = 0x7f800000, one = 0x3f800000;
+    driver.max_group_count = 3;
+    driver.is_hardware = true;
+    open_with_queues();
+    kernel products;
+    buffer values = zeros(8), constants = zeros(1);
+    MUST(kernel_load(&products, rig.contexts[0], products_source));
+    for (uint32_t round = 1; round <= 2; round++) {
+        CALevent event;
+        uint32_t *words;
+        MUST(buffer_map(values, &words));
+        for (uint32_t i = 0; i < values.rows * ROW_WORDS; i++)
+            words[i] = i % (36 + round) ? 0 : infinity;
+        MUST(OK(calResUnmap(values.resource)) && kernel_bind(&products, "g[]", values) &&
+             kernel_bind(&products, "cb0", constants) &&
+             kernel_run_rows(&products, values.rows, &event) && buffer_map(values, &words));
+        assert_int_equal(driver.indirect_dispatches, 3 * round);
+        for (uint32_t i = 0; i < values.rows * ROW_WORDS; i++)
+            assert_int_equal(words[i], one);
+        MUST(OK(calResUnmap(values.resource)));
+    }
+}
+
 static void expect_loop_failure(bool succeeded)
 {
     assert_false(succeeded);
@@ -181,6 +218,7 @@ int main(void)
         cmocka_unit_test_teardown(launches_flushes_polls_and_new_constants_never_wait, rig_close),
         cmocka_unit_test_teardown(a_host_far_ahead_waits_instead_of_growing, rig_close),
         cmocka_unit_test_teardown(a_grid_past_the_limits_runs_each_group_once, rig_close),
+        cmocka_unit_test_teardown(each_box_has_its_own_redo, rig_close),
         cmocka_unit_test_teardown(a_cut_loop_spoils_what_depends_on_it_and_nothing_else, rig_close),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
