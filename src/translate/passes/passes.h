@@ -28,9 +28,8 @@ enum {
     ROLE_FAST_PRODUCT = 1 << 0,  /* multiplies as IEEE does */
     ROLE_CHECKED = 1 << 1,       /* a NaN here makes the thread suspect */
     ROLE_GUARDED = 1 << 2,       /* a suspect thread skips this write, or leaves this loop */
-    ROLE_BITS_TESTED = 1 << 3,   /* even the sign of a zero must be IL's */
-    ROLE_FETCHED_AHEAD = 1 << 4, /* a load that is made just before each turn of its loop */
-    ROLE_FEEDS_FETCH = 1 << 5,   /* part of such a load's address */
+    ROLE_FETCHED_AHEAD = 1 << 3, /* a load that is made just before each turn of its loop */
+    ROLE_FEEDS_FETCH = 1 << 4,   /* part of such a load's address */
 };
 
 /* Nodes from `count` on have none. */

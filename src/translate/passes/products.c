@@ -137,11 +137,9 @@ static uint64_t choose_products(const product_analysis *a, uint8_t *roles, bool 
         const ir_node *node = node_at(a->ir, value);
         depth += node->op == IR_LOOP;
         depth -= node->op == IR_END_LOOP;
-        if (!is_product(node) || !a->live[value])
+        if (!is_product(node) || !a->live[value] || (tested[value] && node->op == IR_PLAIN_MAD))
             continue;
-        if (tested[value] && node->op == IR_PLAIN_MAD) {
-            roles[value] = ROLE_BITS_TESTED;
-        } else if (is_tame(a->ir, node)) {
+        if (is_tame(a->ir, node)) {
             roles[value] = ROLE_FAST_PRODUCT;
         } else if (value < a->commit && !shared[value] && !tested[value]) {
             doubtful[value] = true;

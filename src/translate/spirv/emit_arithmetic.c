@@ -92,10 +92,8 @@ static spirv_id emit_plain_product(emitter *e, const ir_node *node)
     spirv_id y_is_zero = emit_table_op(e, IR_FEQ, IR_BOOL, (spirv_id[]){y, zero}, 2);
     spirv_id choice[3] = {
         emit_table_op(e, IR_EITHER, IR_BOOL, (spirv_id[]){x_is_zero, y_is_zero}, 2), zero};
-    if (has_role(e, (ir_value)(node - node_at(e, 0)), ROLE_BITS_TESTED))
+    if (z)
         choice[1] = emit_table_op(e, IR_FADD, IR_F32, (spirv_id[]){z, zero}, 2);
-    else if (z)
-        choice[1] = z;
     choice[2] = emit_table_op(e, z ? IR_FMA : IR_FMUL, IR_F32, (spirv_id[]){x, y, z}, z ? 3 : 2);
     return emit_table_op(e, IR_SELECT, IR_F32, choice, 3);
 }
