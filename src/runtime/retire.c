@@ -82,8 +82,7 @@ static void retire_oldest(stream *self)
         const char *failure = finished->failure ? finished->failure : failure_of(each, accesses);
         if (failure && each->ticket.event)
             note_failure(self, each->ticket.event, failure);
-        for (const resource_access *end = accesses + each->access_count; accesses < end;
-             accesses++) {
+        for (uint32_t left = each->access_count; left; left--, accesses++) {
             if (accesses->flags & ACCESS_WRITE)
                 resource_finish_write(accesses, (stream_point){self, finished->number}, failure);
             resource_release(accesses->resource);
