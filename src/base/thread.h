@@ -29,6 +29,15 @@ void run_once(once_guard *guard, void (*function)(void));
 
 void thread_yield(void);
 
+typedef struct task {
+    void (*function)(void *argument);
+    void *argument;
+} task;
+
+/* Runs the second on a thread of its own, or after the first if none can be started. Returns when
+ * both have. */
+void run_together(task first, task second);
+
 /* How many threads the machine can run at once. */
 uint32_t processor_count(void);
 /* Differs in a forked child, which has none of its parent's other threads. */

@@ -61,8 +61,7 @@ static VkPipeline copy_kernel_for(gpu_device *device, const gpu_resource *source
         return VK_NULL_HANDLE;
     mutex_lock(&device->copy_lock);
     if (!device->copy_kernel)
-        pipeline_create(device, copy_spirv, sizeof copy_spirv, VK_NULL_HANDLE,
-                        &device->copy_kernel);
+        pipeline_create(device, copy_spirv, sizeof copy_spirv, &device->copy_kernel);
     VkPipeline kernel = device->copy_kernel;
     mutex_unlock(&device->copy_lock);
     return kernel;

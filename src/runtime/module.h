@@ -35,9 +35,8 @@ void module_release(gpu_module *module);
 const pipeline *module_find(gpu_module *module, const kernel_variant *variant);
 bool module_compile(gpu_module *module, const kernel_variant *variant);
 
-/* `cache` may be VK_NULL_HANDLE. */
-bool pipeline_create(gpu_device *device, const uint32_t *spirv, size_t size, VkPipelineCache cache,
-                     VkPipeline *created);
+/* For the runtime's own kernels. */
+bool pipeline_create(gpu_device *device, const uint32_t *spirv, size_t size, VkPipeline *created);
 /* Fills in the shader and the handles for the variant. Call pipeline_destroy after a failure too.
  */
 bool pipeline_build(const gpu_module *module, pipeline *built);

@@ -19,6 +19,15 @@ typedef struct stored_pipeline {
     const void *driver_data;
 } stored_pipeline;
 
+typedef struct compilation {
+    gpu_device *device;
+    VkPipelineCache cache;
+    const uint32_t *spirv;
+    size_t size;
+    VkPipeline created;
+    VkResult result;
+} compilation;
+
 static gpu_compile_handler *observer;
 
 void gpu_observe_compiles(gpu_compile_handler *handler)
@@ -26,11 +35,14 @@ void gpu_observe_compiles(gpu_compile_handler *handler)
     observer = handler;
 }
 
-bool pipeline_create(gpu_device *device, const uint32_t *spirv, size_t size, VkPipelineCache cache,
-                     VkPipeline *created)
+/* Leaves its result in the compilation, since the error text belongs to one thread. */
+static void run_compilation(void *argument)
 {
-    VkShaderModuleCreateInfo source = {
-        .sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO, .codeSize = size, .pCode = spirv};
+    compilation *work = argument;
+    gpu_device *device = work->device;
+    VkShaderModuleCreateInfo source = {.sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO,
+                                       .codeSize = work->size,
+                                       .pCode = work->spirv};
     VkComputePipelineCreateInfo info = {
         .sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
         .stage = {.sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
@@ -38,13 +50,21 @@ bool pipeline_create(gpu_device *device, const uint32_t *spirv, size_t size, VkP
                   .pName = "main"},
         .layout = device->pipeline_layout,
     };
-    if (!DEVICE_CREATE(device, vkCreateShaderModule, &source, &info.stage.module,
-                       "compile the kernel"))
-        return false;
-    VkResult result =
-        device->vk.vkCreateComputePipelines(device->handle, cache, 1, &info, NULL, created);
+    work->result =
+        device->vk.vkCreateShaderModule(device->handle, &source, NULL, &info.stage.module);
+    if (work->result != VK_SUCCESS)
+        return;
+    work->result = device->vk.vkCreateComputePipelines(device->handle, work->cache, 1, &info, NULL,
+                                                       &work->created);
     device->vk.vkDestroyShaderModule(device->handle, info.stage.module, NULL);
-    return device_check(device, result, "compile the kernel");
+}
+
+bool pipeline_create(gpu_device *device, const uint32_t *spirv, size_t size, VkPipeline *created)
+{
+    compilation work = {.device = device, .spirv = spirv, .size = size};
+    run_compilation(&work);
+    *created = work.created;
+    return device_check(device, work.result, "compile the kernel");
 }
 
 static size_t word_bytes(const word_list *words)
@@ -152,6 +172,28 @@ static bool keep_shader(const kernel_shader *shader, pipeline *built)
     return true;
 }
 
+/* The driver may take a second for each, and programs time their first launch. */
+static bool create_pipelines(gpu_device *device, const kernel_shader *shader, VkPipelineCache cache,
+                             pipeline *built)
+{
+    compilation first = {.device = device,
+                         .cache = cache,
+                         .spirv = shader->spirv.items,
+                         .size = word_bytes(&shader->spirv)};
+    compilation redo = {.device = device,
+                        .cache = cache,
+                        .spirv = shader->redo_spirv.items,
+                        .size = word_bytes(&shader->redo_spirv)};
+    if (redo.size)
+        run_together((task){run_compilation, &first}, (task){run_compilation, &redo});
+    else
+        run_compilation(&first);
+    built->handle = first.created;
+    built->redo = redo.created;
+    return device_check(device, first.result, "compile the kernel") &&
+           device_check(device, redo.result, "compile the kernel");
+}
+
 /* Stores the result under `key`, unless that is NULL. */
 static bool compile(const gpu_module *module, const stored_pipeline *source, const uint64_t *key,
                     pipeline *built)
@@ -165,12 +207,7 @@ static bool compile(const gpu_module *module, const stored_pipeline *source, con
     VkPipelineCache cache;
     bool compiled =
         DEVICE_CREATE(device, vkCreatePipelineCache, &info, &cache, "compile the kernel") &&
-        pipeline_create(device, shader->spirv.items, word_bytes(&shader->spirv), cache,
-                        &built->handle) &&
-        (!shader->redo_spirv.count ||
-         pipeline_create(device, shader->redo_spirv.items, word_bytes(&shader->redo_spirv), cache,
-                         &built->redo)) &&
-        keep_shader(shader, built);
+        create_pipelines(device, shader, cache, built) && keep_shader(shader, built);
     if (compiled && key)
         store(device, *key, shader, cache);
     device->vk.vkDestroyPipelineCache(device->handle, cache, NULL);

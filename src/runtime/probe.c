@@ -51,8 +51,7 @@ static bool measure(gpu_device *device, kernel_device *features)
 {
     VkPipeline kernel;
     if (!pipeline_create(device, features->float64 ? probe_64 : probe_32,
-                         features->float64 ? sizeof probe_64 : sizeof probe_32, VK_NULL_HANDLE,
-                         &kernel))
+                         features->float64 ? sizeof probe_64 : sizeof probe_32, &kernel))
         return false;
     gpu_resource *memory = resource_create(device, MEMORY_HOST, sizeof(probe));
     bool measured = memory && run(device, kernel, memory, features);

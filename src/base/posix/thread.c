@@ -1,6 +1,7 @@
 #include "base/thread.h"
 
 #include <sched.h>
+#include <signal.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -28,6 +29,29 @@ void run_once(once_guard *guard, void (*function)(void))
 void thread_yield(void)
 {
     sched_yield();
+}
+
+static void *run_task(void *argument)
+{
+    const task *given = argument;
+    given->function(given->argument);
+    return NULL;
+}
+
+void run_together(task first, task second)
+{
+    /* The program's signals must go to its own threads. */
+    sigset_t all, before;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &before);
+    pthread_t thread;
+    bool started = pthread_create(&thread, NULL, run_task, &second) == 0;
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    run_task(&first);
+    if (started)
+        pthread_join(thread, NULL);
+    else
+        run_task(&second);
 }
 
 uint32_t processor_count(void)

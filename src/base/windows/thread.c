@@ -34,6 +34,25 @@ void thread_yield(void)
     SwitchToThread();
 }
 
+static DWORD WINAPI run_task(void *argument)
+{
+    const task *given = argument;
+    given->function(given->argument);
+    return 0;
+}
+
+void run_together(task first, task second)
+{
+    HANDLE thread = CreateThread(NULL, 0, run_task, &second, 0, NULL);
+    run_task(&first);
+    if (thread) {
+        WaitForSingleObject(thread, INFINITE);
+        CloseHandle(thread);
+    } else {
+        run_task(&second);
+    }
+}
+
 uint32_t processor_count(void)
 {
     SYSTEM_INFO info;
