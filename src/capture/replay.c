@@ -110,8 +110,9 @@ static uint64_t event_key(const replay *self, CALevent recorded)
 static contents *find_contents(const replay *self, CALresource recorded)
 {
     uint32_t number = hash_map_get(&self->session.resource_numbers, recorded);
-    if (number && self->session.resources.items[number - 1].size)
-        return &self->session.resources.items[number - 1];
+    contents *all = self->session.resources.items;
+    if (all && number && all[number - 1].size)
+        return &all[number - 1];
     refuse("it uses a resource that does not exist");
     return NULL;
 }

@@ -80,8 +80,8 @@ static void note_if(bool condition, const char *note)
 static void print_notes(const gpu_adapter *adapter, const kernel_device *features)
 {
     note_if(features->software, "this is a software driver: kernels run on the CPU, slowly");
-    note_if(features->cuts_loops, "the driver has a loop cap: a launch in which it cuts a long loop "
-                                  "short fails, and says so");
+    note_if(features->cuts_loops, "the driver has a loop cap: a launch that reaches it fails, "
+                                  "and says so");
     note_if(!features->float64, "no shaderFloat64: kernels that use doubles are refused");
     note_if(!features->fuses,
             "the driver does not fuse multiply and add: fma and dmad are emulated");

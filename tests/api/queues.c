@@ -14,7 +14,7 @@ typedef struct gate {
     CALevent event;
 } gate;
 
-static gate gate_launch(void)
+static gate gate_launch_in(buffer flags)
 {
     kernel waiting = kernel_load(rig.context, COMPUTE "dcl_raw_uav_id(0)\n"
                                                       "dcl_literal l0, 0, 4, 8, 1\n"
@@ -29,11 +29,15 @@ static gate gate_launch(void)
                                                       "endloop\n"
                                                       "uav_or_id(0) l0.z, r1.x\n"
                                                       "end\n");
-    buffer flags = buffer_create(REMOTE, 1, 1);
     kernel_bind(waiting, "uav0", flags);
     gate shut = {.flags = (void *)buffer_map(flags)};
     shut.event = kernel_run(waiting, 4096);
     return shut;
+}
+
+static gate gate_launch(void)
+{
+    return gate_launch_in(buffer_create(REMOTE, 1, 1));
 }
 
 static void gate_await_start(gate shut)
@@ -70,6 +74,17 @@ TEST(a_poll_starts_work_and_does_not_block)
     OK(calCtxIsEventDone(rig.context, CAL_EVENT_INVALID));
     gate_open(shut);
     OK(calCtxIsEventDone(rig.context, shut.event));
+}
+
+/* Through a copy, neither side would see the other's write while the kernel runs. */
+TEST(the_callers_memory_is_used_in_place)
+{
+    static uint32_t space[2 * 1024];
+    uint32_t *page = space + (4096 - (uintptr_t)space % 4096) % 4096 / 4;
+    CALresource wrapped;
+    OK(rig.create_1d(&wrapped, rig.device, page, 256, CAL_FORMAT_UINT_4, 4096, 0));
+    gate shut = gate_launch_in(buffer_adopt(rig.context, wrapped, 256, 1));
+    gate_open(shut);
 }
 
 /* What stepping_source leaves of 0 after constants 1 to `count`. */
@@ -284,6 +299,7 @@ int main(void)
     const struct CMUnitTest cases[] = {
         CASE(flush_starts_work_and_does_not_block),
         CASE(a_poll_starts_work_and_does_not_block),
+        CASE(the_callers_memory_is_used_in_place),
         CASE(launches_queue_behind_running_work_and_a_waiting_thread),
         CASE(the_last_event_covers_a_chain_and_old_ones_stay_done),
         CASE(contexts_hand_a_resource_back_and_forth),

@@ -94,7 +94,8 @@ static void take_grids(void)
         *grid = (CALprogramGrid){take_handle(HANDLE_FUNC), {64, 1, 1}, {1, 1, 1}, 0};
         CALuint *varied[] = {&grid->gridSize.width, &grid->gridSize.height, &grid->gridSize.depth,
                              &grid->gridBlock.width, &grid->gridBlock.depth};
-        for (uint8_t choices = take(), j = 0; j < COUNT_OF(varied); j++)
+        uint8_t choices = take();
+        for (size_t j = 0; j < COUNT_OF(varied); j++)
             if (choices >> j & 1)
                 *varied[j] = j == 1 || j == 2 ? take() % 3 : take_number();
     }
