@@ -62,6 +62,8 @@ static spirv_id emit_hidden(emitter *e, ir_type type, spirv_id value)
         emit_value(e, SpvOpShiftRightLogical, IR_U32, WORDS(id, spirv_u32(&e->module, 31)));
     if (bits == IR_U64)
         zero = emit_value(e, SpvOpUConvert, bits, WORDS(zero));
+    if (type == bits)
+        return emit_value(e, SpvOpBitwiseOr, bits, WORDS(value, zero));
     value = emit_value(e, SpvOpBitcast, bits, WORDS(value));
     value = emit_value(e, SpvOpBitwiseOr, bits, WORDS(value, zero));
     return emit_value(e, SpvOpBitcast, type, WORDS(value));
@@ -183,10 +185,24 @@ uint8_t *find_foresight(const ir *b)
     return found;
 }
 
+/* Older Mesa turns a choice between 1 and a zero into a conversion, which gives both one sign. */
+static bool may_lose_sign(const emitter *e, const ir_node *choice)
+{
+    const ir *b = e->request.ir;
+    ir_value yes = choice->arguments[1], no = choice->arguments[2];
+    if ((choice->type != IR_U32 && choice->type != IR_F32) ||
+        MIN(e->foresight[yes], e->foresight[no]) != FORESEEN_ALWAYS)
+        return false;
+    return !ir_is_constant(b, yes) || !ir_is_constant(b, no) ||
+           (ir_constant_bits(b, yes) ^ ir_constant_bits(b, no)) == float_bits(-1.0F);
+}
+
 /* Of sums, only the sign of a zero is at stake, and their loops are not slowed down for it. */
 static bool must_hide(const emitter *e, const ir_node *node, unsigned argument)
 {
     foresight known = e->foresight[node->arguments[argument]];
+    if (node->op == IR_SELECT)
+        return argument == 1 && may_lose_sign(e, node);
     /* Newer lavapipes round the product of two constants before they add. */
     if (node->op == IR_FMA && !argument && known == FORESEEN_ALWAYS &&
         e->foresight[node->arguments[1]] == FORESEEN_ALWAYS)
