@@ -139,7 +139,8 @@ static uint32_t compute(const il_instruction *instruction, const uint32_t *sourc
     return arithmetic_lane(instruction, in, 0);
 }
 
-/* Fast math may fuse, and may give a zero product the sign that IEEE gives it. */
+/* Fast math may fuse, and may give a zero product, alone or with a zero added, the sign that
+ * IEEE gives it. */
 static void add_fast_products(corners *found, const il_instruction *instruction, const uint32_t *at,
                               uint32_t usual)
 {
@@ -147,6 +148,8 @@ static void add_fast_products(corners *found, const il_instruction *instruction,
         instruction->opcode == IL_OP_MUL ? exact_mul(at[0], at[1]) : exact_fma(at[0], at[1], at[2]);
     if (other != EXACT_NAN)
         add_corner(found, other, usual);
+    if (exact_value(at[2]) == 0 && exact_mul(at[0], at[1]) == EXACT_SIGN)
+        add_corner(found, EXACT_SIGN, usual);
 }
 
 static corners visit_corners(const il_instruction *instruction, const estimate *in, uint32_t usual,

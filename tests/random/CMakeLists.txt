@@ -7,4 +7,12 @@ target_link_libraries(test_random PRIVATE calvk_random)
 set_target_properties(test_random PROPERTIES
   RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
 
+# Nearly all the time goes to lavapipe's compiler, which these settings halve.
+set(quickly GALLIVM_PERF=nopt MESA_SHADER_CACHE_DISABLE=true LP_NUM_THREADS=1)
+add_test(NAME random COMMAND test_random 0 150)
+set_tests_properties(random PROPERTIES ENVIRONMENT "${quickly}")
+add_test(NAME random_gpu_tuning COMMAND test_random 150 150)
+set_tests_properties(random_gpu_tuning PROPERTIES
+  ENVIRONMENT "${quickly};LP_NATIVE_VECTOR_WIDTH=128;CALVK_TUNING=gpu")
+
 calvk_add_test(random_sensitivity sensitivity.c LIBRARIES calvk_random)

@@ -56,6 +56,16 @@ static void emit_count(generator *self, const scope *loop)
     self->scope.depth--;
 }
 
+/* With many live values, a GPU fetches each turn's texels in the turn before. */
+static void emit_heavy_turn(generator *self, scope inner, unsigned sums)
+{
+    scope outer = self->scope;
+    self->scope = inner;
+    self->scope.depth++;
+    emit_texel_sums(self, sums);
+    self->scope = outer;
+}
+
 static void emit_loop(generator *self)
 {
     scope inner = self->scope;
@@ -90,10 +100,18 @@ static void emit_loop(generator *self)
     inner.continues &= counts_first;
     if (counts_first)
         emit_count(self, &inner);
-    emit_block(self, inner);
+    unsigned sums = self->has_heavy_loops && !self->scope.counter ? 6 + random_below(self, 3) : 0;
+    if (sums)
+        emit_heavy_turn(self, inner, sums);
+    if (!sums || random_chance(self, 50))
+        emit_block(self, inner);
     if (!counts_first)
         emit_count(self, &inner);
     emit(self, "endloop");
+    for (unsigned sum = FIRST_SUM_REGISTER; sum < FIRST_SUM_REGISTER + sums; sum++) {
+        unsigned value = random_register(self, CLASS_FLOAT);
+        emit(self, "add r%u, r%u, r%u", value, value, sum);
+    }
 }
 
 static void emit_switch(generator *self)

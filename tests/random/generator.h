@@ -8,7 +8,8 @@
  *              w: the first byte of its wavefront's LDS
  *   r24        a hash of the thread's number
  *   r25        a factor, in kernels with many products
- *   r30 on     one for each loop */
+ *   r26 on     the sums of heavy loops
+ *   r40 on     one for each loop */
 #pragma once
 
 #include "kernel_test/kernel_test.h"
@@ -21,7 +22,8 @@ enum {
     TABLE_ELEMENTS = 8, /* in each cb#, icb and x0 */
     WAVEFRONT_LDS_BYTES = 1024,
     TEXTURE_COUNT = 3,
-    FIRST_LOOP_REGISTER = 30,
+    FIRST_SUM_REGISTER = 26,
+    FIRST_LOOP_REGISTER = 40,
 };
 
 typedef enum value_class {
@@ -84,6 +86,8 @@ typedef struct generator {
 
     /* Chosen once for a kernel, so that kernels differ in kind. */
     bool compute;
+    bool reads_global; /* if not, neighbouring threads may share their stores */
+    bool has_heavy_loops;
     storage_kind storage;
     lds_kind lds;
     unsigned weights[STATEMENT_COUNT];
@@ -132,6 +136,8 @@ void emit_products(generator *self);
 /* memory.c */
 
 void emit_texture(generator *self);
+/* Adds texels to `count` sums, as the inner loop of a matrix product does. */
+void emit_texel_sums(generator *self, unsigned count);
 void emit_array(generator *self);
 void emit_global(generator *self);
 void emit_uav(generator *self);

@@ -64,6 +64,8 @@ static void choose_weights(generator *self)
     weights[STATEMENT_PRODUCTS] = 10;
     if (random_chance(self, self->test->math == TEST_MATH_EXACT ? 5 : 40))
         self->products_left = MANY_PRODUCTS + (int)random_below(self, MANY_PRODUCTS / 2);
+    if (self->has_heavy_loops)
+        weights[STATEMENT_LOOP] = 4;
     if (weights[STATEMENT_CALL])
         self->functions = 1 + random_below(self, 2);
 }
@@ -81,6 +83,8 @@ static void choose_kind(generator *self)
     self->special_percent = special_percents[random_below(self, COUNT_OF(special_percents))];
     self->modifier_percent = 15 * random_below(self, 3);
     self->shared_atomic = atomics[random_below(self, COUNT_OF(atomics))];
+    self->reads_global = random_chance(self, 60);
+    self->has_heavy_loops = random_chance(self, 12);
     choose_launch(self);
     choose_registers(self);
     choose_weights(self);

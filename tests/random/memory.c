@@ -62,6 +62,20 @@ void emit_texture(generator *self)
     }
 }
 
+void emit_texel_sums(generator *self, unsigned count)
+{
+    for (unsigned sum = FIRST_SUM_REGISTER; sum < FIRST_SUM_REGISTER + count; sum++) {
+        if (sum == FIRST_SUM_REGISTER || random_chance(self, 25)) {
+            emit_coordinate(self);
+            emit(self, "{sample_resource(<1..2>)_sampler(1){|_aoffimmi(<0..3>,0,0)} r21, r21|"
+                       "sample_resource(1)_sampler(1) r21, r22|"
+                       "ftoi r21, r21\nload_resource(2) r21, r21}");
+        }
+        emit(self, "{mad r%u, r21$s, cb1[<0..7>], r%u|add r%u, r%u, r21$s}", sum, sum, sum, sum);
+    }
+    emit(self, "{|add r22.x, r22.x, #1.0|add r22.y, r22.y, #{1.0|-1.0|4.0}}");
+}
+
 /* Some indices pass the end of each table. */
 void emit_array(generator *self)
 {
@@ -88,7 +102,7 @@ static void emit_store_run(generator *self)
         else
             emit(self, "mov g[r23.y + {%u|%u|%u|" SCRATCH "}]%s, $b", slot + i, slot + i, slot + i,
                  whole ? "" : "$m");
-        if (random_chance(self, 10))
+        if (self->reads_global && random_chance(self, 10))
             emit(self, "iadd $I, g[r23.y + %u], $i", slot + i);
     }
 }
@@ -96,6 +110,10 @@ static void emit_store_run(generator *self)
 void emit_global(generator *self)
 {
     choose_moved(self);
+    if (!self->reads_global) {
+        emit_store_run(self);
+        return;
+    }
     switch (random_below(self, 6)) {
     case 0: emit(self, "{mov g[r23.y + " SCRATCH "]$m, $b|mul g[r23.y + 16]$m, $f, $f}"); break;
     case 1: emit(self, "iadd $I, g[r23.y + " SCRATCH "]$s, $i"); break;
