@@ -65,9 +65,13 @@ static int compare_words(const void *first, const void *second)
 static void collect_parameters(const emit_request *request, word_list *packed)
 {
     const ir *b = request->ir;
-    for (ir_value value = 1; value < b->nodes.count; value++)
-        if (request->live[value] && b->nodes.items[value].op == IR_PARAMETER)
-            LIST_APPEND(b->memory, *packed, b->nodes.items[value].detail);
+    for (ir_value value = 1; value < b->nodes.count; value++) {
+        const ir_node *node = &b->nodes.items[value];
+        if (request->live[value] && node->op == IR_PARAMETER)
+            LIST_APPEND(b->memory, *packed, node->detail);
+        else if (request->live[value] && is_mistaken_for_true(request->device, node))
+            LIST_APPEND(b->memory, *packed, parameter_pack(PARAMETER_TWO, 0, 0));
+    }
 }
 
 /* Sorting puts addresses first, where their two words make aligned pairs. */

@@ -71,10 +71,11 @@ typedef struct ir_node {
     uint8_t op;   /* ir_op */
     uint8_t type; /* ir_type */
     /* What is known of the value. */
-    uint8_t low_zeros; /* of an IR_U32: this many low bits are 0 */
-    bool flushed;      /* of an IR_F32: it is no denormal */
-    uint8_t sign;      /* of an IR_F32: an ir_sign */
-    uint32_t largest;  /* of an IR_U32 */
+    uint8_t low_zeros;  /* of an IR_U32: this many low bits are 0 */
+    bool flushed;       /* of an IR_F32: it is no denormal */
+    uint8_t sign;       /* of an IR_F32: an ir_sign */
+    uint8_t loop_depth; /* of the innermost loop whose turns may change it */
+    uint32_t largest;   /* of an IR_U32 */
     uint32_t first_edge;
     uint32_t scope;
     ir_value first_user; /* a pure node whose newest argument this is */
@@ -129,6 +130,7 @@ typedef struct ir {
     arena *memory;
     LIST(ir_node) nodes;
     LIST(ir_edge) edges;
+    uint8_t loop_depth;
     bool unreachable; /* a jump has ended the current block */
 
     /* The builder's own state. */

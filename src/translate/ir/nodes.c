@@ -74,7 +74,11 @@ ir_value ir_add_node(ir *b, ir_node node)
     node.largest = UINT32_MAX;
     node.first_user = 0;
     node.scope = node.op == IR_CONSTANT ? 0 : b->scope;
+    node.loop_depth = b->loop_depth;
     if (ir_ops[node.op].flags & IR_PURE) {
+        node.loop_depth = 0;
+        for (unsigned i = 0; i < ir_ops[node.op].arguments; i++)
+            node.loop_depth = MAX(node.loop_depth, b->nodes.items[node.arguments[i]].loop_depth);
         ir_value simpler = ir_fold(b, &node);
         if (simpler)
             return simpler;

@@ -184,6 +184,7 @@ void ir_end_if(ir *b)
 
 ir_value ir_loop(ir *b)
 {
+    b->loop_depth++;
     return open_region(b, IR_LOOP);
 }
 
@@ -198,6 +199,7 @@ void ir_end_loop(ir *b)
 {
     uint32_t end = b->changes.count;
     ir_region region = close_region(b, IR_END_LOOP);
+    b->loop_depth--;
     for (uint32_t i = region.first_change; i < end; i++) {
         ir_change change = b->changes.items[i];
         ir_variable *state = &b->variables.items[change.variable];

@@ -137,9 +137,7 @@ static void lower_loop(lowering *l, uint32_t index)
     if (s->barrier && !s->masked)
         group_barrier(l);
 
-    l->loop_depth++;
     lower_sequence(l, index + 1, s->next - 1);
-    l->loop_depth--;
 
     if (s->masked)
         replace_code(l, resume_code(index), 0);

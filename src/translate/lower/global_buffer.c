@@ -83,7 +83,7 @@ static void store_pair(lowering *l, uint32_t binding, ir_value index, const vect
 
 static void store_linear(lowering *l, uint32_t binding, ir_value index, result masked)
 {
-    bool may_pair = writes_all(&masked, 0, IL_LANES) && !l->loop_depth && !l->fenced &&
+    bool may_pair = writes_all(&masked, 0, IL_LANES) && !l->ir->loop_depth && !l->fenced &&
                     !l->program->bindings.items[binding].read &&
                     !l->variant->bindings[binding].aliased;
     LIST_APPEND(l->ir->memory, l->global_stores,

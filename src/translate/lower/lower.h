@@ -38,7 +38,6 @@ typedef struct lowering {
     const il_instruction *instruction;
     vector fetched[IL_MAX_SOURCES]; /* its sources' registers, so memory is read once */
 
-    uint32_t loop_depth;
     global_store_list global_stores;
     ir_value waiting_index; /* of a store that waits for the next */
     vector waiting_words;

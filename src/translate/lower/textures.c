@@ -111,11 +111,28 @@ static span locate(lowering *l, unsigned axis, bool filtered)
     return found;
 }
 
+/* A loop that walks down a column keeps its address, and adds each row in one instruction. */
+static place texel_place(lowering *l, uint32_t binding, ir_value x, ir_value y)
+{
+    ir *b = l->ir;
+    place at = element_place(l, binding, x, y);
+    unsigned size = at.access.bytes;
+    if (at.access.descriptor || size < 4 ||
+        b->nodes.items[x].loop_depth >= b->nodes.items[y].loop_depth)
+        return at;
+    ir_value column = ir_add(b, at.base, ir_mul_k(b, ir_resize(b, IR_U64, x), size));
+    ir_value pitch = ir_mul_k(b, parameter(l, PARAMETER_PITCH, binding, 0), size);
+    ir_value row = ir_resize(b, IR_U64, y);
+    at.base = ir_add(b, column, ir_mul(b, row, ir_resize(b, IR_U64, pitch)));
+    at.index = ir_u32(b, 0);
+    return at;
+}
+
 static vector fetch(lowering *l, texel x, texel y)
 {
     ir *b = l->ir;
     uint32_t binding = l->instruction->target;
-    vector words = load_element(l, binding, element_place(l, binding, x.position, y.position));
+    vector words = load_element(l, binding, texel_place(l, binding, x.position, y.position));
     ir_value is_border = ir_either(b, x.is_border, y.is_border);
     for (unsigned lane = 0; lane < IL_LANES; lane++) {
         ir_value border = parameter(l, PARAMETER_BORDER, l->instruction->sampler, lane);

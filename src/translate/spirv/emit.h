@@ -14,5 +14,13 @@ typedef struct emit_request {
     uint32_t group_dwords;
 } emit_request;
 
+/* NVIDIA's driver takes both 1.0 and all ones for "true", and drops a choice between the two. So
+ * where a SET or a SELECT could choose this constant, it is made from PARAMETER_TWO. */
+static inline bool is_mistaken_for_true(const kernel_device *device, const ir_node *node)
+{
+    return !device->software && node->op == IR_CONSTANT && node->type == IR_U32 &&
+           node->arguments[0] == float_bits(1.0F);
+}
+
 /* Uses the parameters that the shader lists, and its memory for the result. */
 word_list emit_spirv(const emit_request *request, kernel_shader *shader);

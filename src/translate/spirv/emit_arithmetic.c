@@ -217,7 +217,8 @@ spirv_id emit_arithmetic(emitter *e, const ir_node *node)
     spirv_id arguments[4] = {0};
     unsigned count = 0;
     for (; count < ir_ops[node->op].arguments && node->arguments[count]; count++)
-        arguments[count] = argument_id(e, node, count);
+        arguments[count] =
+            node->op == IR_SELECT ? emit_choice(e, node, count) : argument_id(e, node, count);
     for (unsigned i = 0; e->foresight && i < count; i++) {
         if (must_hide(e, node, i))
             arguments[i] = emit_hidden(e, node->type, arguments[i]);

@@ -92,6 +92,15 @@ spirv_id emit_input(emitter *e, const ir_node *node)
     return emit_value(e, SpvOpReadClockKHR, IR_U32X2, WORDS(scope));
 }
 
+spirv_id emit_choice(emitter *e, const ir_node *node, unsigned argument)
+{
+    if (!is_mistaken_for_true(e->request.device, node_at(e, node->arguments[argument])))
+        return argument_id(e, node, argument);
+    spirv_id two = emit_parameter(e, parameter_pack(PARAMETER_TWO, 0, 0));
+    return emit_value(e, SpvOpIMul, IR_U32,
+                      WORDS(two, spirv_u32(&e->module, float_bits(1.0F) / 2)));
+}
+
 spirv_id emit_variable_access(emitter *e, const ir_node *node)
 {
     spirv_module *m = &e->module;
@@ -104,7 +113,8 @@ spirv_id emit_variable_access(emitter *e, const ir_node *node)
     }
     if (node->op == IR_PHI)
         return emit_value(e, SpvOpLoad, type, WORDS(variable));
-    emit_statement(e, SpvOpStore, WORDS(variable, argument_id(e, node, 0)));
+    spirv_id value = emit_choice(e, node, 0);
+    emit_statement(e, SpvOpStore, WORDS(variable, value));
     return 0;
 }
 

@@ -64,6 +64,8 @@ spirv_id emit_fast_product(emitter *e, const ir_node *node);
 
 /* emit_memory.c */
 spirv_id emit_input(emitter *e, const ir_node *node);
+/* An argument of a SET or a SELECT. */
+spirv_id emit_choice(emitter *e, const ir_node *node, unsigned argument);
 spirv_id emit_subgroup_operation(emitter *e, const ir_node *node);
 spirv_id emit_variable_access(emitter *e, const ir_node *node);
 spirv_id emit_memory_access(emitter *e, const ir_node *node);
