@@ -45,6 +45,19 @@ static bool is_vast(const il_program *program, const kernel_launch *launch)
     return farthest > KERNEL_MODEST_EXTENT;
 }
 
+/* Never for an empty domain, which stands for any when a shader is made ahead of its launch. */
+static bool outputs_cover_domain(const il_program *program, const kernel_launch *launch)
+{
+    for (uint32_t i = 0; i < program->bindings.count; i++) {
+        const il_binding *binding = &program->bindings.items[i];
+        if (binding->kind == IL_BINDING_OUTPUT && binding->written &&
+            ((uint64_t)launch->origin[0] + launch->extent[0] > launch->views[i].width ||
+             (uint64_t)launch->origin[1] + launch->extent[1] > launch->views[i].height))
+            return false;
+    }
+    return !program->compute && launch->extent[0] && launch->extent[1];
+}
+
 static void choose_descriptors(const il_program *program, const kernel_device *device,
                                const kernel_launch *launch, kernel_variant *variant)
 {
@@ -72,6 +85,7 @@ void kernel_choose_variant(const il_program *program, const kernel_device *devic
     variant->may_redo = launch->may_redo && !launch->exact;
     variant->paired_registers = launch->paired_registers && program->shared_register_count;
     variant->vast = is_vast(program, launch);
+    variant->outputs_cover_domain = outputs_cover_domain(program, launch);
     uint32_t captured_slots = 0;
     for (uint32_t i = 0; i < program->bindings.count; i++)
         choose_binding(&program->bindings.items[i], &launch->views[i], &captured_slots,

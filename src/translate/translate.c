@@ -97,7 +97,9 @@ static emit_request prepare_emission(const lowering *l)
     const bool *live = find_live_nodes(l->ir);
     bool may_redo = l->variant->may_redo && l->device->preserves_nan && !l->redoes;
     node_roles roles = plan_fast_products(l->ir, live, l->cooperates, may_redo);
-    if (!l->device->tuned_for_cpu && !l->redoes)
+    if (l->device->tuned_for_cpu)
+        plan_hoisting(l->ir, live, &roles);
+    else if (!l->redoes)
         plan_prefetches(l->ir, live, roles.roles);
     return (emit_request){.ir = l->ir,
                           .live = live,

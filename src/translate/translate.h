@@ -46,6 +46,7 @@ typedef struct kernel_variant {
     uint16_t group_size[3];
     bool exact, interpolated, keeps_lds, may_redo, paired_registers;
     bool vast; /* the domain or a resource reaches past KERNEL_MODEST_EXTENT along an axis */
+    bool outputs_cover_domain;
     kernel_binding_variant bindings[IL_MAX_BINDINGS];
 } kernel_variant;
 

@@ -121,6 +121,8 @@ void store_outputs(lowering *l)
         for (unsigned lane = 0; lane < IL_LANES; lane++)
             words.lanes[lane] = get_lane(l, IL_FILE_OUTPUT, binding, lane);
         ir_value x = pixel_coordinate(l, 0), y = pixel_coordinate(l, 1);
-        store_element(l, binding, checked_element_place(l, binding, x, y), words);
+        place at = l->variant->outputs_cover_domain ? element_place(l, binding, x, y)
+                                                    : checked_element_place(l, binding, x, y);
+        store_element(l, binding, at, words);
     }
 }

@@ -30,6 +30,7 @@ enum {
     ROLE_GUARDED = 1 << 2,       /* a suspect thread skips this write, or leaves this loop */
     ROLE_FETCHED_AHEAD = 1 << 3, /* a load that is made just before each turn of its loop */
     ROLE_FEEDS_FETCH = 1 << 4,   /* part of such a load's address */
+    ROLE_HOISTED = 1 << 5,       /* computed ahead of a loop around it */
 };
 
 /* Nodes from `count` on have none. */
@@ -37,6 +38,8 @@ typedef struct node_roles {
     uint8_t *roles;
     uint32_t count;
     bool needs_redo;
+    /* NULL, or chains that lead from each LOOP through the nodes computed ahead of it. */
+    ir_value *next_hoisted;
 } node_roles;
 
 /* products.c */
@@ -60,6 +63,10 @@ bool pair_global_stores(const ir *b, global_store_list stores, step_list steps);
 /* prefetch.c */
 
 void plan_prefetches(const ir *b, const bool *live, uint8_t *roles);
+
+/* invariants.c */
+
+void plan_hoisting(const ir *b, const bool *live, node_roles *roles);
 
 /* lockstep.c */
 

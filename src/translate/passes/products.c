@@ -202,7 +202,7 @@ node_roles plan_fast_products(const ir *b, const bool *live, bool cooperates, bo
     uint8_t *roles = ARENA_NEW(b->memory, uint8_t, b->nodes.count);
     bool *doubtful = new_set(b);
     if (choose_products(&a, roles, doubtful) < LEAST_PRODUCTS)
-        return (node_roles){roles, b->nodes.count, false};
+        return (node_roles){roles, b->nodes.count, false, NULL};
 
     for (ir_value value = 1; value < b->nodes.count; value++)
         roles[value] |= doubtful[value] ? ROLE_FAST_PRODUCT : 0;
@@ -210,5 +210,5 @@ node_roles plan_fast_products(const ir *b, const bool *live, bool cooperates, bo
     place_checks(&a, doubtful, roles);
     if (!cooperates)
         guard_loops(b, roles);
-    return (node_roles){roles, b->nodes.count, true};
+    return (node_roles){roles, b->nodes.count, true, NULL};
 }

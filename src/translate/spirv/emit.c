@@ -116,9 +116,17 @@ static void emit_fetches(emitter *e, ir_value loop)
     }
 }
 
+static void emit_hoisted(emitter *e, ir_value loop)
+{
+    const ir_value *next = e->request.roles.next_hoisted;
+    for (ir_value value = next ? next[loop] : 0; value; value = next[value])
+        e->ids[value] = emit_operation(&(walk){.emitter = e, .position = value}, node_at(e, value));
+}
+
 static void emit_loop(walk *w)
 {
     ir_value position = w->position;
+    emit_hoisted(w->emitter, position);
     emit_fetches(w->emitter, position);
     spirv_module *m = &w->emitter->module;
     spirv_id head = spirv_new_id(m), body = spirv_new_id(m), next_turn = spirv_new_id(m);
@@ -191,7 +199,10 @@ static void emit_block(walk *w, const loop_labels *loop)
         case IR_LOOP: emit_loop(w); break;
         case IR_BREAK: branch_to(w, loop->exit); break;
         case IR_CONTINUE: branch_to(w, loop->next_turn); break;
-        default: e->ids[w->position] = emit_operation(w, node); break;
+        default:
+            if (!has_role(e, w->position, ROLE_HOISTED))
+                e->ids[w->position] = emit_operation(w, node);
+            break;
         }
         if (has_role(e, w->position, ROLE_CHECKED))
             emit_check(e, w->position);
@@ -230,10 +241,29 @@ static bool *find_loads_of_longs(const emit_request *request)
 {
     const ir *b = request->ir;
     bool *loads = ARENA_NEW(b->memory, bool, b->nodes.count);
-    for (ir_value value = 1; !request->device->tuned_for_cpu && value < b->nodes.count; value++)
+    for (ir_value value = 1; value < b->nodes.count; value++)
         if (request->live[value])
             loads[load_behind_join(b, &b->nodes.items[value])] = true;
     loads[0] = false;
+    return loads;
+}
+
+/* lavapipe loads each part of a vector by itself, so two parts cost less than four. A kernel that
+ * loads only once loses more by splitting them. */
+static bool *find_wide_loads(const emit_request *request)
+{
+    const ir *b = request->ir;
+    bool *loads = ARENA_NEW(b->memory, bool, b->nodes.count);
+    ir_value last = 0;
+    uint32_t count = 0;
+    for (ir_value value = 1; value < b->nodes.count; value++) {
+        const ir_node *node = &b->nodes.items[value];
+        if (request->live[value] && ir_accesses_memory(node) && node->type == IR_U32X4) {
+            loads[last = value] = true;
+            count++;
+        }
+    }
+    loads[last] = count > 1 || (count && request->program->loops);
     return loads;
 }
 
@@ -243,7 +273,8 @@ word_list emit_spirv(const emit_request *request, kernel_shader *shader)
     emitter e = {.request = *request,
                  .shader = shader,
                  .ids = ARENA_NEW(scratch, spirv_id, request->ir->nodes.count),
-                 .loads_longs = find_loads_of_longs(request),
+                 .loads_longs = request->device->tuned_for_cpu ? find_wide_loads(request)
+                                                               : find_loads_of_longs(request),
                  .arrays = ARENA_NEW(scratch, spirv_id, request->program->arrays.count),
                  .has_coherent_access = has_coherent_access(request)};
     if (request->device->software)

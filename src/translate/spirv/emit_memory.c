@@ -228,6 +228,8 @@ spirv_id emit_memory_access(emitter *e, const ir_node *node)
     spirv_id value = argument_id(e, node, 1);
     spirv_id type =
         spirv_type(m, value ? node_at(e, node->arguments[1])->type : emitted_type(e, node));
+    if (e->loads_longs[node->arguments[1]])
+        value = emit_value(e, SpvOpBitcast, IR_U32X4, WORDS(value));
     if (access.bytes < 4) {
         type = spirv_integer_type(m, 8U * access.bytes);
         value = spirv_value(m, SECTION_CODE, SpvOpUConvert, type, WORDS(value));

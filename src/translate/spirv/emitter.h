@@ -9,7 +9,7 @@ typedef struct emitter {
     const kernel_shader *shader;
     spirv_module module;
     spirv_id *ids; /* for each node */
-    /* Loads of 16 bytes that are used as doubles, and so typed as two 64-bit words. */
+    /* Loads of 16 bytes that are typed as two 64-bit words. */
     bool *loads_longs;
 
     /* Variables, declared when first used. */
