@@ -16,6 +16,8 @@ if(WIN32)
   return()
 endif()
 add_api_test(exits LIBRARIES calvk_api_rig)
+# These programs free nothing, on purpose.
+set_property(TEST api_exits APPEND PROPERTY ENVIRONMENT LSAN_OPTIONS=detect_leaks=0)
 add_api_test(leaks usage.c LIBRARIES calvk_api_rig)
 add_api_test(loading usage.c LIBRARIES calvk_headers ${CMAKE_DL_LIBS})
 add_dependencies(test_api_loading aticalrt aticalcl)
