@@ -177,8 +177,12 @@ void ir_end_if(ir *b)
         state->definition = change.before;
         from_then = region.then_jumps ? from_else : from_then;
         from_else = else_jumps ? from_then : from_else;
-        if (from_then != change.before || from_else != change.before)
-            ir_add_edge(b, add_phi(b, change.variable, region.node, from_then), from_else);
+        if (from_then == change.before && from_else == change.before)
+            continue;
+        ir_value merged = add_phi(b, change.variable, region.node, from_then);
+        ir_add_edge(b, merged, from_else);
+        /* Through this a loop's variable depends on the condition, and not just on the values. */
+        LIST_APPEND(b->memory, b->recent_definitions, merged);
     }
 }
 
