@@ -149,15 +149,20 @@ static ir_value add_atomic(ir *b, ir_atomic atomic, place at, ir_value value, ir
     return add_access(b, IR_ATOMIC, ir_type_of(b, value), at, value, comparand);
 }
 
-/* The neighbours in a dword may belong to other threads. */
+/* The neighbours in a dword may belong to other threads. If another thread's store to the same unit
+ * comes between the two atomics, the values mix, and a slower exchange makes one of them whole. */
 static void store_within_dword(lowering *l, place at, ir_value word)
 {
     ir *b = l->ir;
     ir_value shift = shift_in_dword(b, at);
-    ir_value others = ir_xor_k(b, ir_shl(b, ir_u32(b, unit_mask(at)), shift), UINT32_MAX);
+    ir_value mask = ir_shl(b, ir_u32(b, unit_mask(at)), shift);
     ir_value own = ir_shl(b, ir_and_k(b, word, unit_mask(at)), shift);
-    add_atomic(b, IR_ATOMIC_AND, enclosing_dword(l, at), others, 0);
-    add_atomic(b, IR_ATOMIC_OR, enclosing_dword(l, at), own, 0);
+    place dword = enclosing_dword(l, at);
+    add_atomic(b, IR_ATOMIC_AND, dword, ir_xor_k(b, mask, UINT32_MAX), 0);
+    ir_value found = add_atomic(b, IR_ATOMIC_OR, dword, own, 0);
+    ir_if(b, ir_not(b, ir_eq_k(b, ir_and(b, found, ir_xor(b, mask, own)), 0)));
+    update_place(l, dword, IL_ACCESS_MSKOR, mask, own);
+    ir_end_if(b);
 }
 
 static ir_value join_unit(ir *b, place at, vector words)
