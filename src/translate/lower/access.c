@@ -1,6 +1,12 @@
 /* Loads, stores and atomics. No driver guards these, so each stays in range by itself. */
 #include "translate/lower/lower.h"
 
+bool carries_messages(const lowering *l, uint32_t binding)
+{
+    const il_binding *used = &l->program->bindings.items[binding];
+    return l->fenced && (l->variant->bindings[binding].aliased || (used->read && used->written));
+}
+
 place binding_place(lowering *l, uint32_t binding, ir_value index, unsigned bytes)
 {
     const il_binding *used = &l->program->bindings.items[binding];
@@ -8,7 +14,7 @@ place binding_place(lowering *l, uint32_t binding, ir_value index, unsigned byte
     place at = device_place(l, address_parameter(l, PARAMETER_ADDRESS, binding), index, bytes);
     at.access.descriptor = l->variant->bindings[binding].descriptor;
     at.fixed = !used->written && !aliased;
-    at.access.coherent = l->fenced && (aliased || (used->read && used->written));
+    at.access.coherent = carries_messages(l, binding);
     return at;
 }
 

@@ -270,6 +270,9 @@ void lower_kernel(lowering *l)
     ir *b = l->ir;
     for (uint32_t i = 0; i < l->program->instructions.count; i++)
         l->fenced |= l->program->instructions.items[i].opcode == IL_OP_FENCE;
+    l->passes_messages = l->fenced && l->program->gds_bytes;
+    for (uint32_t binding = 0; binding < l->program->bindings.count; binding++)
+        l->passes_messages |= carries_messages(l, binding);
 
     declare_variables(l);
     if (l->redoes)

@@ -42,11 +42,21 @@ static result lower_lanes(lowering *l)
     return computed;
 }
 
+/* In lock step, a fence on memory lets a wavefront's threads read each other's stores, so here it
+ * must wait for them. Only the whole group can wait, which would never end if one wavefront were
+ * spinning on another. */
+static bool waits_for_group(const lowering *l, const il_instruction *instruction)
+{
+    bool may_spin = l->program->loops && variant_threads(l->variant) > IL_WAVEFRONT_SIZE;
+    return instruction->flags & IL_FLAG_THREADS ||
+           (instruction->flags & IL_FLAG_BEYOND_GROUP && l->program->compute &&
+            l->passes_messages && !may_spin);
+}
+
 static void lower_fence(lowering *l)
 {
-    unsigned flags = l->instruction->flags;
-    ir_leaf(l->ir, flags & IL_FLAG_THREADS ? IR_BARRIER : IR_FENCE, IR_VOID,
-            flags & IL_FLAG_BEYOND_GROUP ? IR_ORDERS_DEVICE : IR_ORDERS_GROUP);
+    ir_leaf(l->ir, waits_for_group(l, l->instruction) ? IR_BARRIER : IR_FENCE, IR_VOID,
+            l->instruction->flags & IL_FLAG_BEYOND_GROUP ? IR_ORDERS_DEVICE : IR_ORDERS_GROUP);
 }
 
 static vector lower_other(lowering *l)
@@ -115,7 +125,7 @@ result compute_result(lowering *l)
 
 bool is_collective(const lowering *l, const il_instruction *instruction)
 {
-    return instruction->flags & (IL_FLAG_THREADS | IL_FLAG_EXCHANGE) ||
+    return instruction->flags & IL_FLAG_EXCHANGE || waits_for_group(l, instruction) ||
            shared_update_takes_turns(l, instruction);
 }
 

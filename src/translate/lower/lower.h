@@ -44,7 +44,8 @@ typedef struct lowering {
 
     lds_use_list lds_uses;
     uint32_t group_dwords; /* of workgroup memory, with what calvk adds to LDS */
-    bool fenced;           /* the kernel has fences, so device memory carries messages */
+    bool fenced;           /* the kernel has fences */
+    bool passes_messages;  /* it also has GDS, or a resource that it reads and writes */
     bool takes_turns;
     bool reports_loop_cut;
 } lowering;
@@ -201,6 +202,8 @@ typedef struct place {
     ir_value valid;
 } place;
 
+/* Whether threads may read what others wrote to a binding before a fence. */
+bool carries_messages(const lowering *l, uint32_t binding);
 /* Unit `index` of a binding; `valid` is left for the caller. */
 place binding_place(lowering *l, uint32_t binding, ir_value index, unsigned bytes);
 /* The same, checked against the binding's size. */
