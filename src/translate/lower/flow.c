@@ -273,6 +273,7 @@ void lower_kernel(lowering *l)
     l->passes_messages = l->fenced && l->program->gds_bytes;
     for (uint32_t binding = 0; binding < l->program->bindings.count; binding++)
         l->passes_messages |= carries_messages(l, binding);
+    l->repeats_pixels = may_repeat_pixels(l);
 
     declare_variables(l);
     if (l->redoes)

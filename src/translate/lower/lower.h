@@ -46,6 +46,7 @@ typedef struct lowering {
     uint32_t group_dwords; /* of workgroup memory, with what calvk adds to LDS */
     bool fenced;           /* the kernel has fences */
     bool passes_messages;  /* it also has GDS, or a resource that it reads and writes */
+    bool repeats_pixels;   /* threads beyond the domain do as those at its edge */
     bool takes_turns;
     bool reports_loop_cut;
 } lowering;
@@ -128,6 +129,7 @@ void write_result(lowering *l, result computed);
 /* threads.c */
 ir_value local_index(lowering *l);
 ir_value flat_group_id(lowering *l);
+bool may_repeat_pixels(const lowering *l);
 ir_value pixel_is_in_domain(lowering *l);
 ir_value pixel_coordinate(lowering *l, unsigned axis);
 ir_value system_value(lowering *l, il_file file, uint32_t number, unsigned lane);

@@ -36,7 +36,7 @@ static ir_value thread_in_group(lowering *l, unsigned axis)
     return ir_umod_k(l->ir, index, l->variant->group_size[axis]);
 }
 
-static ir_value pixel_in_domain(lowering *l, unsigned axis)
+static ir_value pixel_in_grid(lowering *l, unsigned axis)
 {
     ir *b = l->ir;
     ir_value shift = parameter(l, PARAMETER_TILE_SHIFT, 0, 0);
@@ -48,12 +48,36 @@ static ir_value pixel_in_domain(lowering *l, unsigned axis)
     return ir_add(b, ir_shl(b, ir_sub(b, group_id(l, 0), row), shift), local_index(l));
 }
 
+/* lavapipe runs a short kernel a third faster with no IF around it. Where a pixel can be computed
+ * twice to no effect, the threads beyond the domain repeat those at its edge. */
+bool may_repeat_pixels(const lowering *l)
+{
+    const il_program *program = l->program;
+    for (uint32_t i = 0; i < program->bindings.count; i++) {
+        const il_binding *binding = &program->bindings.items[i];
+        if (l->variant->bindings[i].aliased || binding->counted ||
+            (binding->written && binding->kind != IL_BINDING_OUTPUT))
+            return false;
+    }
+    return l->device->tuned_for_cpu && !program->loops && !program->shared_register_count &&
+           !program->lds_bytes && !program->gds_bytes;
+}
+
+static ir_value pixel_in_domain(lowering *l, unsigned axis)
+{
+    ir_value place_in_grid = pixel_in_grid(l, axis);
+    if (!l->repeats_pixels)
+        return place_in_grid;
+    ir_value extent = parameter(l, PARAMETER_DOMAIN_EXTENT, 0, axis);
+    return ir_umin(l->ir, place_in_grid, ir_sub_k(l->ir, extent, 1));
+}
+
 ir_value pixel_is_in_domain(lowering *l)
 {
     ir_value inside = always(l->ir);
-    for (unsigned axis = 0; axis < 2; axis++) {
+    for (unsigned axis = 0; axis < 2 && !l->repeats_pixels; axis++) {
         ir_value extent = parameter(l, PARAMETER_DOMAIN_EXTENT, 0, axis);
-        inside = ir_both(l->ir, inside, ir_ult(l->ir, pixel_in_domain(l, axis), extent));
+        inside = ir_both(l->ir, inside, ir_ult(l->ir, pixel_in_grid(l, axis), extent));
     }
     return inside;
 }
