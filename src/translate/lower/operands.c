@@ -163,9 +163,11 @@ result mask_result(lowering *l, result computed)
 {
     for (unsigned lane = 0; lane < IL_LANES; lane++) {
         il_select select = l->instruction->destination.select[lane];
-        if (select > IL_SELECT_W)
-            computed.words.lanes[lane] =
-                select == IL_SELECT_NOTHING ? 0 : selected_constant(l->ir, select);
+        if (select <= IL_SELECT_W)
+            continue;
+        computed.words.lanes[lane] =
+            select == IL_SELECT_NOTHING ? 0 : selected_constant(l->ir, select);
+        computed.conditions.lanes[lane] = 0;
     }
     return computed;
 }
