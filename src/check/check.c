@@ -214,7 +214,9 @@ static bool judge(checker *self, uint32_t index, uint64_t repeat, check_totals *
                                 .unknown = unknown};
     launch_record record = {program, gpu_module_text(issued->module), &launch, results, exclusive,
                             limits};
-    return check_record(&record, totals, show_finding, self);
+    return check_record(&record, totals, show_finding, self) ||
+           error_set("%s. A larger CALVK_CHECK_STEPS lets the interpreter run longer",
+                     error_text());
 }
 
 static void check_one(checker *self, uint32_t index, bool copied)

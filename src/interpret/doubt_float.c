@@ -178,10 +178,17 @@ static bool is_around_zero(interval x)
     return x.low <= 0 && x.high >= 0 && x.low != x.high;
 }
 
-/* Whether a range holds a pole or a jump. Waves are left to error_of. */
+/* Whether a range holds a pole, a jump, or a zero that would absorb a NaN. Waves are left to
+ * error_of. */
 static bool hides_extreme(il_opcode opcode, interval a, interval b)
 {
     switch (opcode) {
+    case IL_OP_MUL:
+    case IL_OP_MAD:
+        return (is_around_zero(a) && isnan(b.low)) || (isnan(a.low) && is_around_zero(b));
+    case IL_OP_POW:
+        return is_around_zero(a) || (a.low < a.high && isnan(b.low)) ||
+               (!(a.low >= 0) && b.low < b.high);
     case IL_OP_DIV: return is_around_zero(b) || (is_around_zero(a) && b.low == 0);
     case IL_OP_RCP:
     case IL_OP_RCP_VEC:
@@ -189,8 +196,7 @@ static bool hides_extreme(il_opcode opcode, interval a, interval b)
     case IL_OP_RSQ_VEC:
     case IL_OP_LOG:
     case IL_OP_LOG_VEC:
-    case IL_OP_LN:
-    case IL_OP_POW: return is_around_zero(a);
+    case IL_OP_LN: return is_around_zero(a);
     case IL_OP_FRC: return a.low < a.high && floor(a.low) != floor(a.high);
     case IL_OP_TAN:
     case IL_OP_TAN_VEC: return a.low < a.high;

@@ -104,7 +104,7 @@ static bool run_to_barrier(machine *vm, wavefront *wave)
          vm->instruction = flow_fetch(vm, wave)) {
         if (vm->steps++ == vm->options.step_limit) {
             return error_set("line %" PRIu32 ": the interpreter stopped after %" PRIu64
-                             " instructions; does a loop never end?",
+                             " instructions",
                              vm->instruction->line, vm->options.step_limit);
         }
         execute(vm, wave);
