@@ -125,11 +125,23 @@ bool gpu_start(void)
     return instance.chosen_count != 0;
 }
 
+/* The loader unloads a driver with its last instance, and NVIDIA's can be loaded only so many times
+ * in a process. So the first instance that finds hardware stays. */
+static bool keeps_driver_loaded(void)
+{
+    static VkInstance kept;
+    for (uint32_t i = 0; !kept && i < instance.found_count; i++) {
+        if (!instance.found[i].facts.features.software)
+            kept = instance.handle;
+    }
+    return kept == instance.handle;
+}
+
 bool gpu_stop(void)
 {
     if (instance.messenger)
         vkDestroyDebugUtilsMessengerEXT(instance.handle, instance.messenger, NULL);
-    if (instance.handle)
+    if (instance.handle && !keeps_driver_loaded())
         vkDestroyInstance(instance.handle, NULL);
     free(instance.found);
     memset(&instance, 0, sizeof instance);
