@@ -45,6 +45,10 @@ static bool fits_device(const lowering *l, const bool *live)
     if (4 * l->group_dwords > device->workgroup_bytes)
         return error_set("the kernel needs %u bytes of LDS, and this device has %u",
                          4 * l->group_dwords, device->workgroup_bytes);
+    if (device->software && measure_nesting(l->ir) > SOFTWARE_MAX_NESTING)
+        return error_set("the kernel's loops nest too deeply for a software driver, which follows "
+                         "about %d: use a hardware GPU",
+                         SOFTWARE_MAX_NESTING);
     for (ir_value value = 1; value < l->ir->nodes.count; value++) {
         const ir_node *node = &l->ir->nodes.items[value];
         if (live[value] && node->type == IR_F64 && !device->float64)
@@ -135,6 +139,10 @@ static bool run_passes(lowering *l, arena *scratch, kernel_shader *shader)
         plan_lock_step(l->ir, l->lds_uses.items, variant_threads(l->variant), l->steps);
     if (find_aligned_steps(l->ir, l->steps) || l->cooperates)
         lower_afresh(l, scratch);
+    if (l->device->software && measure_nesting(l->ir) > SOFTWARE_SAFE_NESTING) {
+        flatten_steps(l->steps);
+        lower_afresh(l, scratch);
+    }
     emit_request first = prepare_emission(l), redo = {0};
     /* A suspect thread must not write for its neighbour, and masks would part the stores. */
     if (l->device->shuffles && !l->device->tuned_for_cpu && !l->cooperates &&

@@ -68,6 +68,19 @@ void plan_prefetches(const ir *b, const bool *live, uint8_t *roles);
 
 void plan_hoisting(const ir *b, const bool *live, node_roles *roles);
 
+/* nesting.c */
+
+enum {
+    /* Leaves room for the branches that a driver nests when it unrolls loops. */
+    SOFTWARE_SAFE_NESTING = 40,
+    SOFTWARE_MAX_NESTING = 72,
+};
+
+/* The most branches, or loops, that a software driver may find around one place. */
+uint32_t measure_nesting(const ir *b);
+/* Marks the steps so that lowering them again nests only loops. */
+void flatten_steps(step_list steps);
+
 /* lockstep.c */
 
 typedef struct lds_use {

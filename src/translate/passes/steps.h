@@ -42,6 +42,8 @@ typedef struct step {
     bool barrier;      /* one must come before this instruction, or start each turn of this loop */
     bool synchronizes; /* it is or holds a point that the whole group must reach */
     bool masked;       /* threads would part ways here: all run it, and the idle ones sit out */
+
+    bool masks_continues; /* of a loop: a thread that continues sits out the rest of the turn */
 } step;
 
 typedef LIST(step) step_list;
