@@ -15,6 +15,12 @@ static bool lay_out(gpu_layout *layout, const api_device *device, CALuint width,
                          height);
     uint64_t pitch = round_up(width, pitch_alignment);
     uint64_t limit = device->adapter->max_resource_bytes;
+    /* Kernels number elements in 32 bits, and g[] reaches the rows that pad the last tiles. */
+    uint64_t rows = height > 1 ? round_up(height, KERNEL_TILE_SIDE) : 1;
+    if (rows > (UINT32_MAX + 1ULL) / pitch)
+        return error_set("%u x %u elements are, with padding, more than the limit of 2^32 in one "
+                         "resource: use wider elements, or split the data",
+                         width, height);
     if (pitch > UINT32_MAX || pitch * height > limit / formats[format].size)
         return error_set("%u x %u elements of %u bytes are more than this device's limit of "
                          "%" PRIu64 " MiB for one resource: split the data" ERROR_ADDRESS_SPACE,

@@ -33,8 +33,10 @@ TEST(bad_sizes_and_formats_are_refused)
             calResAllocLocal1D(&resource, rig.device, 1, (CALformat)47, 0));
     REFUSED(INVALID_PARAMETER, "limit",
             calResAllocLocal1D(&resource, rig.device, ~0U, CAL_FORMAT_UBYTE_1, 0));
+    REFUSED(INVALID_PARAMETER, "limit|2^32",
+            calResAllocLocal2D(&resource, rig.device, 65536, 65537, CAL_FORMAT_UBYTE_1, 0));
     REFUSED(INVALID_PARAMETER, "limit|MiB",
-            calResAllocLocal2D(&resource, rig.device, 1U << 30, 1U << 30, format, 0));
+            calResAllocLocal2D(&resource, rig.device, 65536, 65536, format, 0));
     REFUSED(INVALID_PARAMETER, "empty",
             calResAllocRemote1D(&resource, &rig.device, 0, 1, format, 0));
     REFUSED(BAD_HANDLE, "devices",
