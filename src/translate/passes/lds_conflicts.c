@@ -9,6 +9,7 @@ enum {
     MAX_SUM_DEPTH = 6,   /* of the sums in an address */
     MAX_BRANCHES = 8,    /* the innermost ones are looked at */
     MAX_TABLES = 8192,   /* beyond that much memory, everything conflicts */
+    MAX_WORK = 1 << 26,  /* likewise, once comparisons have looked at this many threads */
     OWNER_SLOTS = 32768, /* farther addresses share slots, which errs towards a conflict */
     SEVERAL_THREADS = UINT16_MAX,
 };
@@ -43,6 +44,7 @@ struct lds_analysis {
     uint32_t table_count;
     owner *owners;
     uint32_t round;
+    uint32_t work;
 };
 
 static uint8_t expression_depth(const lds_analysis *a, const ir_node *node)
@@ -246,9 +248,10 @@ bool lds_may_conflict(lds_analysis *a, const lds_footprint *x, const lds_footpri
     if (x->use.region != y->use.region || (!x->use.writes && !y->use.writes) ||
         (x->use.commutes_as && x->use.commutes_as == y->use.commutes_as))
         return false;
-    if (!x->offsets || !y->offsets ||
+    if (!x->offsets || !y->offsets || a->work > MAX_WORK ||
         (x->term_count + y->term_count && word_size(x) != word_size(y)))
         return true;
+    a->work += a->threads;
     if (!share_terms(x, y, 0, first_changed))
         return !lies_below(a, x, y, first_changed) && !lies_below(a, y, x, first_changed);
     for (uint32_t first = 0; first < a->threads; first += IL_WAVEFRONT_SIZE)
