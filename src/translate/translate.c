@@ -111,6 +111,7 @@ static emit_request prepare_emission(const lowering *l)
                           .program = l->program,
                           .device = l->device,
                           .threads = variant_threads(l->variant),
+                          .cleared_arrays = l->cleared_arrays,
                           .group_dwords = l->group_dwords};
 }
 

@@ -279,6 +279,7 @@ void lower_kernel(lowering *l)
     if (l->redoes)
         start_marked_threads(l);
     start_group_memory(l);
+    clear_long_arrays(l);
     if (!l->program->compute)
         ir_set(b, VARIABLE_SKIP,
                ir_select(b, pixel_is_in_domain(l), ir_u32(b, 0), ir_u32(b, break_code(0))));

@@ -42,6 +42,8 @@ typedef struct lowering {
     ir_value waiting_index; /* of a store that waits for the next */
     vector waiting_words;
 
+    bool *cleared_arrays; /* the x# that the shader's code sets to zero */
+
     lds_use_list lds_uses;
     uint32_t group_dwords; /* of workgroup memory, with what calvk adds to LDS */
     bool fenced;           /* the kernel has fences */
@@ -125,6 +127,7 @@ ir_value source_pair(lowering *l, unsigned source);
 /* Applies the destination's mask. */
 result mask_result(lowering *l, result computed);
 void write_result(lowering *l, result computed);
+void clear_long_arrays(lowering *l);
 
 /* threads.c */
 ir_value local_index(lowering *l);

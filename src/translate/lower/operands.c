@@ -1,6 +1,10 @@
 /* Reading sources and writing destinations. */
 #include "translate/lower/lower.h"
 
+enum {
+    SHORT_ARRAY_ELEMENTS = 32
+};
+
 static ir_value read_plain_register(lowering *l, il_file file, uint32_t number, unsigned lane)
 {
     switch (file) {
@@ -32,6 +36,45 @@ static place private_place(lowering *l, const il_operand *operand, ir_value inde
                 .valid = ir_ult_k(l->ir, index, count)};
     at.access.array = array ? operand->number & 0xfff : 0;
     return at;
+}
+
+static void note_indexed_array(const il_operand *operand, bool *indexed)
+{
+    if (operand->file == IL_FILE_ARRAY && operand->index.file != IL_FILE_NONE)
+        indexed[operand->number] = true;
+}
+
+static void clear_array(lowering *l, uint32_t number)
+{
+    ir *b = l->ir;
+    ir_set(b, VARIABLE_SCRATCH, ir_u32(b, 0));
+    ir_loop(b);
+    ir_loop_sets(b, VARIABLE_SCRATCH);
+    ir_value index = ir_get(b, VARIABLE_SCRATCH);
+    place at = private_place(l, &(il_operand){.file = IL_FILE_ARRAY, .number = number}, index);
+    ir_break_if(b, ir_not(b, at.valid));
+    at.valid = always(b);
+    store_place(l, at, broadcast(ir_u32(b, 0)));
+    ir_set(b, VARIABLE_SCRATCH, ir_add_k(b, index, 1));
+    ir_end_loop(b);
+}
+
+/* lavapipe turns an initializer into a store for each dword, and takes minutes over thousands. */
+void clear_long_arrays(lowering *l)
+{
+    const il_program *program = l->program;
+    bool *cleared = l->cleared_arrays = ARENA_NEW(l->ir->memory, bool, program->arrays.count);
+    for (uint32_t i = 0; l->device->software && i < program->instructions.count; i++) {
+        const il_instruction *instruction = &program->instructions.items[i];
+        note_indexed_array(&instruction->destination, cleared);
+        for (unsigned source = 0; source < IL_MAX_SOURCES; source++)
+            note_indexed_array(&instruction->sources[source], cleared);
+    }
+    for (uint32_t number = 0; number < program->arrays.count; number++) {
+        cleared[number] &= program->arrays.items[number] > SHORT_ARRAY_ELEMENTS;
+        if (cleared[number])
+            clear_array(l, number);
+    }
 }
 
 static vector read_constant(lowering *l, const il_operand *operand, ir_value index)

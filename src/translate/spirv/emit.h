@@ -12,6 +12,7 @@ typedef struct emit_request {
     const kernel_device *device;
     uint32_t threads;
     uint32_t group_dwords;
+    const bool *cleared_arrays; /* the x# that need no initializer */
 } emit_request;
 
 /* NVIDIA's driver takes both 1.0 and all ones for "true", and drops a choice between the two. So

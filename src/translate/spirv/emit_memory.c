@@ -127,7 +127,7 @@ static spirv_id declare_dwords(emitter *e, SpvStorageClass storage, ir_access ac
                          ? program->arrays.items[access.array] * IL_LANES
                          : program->immediates.count * IL_LANES;
     spirv_id type = spirv_array_type(m, spirv_type(m, IR_U32), count), initial = 0;
-    if (access.space == IR_SPACE_ARRAY)
+    if (access.space == IR_SPACE_ARRAY && !e->request.cleared_arrays[access.array])
         initial = spirv_value(m, SECTION_GLOBALS, SpvOpConstantNull, type, NULL, 0);
     if (access.space == IR_SPACE_IMMEDIATE) {
         spirv_id *words = ARENA_NEW(m->memory, spirv_id, count);
