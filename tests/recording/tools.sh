@@ -35,10 +35,15 @@ expect 3 '*wrote crashed*wrote crashed.1' \
     "$calvk" capture -o crashed sh -c '"$0" crash; "$0" crash' "$subject"
 expect 0 '*2 launches*: 0 differences*2 launches*: 0 differences' "$calvk" replay -r 2 crashed.1
 
-# A file that cannot grow ends the capture, but not the program.
-expect 0 '*The capture ends here*wrote short' "$calvk" capture -o short \
-    sh -c 'trap "" XFSZ; ulimit -f 12; MESA_SHADER_CACHE_DISABLE=true exec "$0"' "$subject"
-expect 0 '*: 0 differences' "$calvk" replay short
+# A file that cannot grow ends the capture, but not the program. Newer lavapipes keep their memory in
+# a file, and cannot run under the limit at all.
+limited='trap "" XFSZ; ulimit -f 12; MESA_SHADER_CACHE_DISABLE=true exec "$0"'
+if { sh -c "$limited" "$subject"; } 2>&1 | cat >/dev/null; then
+    expect 0 '*The capture ends here*wrote short' "$calvk" capture -o short sh -c "$limited" "$subject"
+    expect 0 '*: 0 differences' "$calvk" replay short
+else
+    echo "Skipped the capture under a file size limit, which this driver does not survive."
+fi
 
 head -c 1000 calvk.capture >halved
 expect 1 '*halved: the capture is truncated: it has 1000 of its * bytes' "$calvk" replay halved
