@@ -39,6 +39,8 @@ static const char *feature_of(uint32_t capability)
     case SpvCapabilityInt64Atomics: return "shaderBufferInt64Atomics";
     case SpvCapabilityStorageBuffer8BitAccess: return "storageBuffer8BitAccess";
     case SpvCapabilityStorageBuffer16BitAccess: return "storageBuffer16BitAccess";
+    case SpvCapabilityGroupNonUniformBallot: return "VK_SUBGROUP_FEATURE_BALLOT_BIT";
+    case SpvCapabilityGroupNonUniformShuffle: return "VK_SUBGROUP_FEATURE_SHUFFLE_BIT";
     case SpvCapabilityShaderClockKHR: return "shaderSubgroupClock";
     case SpvCapabilitySignedZeroInfNanPreserve: return "shaderSignedZeroInfNanPreserveFloat32";
     default: return "unknown";

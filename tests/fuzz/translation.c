@@ -30,6 +30,7 @@ static void draw_launch(const il_program *program, uint64_t *state, offline_laun
     for (uint32_t i = 0; i < program->bindings.count; i++) {
         kernel_view *view = &drawn->views[i];
         view->format = (uint8_t)draw(state, FORMAT_COUNT);
+        view->size = draw(state, 8) ? 4096 : UINT64_C(1) << 32;
         view->tiled = !draw(state, 4);
         view->aliased = !draw(state, 4);
         view->memory.host = draw(state, 4) ? view->memory.host : NULL;
@@ -46,8 +47,9 @@ void translate_for_input(il_program *program, const uint8_t *data, size_t size)
     uint64_t state = hash_bytes(data, size);
     offline_launch launch;
     draw_launch(program, &state, &launch);
-    kernel_shader *shader = offline_translate(
-        program, &offline_devices[draw(&state, OFFLINE_DEVICE_COUNT)], &launch, NULL);
+    kernel_device device = offline_devices[draw(&state, OFFLINE_DEVICE_COUNT)];
+    device.descriptor_bytes = draw(&state, 2) << 27;
+    kernel_shader *shader = offline_translate(program, &device, &launch, NULL);
     if (!shader && (!*error_text() || strstr(error_text(), "invalid SPIR-V"))) {
         fprintf(stderr, "%s\n", error_text());
         abort();

@@ -47,6 +47,33 @@ static bool translates(const il_program *program, offline_device device,
     return shader;
 }
 
+static void check_description(const test_kernel *kernel)
+{
+    offline_launch launch;
+    kernel_variant variant;
+    offline_usual_launch(kernel->program, &launch);
+    launch.unvalidated = true;
+    for (offline_device device = OFFLINE_CAPABLE; device <= OFFLINE_LAVAPIPE; device++) {
+        kernel_shader *shader =
+            offline_translate(kernel->program, &offline_devices[device], &launch, &variant);
+        FILE *file = tmpfile();
+        assert_true(shader && file);
+        offline_describe(kernel->program, &variant, shader, file);
+        rewind(file);
+        for (char line[512]; fgets(line, sizeof line, file);)
+            if (strstr(line, "unknown"))
+                fail_msg("'%s' exports %s", kernel->test->name, line);
+        fclose(file);
+        kernel_shader_free(shader);
+    }
+}
+
+static void an_export_names_every_feature(void **state)
+{
+    (void)state;
+    assert_true(visit_test_kernels(check_description) > 0);
+}
+
 static void check_kernel(const test_kernel *kernel)
 {
     offline_launch launch;
@@ -97,6 +124,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_validator_notices_a_fault),
         cmocka_unit_test(every_kernel_test_is_valid),
+        cmocka_unit_test(an_export_names_every_feature),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
