@@ -217,16 +217,42 @@ ir_value float_fraction(lowering *l, ir_value x)
     return float_result(l, ir_select(b, ir_fge_k(b, fraction, 1), below_one, fraction));
 }
 
+static bool is_never_negative(const ir *b, ir_value value)
+{
+    const ir_node *node = &b->nodes.items[value];
+    if (node->op == IR_CONSTANT)
+        return !(node->arguments[node->type == IR_F64] & SIGN_BIT);
+    return node->op == IR_FABS || node->sign != IR_ANY_SIGN;
+}
+
+static bool is_never_positive(const ir *b, ir_value value)
+{
+    const ir_node *node = &b->nodes.items[value];
+    if (node->op == IR_CONSTANT)
+        return !is_never_negative(b, value) || ir_equals(b, value, 0);
+    return node->op == IR_FNEG && is_never_negative(b, node->arguments[0]);
+}
+
+/* Where the signs alone settle a comparison, NVIDIA's driver forgets that NaN would not. */
+static ir_value is_below(ir *b, ir_value low, ir_value high, bool or_equal)
+{
+    ir_value below = or_equal ? ir_fge(b, high, low) : ir_flt(b, low, high);
+    if (!is_never_positive(b, low) || !is_never_negative(b, high))
+        return below;
+    below = ir_both(b, below, ir_not(b, ir_is_nan(b, low)));
+    return ir_both(b, below, ir_not(b, ir_is_nan(b, high)));
+}
+
 ir_value float_compare(lowering *l, il_relation relation, ir_value x, ir_value y)
 {
     ir *b = l->ir;
     switch (relation) {
     case IL_RELATION_EQ: return ir_feq(b, x, y);
     case IL_RELATION_NE: return ir_not(b, ir_feq(b, x, y));
-    case IL_RELATION_LT: return ir_flt(b, x, y);
-    case IL_RELATION_LE: return ir_fge(b, y, x);
-    case IL_RELATION_GT: return ir_flt(b, y, x);
-    default: return ir_fge(b, x, y);
+    case IL_RELATION_LT: return is_below(b, x, y, false);
+    case IL_RELATION_LE: return is_below(b, x, y, true);
+    case IL_RELATION_GT: return is_below(b, y, x, false);
+    default: return is_below(b, y, x, true);
     }
 }
 
