@@ -35,16 +35,22 @@ typedef struct predictor {
     bool misled, trusted, lost, group_lost;
 } predictor;
 
+/* Either side of a race may come first. */
+static bool is_same_fault(const kernel_fault *fault, const interpret_access *access, actor rival)
+{
+    uint32_t earlier = actor_of(&fault->access).line, line = actor_of(access).line;
+    return fault->rival.present == rival.present && fault->access.space == access->space &&
+           fault->access.binding == access->binding &&
+           ((earlier == line && fault->rival.line == rival.line) ||
+            (rival.present && earlier == rival.line && fault->rival.line == line));
+}
+
 static void note_fault(predictor *self, const interpret_access *access, actor rival)
 {
     prediction *result = self->result;
     kernel_fault *fault = result->faults;
-    for (; fault < result->faults + result->fault_count; fault++) {
-        if (fault->access.instruction == access->instruction && fault->rival.line == rival.line &&
-            fault->rival.present == rival.present && fault->access.space == access->space &&
-            fault->access.binding == access->binding)
-            break;
-    }
+    while (fault < result->faults + result->fault_count && !is_same_fault(fault, access, rival))
+        fault++;
     if (fault == result->faults + PREDICTION_MAX_FAULTS)
         return;
     if (fault == result->faults + result->fault_count) {

@@ -162,7 +162,7 @@ static void races_between_wavefronts_name_both_sides(void **state)
     assert_holds(
         run(PLAIN, COMPUTE STORE_OWN LOAD_OTHER(256) ONE_GROUP),
         "race: on line 6, thread (64,0,0) of group 0 writes byte 256 of LDS, and on line 9, "
-        "thread (0,0,0) of group 0 reads it, with no fence_threads between (64 in all)\n"
+        "thread (0,0,0) of group 0 reads it, with no fence_threads between (128 in all)\n"
         "     6 | lds_store_id(0) r9.x, vTidInGrpFlat\n     9 | lds_load_id(0) r0, r1.x\n");
     assert_holds(
         run(PLAIN, COMPUTE " iadd g[vTidInGrpFlat.x], vAbsTidFlat, l0.y\n" TWO_GROUPS),
