@@ -139,12 +139,12 @@ static void lower_loop(lowering *l, uint32_t index)
 
     lower_sequence(l, index + 1, s->next - 1);
 
-    if (s->masked || s->masks_continues)
+    if (s->masked || s->masks_jumps)
         replace_code(l, resume_code(index), 0);
-    if (!s->masked && s->escapes && !b->unreachable)
+    if (!s->masked && (s->escapes || s->masks_jumps) && !b->unreachable)
         ir_break_if(b, ir_not(b, thread_is_active(l)));
     ir_end_loop(b);
-    if (s->masked)
+    if (s->masked || s->masks_jumps)
         replace_code(l, break_code(index), 0);
 }
 
@@ -178,7 +178,7 @@ static void lower_jump(lowering *l, const step *s)
 {
     const step *target = &l->steps.items[s->target];
     bool leaves = s->kind == STEP_BREAK;
-    if (target->kind == STEP_LOOP && !target->masked && (leaves || !target->masks_continues))
+    if (target->kind == STEP_LOOP && !target->masked && !target->masks_jumps)
         ir_jump(l->ir, leaves ? IR_BREAK : IR_CONTINUE);
     else
         ir_set(l->ir, VARIABLE_SKIP,

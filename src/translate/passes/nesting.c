@@ -9,7 +9,8 @@ uint32_t measure_nesting(const ir *b)
     for (ir_value value = 1; value < b->nodes.count; value++) {
         switch (b->nodes.items[value].op) {
         case IR_IF:
-        /* The driver moves the rest of the turn into an else. */
+        /* The driver may move the rest of the turn into an else. */
+        case IR_BREAK:
         case IR_CONTINUE: branches++; break;
         case IR_END_IF: branches--; break;
         case IR_LOOP: LIST_APPEND(b->memory, outside_loops, branches); break;
@@ -28,6 +29,6 @@ void flatten_steps(step_list steps)
     for (uint32_t i = 0; i < steps.count; i++) {
         step *s = &steps.items[i];
         s->masked |= s->kind == STEP_IF || s->kind == STEP_BLOCK;
-        s->masks_continues = s->kind == STEP_LOOP;
+        s->masks_jumps = s->kind == STEP_LOOP;
     }
 }

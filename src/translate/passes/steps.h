@@ -43,7 +43,7 @@ typedef struct step {
     bool synchronizes; /* it is or holds a point that the whole group must reach */
     bool masked;       /* threads would part ways here: all run it, and the idle ones sit out */
 
-    bool masks_continues; /* of a loop: a thread that continues sits out the rest of the turn */
+    bool masks_jumps; /* of a loop: a thread that jumps sits out the rest of the turn */
 } step;
 
 typedef LIST(step) step_list;
