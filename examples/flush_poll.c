@@ -2,9 +2,27 @@
  * neither waits. A context works in order, so the last launch's event speaks for all before it. */
 #include "common/busy.h"
 
+#include <cal_private_ext.h>
+#include <time.h>
+
 enum {
     STEPS_IN_A_LAUNCH = 1000
 };
+
+/* A program with nothing to do can sleep instead of polling. */
+static void sleep_through(busy *work, uint64_t steps)
+{
+    PFNCALCTXWAITFOREVENTS calCtxWaitForEvents;
+    load_extension(&calCtxWaitForEvents, (CALextid)CAL_PRIVATE_EXT_SYNC_OBJECT,
+                   "calCtxWaitForEvents");
+    CALevent event = busy_run(work, steps);
+    double start = seconds();
+    clock_t used = clock();
+    CHECK(calCtxWaitForEvents(work->gpu.context, &event, 1, CAL_WAIT_LOW_CPU_UTILIZATION));
+    used = clock() - used;
+    printf("sleeping: %.3f ms, in which clock() advanced %.3f ms\n", (seconds() - start) * 1e3,
+           (double)used * 1e3 / CLOCKS_PER_SEC);
+}
 
 int main(int argc, char **argv)
 {
@@ -33,10 +51,11 @@ int main(int argc, char **argv)
     for (CALuint i = 0; i < launches; i++)
         if (calCtxIsEventDone(on.context, events[i]) != CAL_RESULT_OK)
             fail("the last launch is done, but launch %u is not", i);
-    busy_verify(&work);
 
     printf("queueing: %.3f ms\nflushing: %.3f ms\npolling:  %.3f ms, %lu polls\n",
            (queued - start) * 1e3, (flushed - queued) * 1e3, (done - flushed) * 1e3, polls);
+    sleep_through(&work, (uint64_t)launches * STEPS_IN_A_LAUNCH);
+    busy_verify(&work);
     return example_finish("%u launches: flush took %.3f ms of %.2f ms", launches,
                           (flushed - queued) * 1e3, (done - start) * 1e3);
 }
