@@ -49,10 +49,3 @@ void log_message(log_level level, const char *format, ...)
     if (level > LOG_WARNING || is_news(text))
         fprintf(stderr, "calvk: %s%s\n", prefixes[level], text);
 }
-
-void log_forget(void)
-{
-    mutex_lock(&shown.lock);
-    shown.count = 0;
-    mutex_unlock(&shown.lock);
-}

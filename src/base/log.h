@@ -16,8 +16,6 @@ bool log_enabled(log_level level);
 /* An error or a warning with the same text as an earlier one is dropped, and so are all after the
  * first few hundred. */
 void log_message(log_level level, const char *format, ...) PRINTF_LIKE(2, 3);
-/* Lets messages that have been shown be shown again. */
-void log_forget(void);
 
 #define log_error(...) log_message(LOG_ERROR, __VA_ARGS__)
 #define log_warning(...) log_message(LOG_WARNING, __VA_ARGS__)

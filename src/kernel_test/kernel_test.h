@@ -130,9 +130,6 @@ typedef enum test_verdict {
 
 /* Runs a case and checks it. `math` is TEST_MATH_DEFAULT or TEST_MATH_EXACT. */
 test_verdict test_run(const test_case *test, test_backend backend, test_math math);
-/* Runs a case, and makes all that its resources then hold its expected values, bit for bit.
- * On failure sets the error. */
-bool test_record(arena *memory, test_case *test, test_backend backend, test_math math);
 /* Vulkan stays open from run to run, until the target, math or SIMD count changes, or until this.
  * Sets the error and returns false if a calShutdown since the last call failed, as it does after a
  * message from the validation layer. */

@@ -6,13 +6,6 @@
 #include <ctype.h>
 #include <inttypes.h>
 
-static bool run_on(const test_case *test, test_backend backend, test_math math,
-                   test_inspector inspector)
-{
-    return backend == TEST_BACKEND_VULKAN ? test_run_on_vulkan(test, math, inspector)
-                                          : test_run_on_interpreter(test, math, inspector);
-}
-
 static bool message_matches(const test_message *expected, const char *text)
 {
     if (!expected->text || !strstr(text, expected->text))
@@ -85,7 +78,9 @@ static bool flushes_double_denormals(test_math math)
 test_verdict test_run(const test_case *test, test_backend backend, test_math math)
 {
     verification state = {.test = test, .verifier.math = math};
-    bool ran = run_on(test, backend, math, (test_inspector){verify_resource, &state, NULL});
+    test_inspector inspector = {verify_resource, &state, NULL};
+    bool ran = backend == TEST_BACKEND_VULKAN ? test_run_on_vulkan(test, math, inspector)
+                                              : test_run_on_interpreter(test, math, inspector);
     if (test->error.text) {
         if (ran)
             error_set("none");
@@ -108,30 +103,4 @@ test_verdict test_run(const test_case *test, test_backend backend, test_math mat
         return TEST_WRONG;
     }
     return test->warning.text ? check_warning(test) : TEST_PASSED;
-}
-
-/* Copies go into room made beforehand: running out of memory must not jump out of a back end. */
-static void record_resource(void *context, uint32_t index, const test_rows *rows)
-{
-    const test_resource *resource = &((test_case *)context)->resources.items[index];
-    const test_span *span = resource->expected.items;
-    for (uint32_t i = 0; i < span->values.count; i++) {
-        test_value *value = &span->values.items[i];
-        value->bits = test_load_value(resource, rows, (uint64_t)i * value->size, value->size);
-    }
-}
-
-bool test_record(arena *memory, test_case *test, test_backend backend, test_math math)
-{
-    for (uint32_t i = 0; i < test->resources.count; i++) {
-        test_resource *resource = &test->resources.items[i];
-        test_value blank = {.size = (uint8_t)test_value_size(resource)};
-        test_span span = {0};
-        for (uint64_t offset = 0; offset < test_resource_bytes(resource); offset += blank.size)
-            LIST_APPEND(memory, span.values, blank);
-        /* A copy of the case may share the old list. */
-        memset(&resource->expected, 0, sizeof resource->expected);
-        LIST_APPEND(memory, resource->expected, span);
-    }
-    return run_on(test, backend, math, (test_inspector){record_resource, test, NULL});
 }
