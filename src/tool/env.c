@@ -4,7 +4,6 @@
 
 #include "base/error.h"
 
-#include <getopt.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -21,22 +20,12 @@ static void print_export(const char *name, const char *value, const char *shell_
 
 int command_env(int argc, char **argv)
 {
-    static const struct option flags[] = {{"help", no_argument, NULL, 'h'}, {0}};
-    int flag = getopt_long(argc, argv, "h", flags, NULL);
-    if (flag == 'h') {
-        puts("Usage: calvk env\n"
-             "Print the settings that make old build systems and programs find calvk in place\n"
-             "of AMD's SDK. To apply them to a POSIX shell: eval \"$(calvk env)\"\n\n"
-             "Options:\n"
-             "  -h, --help  Show this text");
-        return EXIT_SUCCESS;
-    }
-    if (flag != -1)
-        return EXIT_USAGE;
-    if (optind < argc) {
-        fprintf(stderr, "calvk env: unexpected argument '%s'\n", argv[optind]);
-        return EXIT_USAGE;
-    }
+    static const char help[] =
+        "Print the settings that make old build systems and programs find calvk in place\n"
+        "of AMD's SDK. To apply them to a POSIX shell: eval \"$(calvk env)\"";
+    int status;
+    if (!accept_no_arguments(argc, argv, help, &status))
+        return status;
 
     sdk ours;
     if (!sdk_select(&ours)) {

@@ -10,7 +10,6 @@
 #include "runtime/runtime.h"
 
 #include <calcl.h>
-#include <getopt.h>
 #include <inttypes.h>
 #include <stdlib.h>
 
@@ -236,23 +235,13 @@ static bool diagnose(void)
 
 int command_info(int argc, char **argv)
 {
-    static const struct option flags[] = {{"help", no_argument, NULL, 'h'}, {0}};
-    int flag = getopt_long(argc, argv, "h", flags, NULL);
-    if (flag == 'h') {
-        puts("Usage: calvk info\n"
-             "Show which library a program would load, and each Vulkan device with what it lacks.\n"
-             "Then run a kernel on each device in use. The exit status is 0 if all gave the right\n"
-             "result.\n\n"
-             "Options:\n"
-             "  -h, --help  Show this text");
-        return EXIT_SUCCESS;
-    }
-    if (flag != -1)
-        return EXIT_USAGE;
-    if (optind < argc) {
-        fprintf(stderr, "calvk info: unexpected argument '%s'\n", argv[optind]);
-        return EXIT_USAGE;
-    }
+    static const char help[] =
+        "Show which library a program would load, and each Vulkan device with what it lacks.\n"
+        "Then run a kernel on each device in use. The exit status is 0 if all gave the right\n"
+        "result.";
+    int status;
+    if (!accept_no_arguments(argc, argv, help, &status))
+        return status;
     if (diagnose())
         return EXIT_SUCCESS;
     fflush(stdout);

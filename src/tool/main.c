@@ -49,6 +49,18 @@ static int run_command(int argc, char **argv)
     return EXIT_USAGE;
 }
 
+bool accept_no_arguments(int argc, char **argv, const char *help, int *status)
+{
+    static const struct option flags[] = {{"help", no_argument, NULL, 'h'}, {0}};
+    int flag = getopt_long(argc, argv, "h", flags, NULL);
+    if (flag == 'h')
+        printf("Usage: %s\n%s\n\nOptions:\n  -h, --help  Show this text\n", argv[0], help);
+    else if (flag == -1 && optind < argc)
+        fprintf(stderr, "%s: unexpected argument '%s'\n", argv[0], argv[optind]);
+    *status = flag == 'h' ? EXIT_SUCCESS : EXIT_USAGE;
+    return flag == -1 && optind >= argc;
+}
+
 int command_help(int argc, char **argv)
 {
     if (argc < 2) {
