@@ -70,6 +70,15 @@ bool file_replace(const char *path, const void *bytes, size_t size)
     return false;
 }
 
+bool file_check_replaceable(const char *path)
+{
+    if (!*path)
+        return error_set("the name of the file to write is empty");
+    struct stat status;
+    return stat(path, &status) != 0 || S_ISREG(status.st_mode) ||
+           error_set("cannot write %s: it is a folder, pipe or device; name a plain file", path);
+}
+
 bool file_rename(const char *from, const char *to)
 {
     return system_rename(from, to) ||

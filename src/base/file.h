@@ -14,6 +14,8 @@ enum {
 char *file_read(const char *path, size_t limit, size_t *size);
 /* Others see the old file or the whole new one, whenever this process is killed. */
 bool file_replace(const char *path, const void *bytes, size_t size);
+/* Fails if the path is empty, or names a folder, pipe or device, which no rename should replace. */
+bool file_check_replaceable(const char *path);
 /* Replaces any file at `to`. */
 bool file_rename(const char *from, const char *to);
 /* The file must exist. */

@@ -29,7 +29,7 @@ static bool choose_prefix(recording *self)
 {
     char path[FILE_PATH_SIZE];
     snprintf(path, sizeof path, "%s.part-%u-%u", self->output, process_id(), (uint32_t)clock_now());
-    if (!file_replace(path, "", 0))
+    if (!file_check_replaceable(self->output) || !file_replace(path, "", 0))
         return false;
     bool found = file_absolute_path(path, self->prefix);
     remove(path);

@@ -54,11 +54,15 @@ expect 2 '*name one capture*' "$calvk" replay
 
 # Nothing is overwritten or left behind when there is nothing to write.
 echo precious >kept
+mkfifo pipe
 for command in trace capture; do
     expect 1 '*true did not use calvk*' "$calvk" "$command" -o kept true
     expect 127 '*cannot run ./absent*' "$calvk" "$command" -o kept ./absent
     expect 143 '*' "$calvk" "$command" -o kept sh -c 'kill $$'
     expect 1 '*absent/file*No such file*' "$calvk" "$command" -o absent/file touch started
+    expect 1 '*other: it is a folder*' "$calvk" "$command" -o other touch started
+    expect 1 '*pipe: it is a folder, pipe*' "$calvk" "$command" -o pipe touch started
+    expect 1 '*name of the file to write is empty' "$calvk" "$command" -o '' touch started
     expect 2 '*name a program*' "$calvk" "$command"
 done
 expect 0 precious cat kept
