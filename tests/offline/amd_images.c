@@ -1,4 +1,4 @@
-/* AMD's images, from tokens that were worked out by hand from the guide. */
+/* AMD's images, from tokens that were worked out from the guide, without the writer. */
 #include "amd_writer.h"
 #include "translate/amd/amd.h"
 #include "translate/image.h"
