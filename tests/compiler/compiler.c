@@ -90,7 +90,8 @@ static void refused_text_is_dumped(void **state)
         fclose(file);
         remove(path);
     }
-    closedir(folder);
+    if (folder)
+        closedir(folder);
     assert_int_equal(matches, 1);
 }
 

@@ -62,7 +62,8 @@ static void with_few_addresses(CALresult action(CALresource *), CALresource *res
     size_t count = 0;
     while (count < sizeof taken / sizeof *taken && (taken[count] = malloc(32 << 20)))
         count++;
-    free(taken[--count]);
+    if (count)
+        free(taken[--count]); /* leaves room for the library's small needs */
     CALresult result = action(resource);
     while (count)
         free(taken[--count]);

@@ -82,7 +82,7 @@ vector load_element(lowering *l, uint32_t binding, place at)
 {
     ir *b = l->ir;
     const format_info *format = binding_format(l, binding);
-    vector stored = load_place(l, at), words;
+    vector stored = load_place(l, at), words = {0};
     for (unsigned channel = 0; channel < format->channels; channel++) {
         unsigned shift = format_channel_shift(format, channel), bits = format->bits[channel];
         ir_value field = ir_ushr_k(b, stored.lanes[shift / 32], shift % 32);
