@@ -35,17 +35,22 @@ install(TARGETS calvk EXPORT calvk DESTINATION bin)
 install(FILES ${headers} DESTINATION include)
 install(FILES ${headers} DESTINATION include/CAL)
 
-install(EXPORT calvk NAMESPACE calvk:: FILE calvkConfig.cmake DESTINATION ${libdir}/cmake/calvk)
+# find_package does not look in the SDK's folders.
+cmake_path(GET CALVK_SDK_LIBDIR FILENAME processor)
+if(libdir STREQUAL CALVK_SDK_LIBDIR)
+  set(package_dir lib/cmake/calvk-${processor})
+else()
+  set(package_dir ${libdir}/cmake/calvk)
+endif()
+install(EXPORT calvk NAMESPACE calvk:: FILE calvkConfig.cmake DESTINATION ${package_dir})
 write_basic_package_version_file(calvkConfigVersion.cmake COMPATIBILITY SameMajorVersion)
-install(FILES ${CMAKE_CURRENT_BINARY_DIR}/calvkConfigVersion.cmake
-  DESTINATION ${libdir}/cmake/calvk)
+install(FILES ${CMAKE_CURRENT_BINARY_DIR}/calvkConfigVersion.cmake DESTINATION ${package_dir})
 
 install(FILES ${PROJECT_SOURCE_DIR}/LICENSE DESTINATION ${docdir})
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs/ DESTINATION ${docdir})
 install(FILES ${PROJECT_SOURCE_DIR}/examples/hello.c DESTINATION ${docdir}/examples)
 
 if(PROJECT_IS_TOP_LEVEL)
-  cmake_path(GET CALVK_SDK_LIBDIR FILENAME processor)
   string(TOLOWER calvk-${PROJECT_VERSION}-${CMAKE_SYSTEM_NAME}-${processor} CPACK_PACKAGE_FILE_NAME)
   set(CPACK_PACKAGE_VENDOR "The calvk contributors")
   set(CPACK_PACKAGE_CONTACT ${CPACK_PACKAGE_VENDOR})
