@@ -89,11 +89,19 @@ ir_value float_mul(lowering *l, ir_value x, ir_value y)
     return narrow_to_float(l, ir_fmul(b, widen(b, x), widen(b, y)));
 }
 
+static bool is_constant_zero(const ir *b, ir_value value)
+{
+    return ir_equals(b, value, 0) || ir_equals(b, value, SIGN_BIT);
+}
+
 ir_value float_plain_mul(lowering *l, ir_value x, ir_value y)
 {
     ir *b = l->ir;
     if (!l->variant->exact)
         return ir_plain_mul(b, x, y);
+    /* A driver that folded this itself might go on to drop the zero from a sum. */
+    if (is_constant_zero(b, x) || is_constant_zero(b, y))
+        return ir_f32(b, 0);
     ir_value product = float_mul(l, x, y), zero = ir_feq_k(b, x, 0);
     zero = ir_either(b, zero, ir_feq_k(b, y, 0));
     return mark_flushed(b, as_float(b, ir_select(b, zero, ir_u32(b, 0), as_word(b, product))));
