@@ -8,6 +8,7 @@
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 #include <unistd.h>
 #include <utime.h>
 
@@ -147,4 +148,12 @@ bool folder_of_caches(char path[FILE_PATH_SIZE])
 {
     return system_cache_folder(path, FILE_PATH_SIZE) ||
            error_set("the environment names no home folder");
+}
+
+/* Windows gives every file the number 0, so there the size and the time decide. */
+bool file_is_same(const char *first, const char *second)
+{
+    struct stat a, b;
+    return !stat(first, &a) && !stat(second, &b) && a.st_dev == b.st_dev && a.st_ino == b.st_ino &&
+           a.st_size == b.st_size && a.st_mtime == b.st_mtime;
 }

@@ -22,6 +22,8 @@ bool file_rename(const char *from, const char *to);
 bool file_absolute_path(const char *path, char absolute[FILE_PATH_SIZE]);
 /* Creates the first of PREFIX.0, PREFIX.1 and so on that does not exist, for binary writing. */
 FILE *file_create_numbered(const char *prefix);
+/* Whether both paths lead to one existing file. */
+bool file_is_same(const char *first, const char *second);
 /* Creates a folder and any missing parents. */
 bool folder_create(const char *path);
 

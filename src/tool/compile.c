@@ -86,16 +86,22 @@ static bool read_group(uint32_t group[3])
                      IL_MAX_GROUP_THREADS);
 }
 
+static bool read_path(const char **path)
+{
+    *path = optarg;
+    return *optarg || error_set("the name of an output cannot be empty");
+}
+
 static bool read_option(int letter, compile_command *command)
 {
     static const char *const targets[] = {"rv670", "rv770", "cypress", "cayman"};
     static const char *const maths[] = {"fast", "exact"};
     switch (letter) {
-    case 'o': command->output = optarg; return true;
+    case 'o': return read_path(&command->output);
     case 'S': return command->disassemble = true;
     case 'i': return command->print_il = true;
     case 'n': return command->unvalidated = true;
-    case 'e': command->export = optarg; return true;
+    case 'e': return read_path(&command->export);
     case 't': return choose(targets, COUNT_OF(targets), &command->target);
     case 'm': return choose(maths, COUNT_OF(maths), &command->math);
     case 'd': return choose(offline_device_names, OFFLINE_DEVICE_COUNT, &command->device);
@@ -227,6 +233,7 @@ static bool choose_launch(const compile_command *command, const il_program *prog
 }
 
 typedef struct translation {
+    const char *source_path;
     const il_program *program;
     kernel_variant variant;
     kernel_shader *shader;
@@ -237,6 +244,8 @@ static bool write_file(const translation *result, const char *name, const char *
     char path[FILE_PATH_SIZE];
     if (snprintf(path, sizeof path, "%s%s", name, ending) >= FILE_PATH_SIZE)
         return error_set("the output's path is too long");
+    if (file_is_same(path, result->source_path))
+        return error_set("%s is the kernel's own file: name another for the output", path);
     FILE *file = fopen(path, "wb");
     if (!file)
         return error_set("cannot write %s: %s", path, strerror(errno));
@@ -273,7 +282,7 @@ static int translate(const compile_command *command, const il_program *program)
     offline_launch launch;
     if (!choose_launch(command, program, &launch))
         return fail(command->title, EXIT_USAGE);
-    translation result = {.program = program};
+    translation result = {.source_path = command->path, .program = program};
     result.shader =
         offline_translate(program, &offline_devices[command->device], &launch, &result.variant);
     if (!result.shader)

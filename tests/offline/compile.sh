@@ -38,6 +38,11 @@ expect 2 '*this is a pixel kernel' compile -g 64 pixel.il
 expect 2 '*--bind=i1=float32_1: the kernel has no such name*' compile -b i1=float32_1 pixel.il
 expect 2 "*'tiled' is not*" compile -b i0=tiled pixel.il
 expect 2 '*a sampler takes*' compile -b s0=edge,edge,edge pixel.il
+expect 2 '*cannot be empty' compile --export= pixel.il
+cp pixel.il own.json
+expect 1 "*./own.json is the kernel's own file*" compile -o ./own.json own.json
+expect 1 "*own.json is the kernel's own file*" compile --export=own own.json
+expect 0 '' cmp pixel.il own.json
 expect 1 '*cannot write /dev/full*' compile -o /dev/full pixel.il
 
 # Each choice of variant changes the code, and the way that the text was saved does not.
