@@ -114,14 +114,21 @@ bool process_run(char **argv, int *status)
     return true;
 }
 
+/* A program of this one's word size, with no library path of its own. */
+#ifdef __i386__
+#define PLAIN_PROGRAM "/lib/ld-linux.so.2 libc.so.6"
+#else
+#define PLAIN_PROGRAM "/bin/sh"
+#endif
+
 /* The loader itself is asked, as ldd asks it: it lists what it would load, and runs nothing. */
 bool process_find_library(const char *name, char path[FILE_PATH_SIZE])
 {
     char file[64];
     char line[FILE_PATH_SIZE];
     snprintf(file, sizeof file, LIBRARY_PATTERN, name, "");
-    snprintf(line, sizeof line, "LD_PRELOAD=%s LD_TRACE_LOADED_OBJECTS=1 /bin/sh 2>&1 </dev/null",
-             file);
+    snprintf(line, sizeof line,
+             "LD_PRELOAD=%s LD_TRACE_LOADED_OBJECTS=1 " PLAIN_PROGRAM " 2>&1 </dev/null", file);
     FILE *list = popen(line, "re");
     *path = '\0';
     while (list && fgets(line, sizeof line, list)) {
