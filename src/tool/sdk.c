@@ -55,9 +55,9 @@ bool sdk_select(sdk *found)
 
 bool sdk_can_serve(const sdk *found, const char *program)
 {
-    unsigned bits = process_program_bits(program);
-    return !bits || has_libraries(found, bits) ||
-           error_set("%s is a %u-bit program, and %s; platforms.md in calvk's manual says how to "
-                     "add the %u-bit libraries",
-                     program, bits, error_text(), bits);
+    /* A 64-bit one may be only a shell on the way to the real program. */
+    return process_program_bits(program) != 32 || has_libraries(found, 32) ||
+           error_set("%s is a 32-bit program, and %s; platforms.md in calvk's manual says how to "
+                     "add the 32-bit libraries",
+                     program, error_text());
 }

@@ -11,5 +11,5 @@ typedef struct sdk {
 /* Finds it, and puts its libraries first on the library path: those of both word sizes if it has
  * them, as the loader skips the wrong ones. */
 bool sdk_select(sdk *found);
-/* Fails if `program` is 32-bit or 64-bit, and there are no such libraries. */
+/* Fails if `program` is 32-bit, and there are no such libraries. */
 bool sdk_can_serve(const sdk *found, const char *program);

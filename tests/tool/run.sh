@@ -69,18 +69,19 @@ expect 0 "$libraries:/a b" env LD_LIBRARY_PATH='/a b' \
 mv "$odd" with:colon
 expect 1 '*no colon*' env LD_LIBRARY_PATH="$build/lib" with:colon/bin/calvk run true
 
-# A program of the other word size needs libraries of its own, which then join the path.
-if [[ $libraries == */x86 ]]; then class='\002' other=x86_64; else class='\001' other=x86; fi
-printf '\177ELF%b%32s' "$class" '' >other
-chmod +x other
-mkdir -p "both/bin" "both/lib/$other"
-cp "$calvk" both/bin
-cp -L "$libraries"/libatical* both/lib
-ln -s . "both/lib/${libraries##*/}"
-expect 126 "*-bit program, and */lib/$other/libaticalrt.so is missing*" both/bin/calvk run ./other
-expect 126 '*-bit program*' env PATH="/absent:$scratch" both/bin/calvk run other
-touch both/lib/"$other"/libatical{rt,cl}.so
-expect 0 "*/lib/${libraries##*/}:*/lib/$other" both/bin/calvk run printenv LD_LIBRARY_PATH
+# A 32-bit program needs libraries of its own, which then join the path.
+if [[ $libraries != */x86 ]]; then
+    printf '\177ELF\001%32s' '' >narrow
+    chmod +x narrow
+    mkdir -p both/bin both/lib/x86
+    cp "$calvk" both/bin
+    cp -L "$libraries"/libatical* both/lib
+    ln -s . "both/lib/${libraries##*/}"
+    expect 126 '*32-bit program, and */lib/x86/libaticalrt.so is missing*' both/bin/calvk run ./narrow
+    expect 126 '*32-bit program*' env PATH="/absent:$scratch" both/bin/calvk run narrow
+    touch both/lib/x86/libatical{rt,cl}.so
+    expect 0 "*/lib/${libraries##*/}:*/lib/x86" both/bin/calvk run printenv LD_LIBRARY_PATH
+fi
 
 # shellcheck source=packaging/completion.bash
 . "$source/packaging/completion.bash"
