@@ -25,7 +25,11 @@ bool rig_open(void)
 int rig_close(void **state)
 {
     (void)state;
-    bool clean = (OK(calShutdown()) || explain()) && driver.objects == 0;
+    /* The first instance that finds hardware stays, to keep its driver loaded. */
+    static bool has_kept;
+    bool keeps = driver.is_hardware && !has_kept;
+    has_kept |= keeps;
+    bool clean = (OK(calShutdown()) || explain()) && driver.objects == keeps;
     driver = (test_driver){0};
     return !clean;
 }
