@@ -56,8 +56,12 @@ static void check_description(const test_kernel *kernel)
     for (offline_device device = OFFLINE_CAPABLE; device <= OFFLINE_LAVAPIPE; device++) {
         kernel_shader *shader =
             offline_translate(kernel->program, &offline_devices[device], &launch, &variant);
+        if (!shader && device == OFFLINE_LAVAPIPE && strstr(error_text(), "nest too deeply"))
+            continue;
         FILE *file = tmpfile();
-        assert_true(shader && file);
+        if (!shader)
+            fail_msg("'%s': %s", kernel->test->name, error_text());
+        assert_non_null(file);
         offline_describe(kernel->program, &variant, shader, file);
         rewind(file);
         for (char line[512]; fgets(line, sizeof line, file);)
