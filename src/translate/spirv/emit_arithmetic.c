@@ -197,7 +197,7 @@ static bool may_lose_sign(const emitter *e, const ir_node *choice)
            (ir_constant_bits(b, yes) ^ ir_constant_bits(b, no)) == float_bits(-1.0F);
 }
 
-/* Of sums, only the sign of a zero is at stake, and their loops are not slowed down for it. */
+/* An fma may give its zero either sign, so its loops are not slowed down. */
 static bool must_hide(const emitter *e, const ir_node *node, unsigned argument)
 {
     foresight known = e->foresight[node->arguments[argument]];
@@ -209,7 +209,7 @@ static bool must_hide(const emitter *e, const ir_node *node, unsigned argument)
         return true;
     if (!must_round(node->op) || ir_is_constant(e->request.ir, node->arguments[argument]))
         return false;
-    return known == FORESEEN_ALWAYS || node->op == IR_FDIV || (known && node->op == IR_FMUL);
+    return known == FORESEEN_ALWAYS || node->op == IR_FDIV || (known && node->op != IR_FMA);
 }
 
 spirv_id emit_arithmetic(emitter *e, const ir_node *node)
