@@ -261,6 +261,18 @@ static interval allow_denormals(interval span)
                       nextafterf((float)(span.high + FLT_MIN), INFINITY)};
 }
 
+static bool is_tiny(interval x)
+{
+    return largest_of(x) > 0 && largest_of(x) < 2 * FLT_MIN;
+}
+
+/* A device that compares a denormal as zero may still pass on its bits. */
+static bool may_pick_denormal(il_opcode opcode, interval a, interval b, interval result)
+{
+    bool picks = opcode == IL_OP_MIN || opcode == IL_OP_MAX || opcode == IL_OP_CLAMP;
+    return picks && (is_tiny(a) || is_tiny(b)) && largest_of(result) < 2 * FLT_MIN;
+}
+
 static doubt find_doubt(const il_instruction *instruction, const estimate *in, uint32_t usual,
                         bool exact)
 {
@@ -288,7 +300,8 @@ static doubt find_doubt(const il_instruction *instruction, const estimate *in, u
 
     interval span = {widen(opcode, found.span.low, -1, a, b, exact),
                      widen(opcode, found.span.high, 1, a, b, exact)};
-    if ((!exact || span.low < span.high) && fetestexcept(FE_UNDERFLOW))
+    if (((!exact || span.low < span.high) && fetestexcept(FE_UNDERFLOW)) ||
+        (!exact && may_pick_denormal(opcode, a, b, span)))
         span = allow_denormals(span);
     doubt range = doubt_between(span);
     if (bits_known && range.low == EXACT_SIGN && range.high == 0)

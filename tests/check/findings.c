@@ -252,6 +252,7 @@ static void fast_math_may_choose_zeros_nans_and_denormals(void **state)
         {"0x00400000, 4.0", 0x01000000, 0x3f800000},
         {"0.0, 0x7f800000", 0, 0xffc00000},
     };
+    assert_string_equal(run(LEAVING(0, 1), COMPUTE " min g[0].x, l0.x, l0.y\n" ONE_THREAD), "");
     for (size_t i = 0; i < COUNT_OF(products); i++) {
         char body[512];
         snprintf(body, sizeof body,
