@@ -203,6 +203,9 @@ static bool must_hide(const emitter *e, const ir_node *node, unsigned argument)
     foresight known = e->foresight[node->arguments[argument]];
     if (node->op == IR_SELECT)
         return argument == 1 && may_lose_sign(e, node);
+    /* Newer lavapipes may take a constant -0 for +0 here. */
+    if (node->op == IR_FMIN || node->op == IR_FMAX)
+        return ir_equals(e->request.ir, node->arguments[argument], float_bits(-0.0F));
     /* Newer lavapipes round the product of two constants before they add. */
     if (node->op == IR_FMA && !argument && known == FORESEEN_ALWAYS &&
         e->foresight[node->arguments[1]] == FORESEEN_ALWAYS)
