@@ -212,6 +212,12 @@ static bool must_hide(const emitter *e, const ir_node *node, unsigned argument)
         return true;
     if (!must_round(node->op) || ir_is_constant(e->request.ir, node->arguments[argument]))
         return false;
+    /* The driver finds more zeros than can be foreseen, such as that of x != x. So hide all factors
+     * of floats, and all operands in exact math, which are flushed. */
+    const ir_node *operand = node_at(e, node->arguments[argument]);
+    if (operand->flushed ||
+        (node->op == IR_FMUL && (node->type == IR_F32 || operand->op == IR_FRESIZE)))
+        return true;
     return known == FORESEEN_ALWAYS || node->op == IR_FDIV || (known && node->op != IR_FMA);
 }
 
