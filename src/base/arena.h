@@ -16,6 +16,7 @@ typedef struct arena {
 void *arena_alloc(arena *memory, size_t count, size_t size);
 /* Returns `items` with room for twice as many, and updates `capacity`. New room is not zeroed. */
 void *arena_grow(arena *memory, void *items, uint32_t *capacity, size_t size);
+char *arena_format(arena *memory, const char *format, ...) PRINTF_LIKE(2, 3);
 void arena_free(arena *memory);
 
 #define ARENA_NEW(memory, type, count) ((type *)arena_alloc(memory, count, sizeof(type)))

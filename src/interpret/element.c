@@ -72,9 +72,3 @@ void element_encode(const format_info *format, il_vector value, uint8_t *bytes)
     }
     memcpy(bytes, words, format->size);
 }
-
-bool element_is_float(const format_info *format)
-{
-    return format->kind != FORMAT_RAW_INTEGER && format->kind != FORMAT_UNSIGNED &&
-           format->kind != FORMAT_SIGNED;
-}

@@ -6,5 +6,3 @@
 
 il_vector element_decode(const format_info *format, const uint8_t *bytes);
 void element_encode(const format_info *format, il_vector value, uint8_t *bytes);
-/* Whether a register holds the channels as floats. */
-bool element_is_float(const format_info *format);

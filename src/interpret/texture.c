@@ -94,7 +94,7 @@ static bool axis_is_certain(const thread_state *thread, unsigned axis, bool filt
 static bool blends(const machine *vm)
 {
     /* Integers cannot be blended. */
-    return texture_sampler(vm)->linear && element_is_float(&formats[texture_view(vm)->format]);
+    return texture_sampler(vm)->linear && !format_is_integer(&formats[texture_view(vm)->format]);
 }
 
 bool texture_place_is_certain(const thread_state *thread)

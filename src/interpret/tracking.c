@@ -216,7 +216,7 @@ void track_encoding(thread_state *thread, const format_info *format, il_vector v
             ends[0].lanes[channel] = word.low;
             ends[1].lanes[channel] = word.high;
         }
-        certain &= word.kind == DOUBT_NONE || (word.kind < DOUBT_NAN && element_is_float(format));
+        certain &= word.kind == DOUBT_NONE || (word.kind < DOUBT_NAN && !format_is_integer(format));
     }
     uint8_t bytes[2][sizeof(il_vector)];
     element_encode(format, ends[0], bytes[0]);

@@ -86,20 +86,6 @@ typedef struct table_builder {
     uint32_t threads, next_thread;
 } table_builder;
 
-static char *format_text(arena *memory, const char *format, ...) PRINTF_LIKE(2, 3);
-static char *format_text(arena *memory, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    size_t size = (size_t)vsnprintf(NULL, 0, format, arguments) + 1;
-    va_end(arguments);
-    char *text = ARENA_NEW(memory, char, size);
-    va_start(arguments, format);
-    vsnprintf(text, size, format, arguments);
-    va_end(arguments);
-    return text;
-}
-
 static void add_line(table_builder *builder, const char *line)
 {
     for (; *line; line++)
@@ -107,7 +93,7 @@ static void add_line(table_builder *builder, const char *line)
     LIST_APPEND(builder->memory, builder->text, '\n');
 }
 
-#define ADD_LINE(builder, ...) add_line(builder, format_text((builder)->memory, __VA_ARGS__))
+#define ADD_LINE(builder, ...) add_line(builder, arena_format((builder)->memory, __VA_ARGS__))
 
 static void add_data(table_builder *builder, uint32_t element, const uint32_t *lanes)
 {
@@ -126,8 +112,8 @@ static void expect_row(table_builder *builder, const test_table *table, uint32_t
     add_data(builder, thread, unwritten);
     test_span result = table->rows.items[row].result;
     result.offset = (uint64_t)thread * ELEMENT_BYTES;
-    result.label = format_text(builder->memory, "%s, from %s: %s",
-                               table->code.items[table->code.count - 1], how, result.label);
+    result.label = arena_format(builder->memory, "%s, from %s: %s",
+                                table->code.items[table->code.count - 1], how, result.label);
     LIST_APPEND(builder->memory, builder->buffer.expected, result);
 }
 

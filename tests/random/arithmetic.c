@@ -79,9 +79,9 @@ static void emit_instruction(generator *self, statement_kind kind)
     self->moved = random_chance(self, 50) ? CLASS_INTEGER : CLASS_FLOAT;
     il_type result = il_result_type(opcode);
     bool inexact = result == IL_TYPE_FLOAT && is_inexact(self, opcode);
-    const char *operands = format_text(self->memory, "$%c", inexact ? 'N' : toupper((int)result));
+    const char *operands = arena_format(self->memory, "$%c", inexact ? 'N' : toupper((int)result));
     for (unsigned i = 0; i < il_source_count(opcode); i++)
-        operands = format_text(self->memory, "%s, $%c", operands, (int)il_source_type(opcode, i));
+        operands = arena_format(self->memory, "%s, $%c", operands, (int)il_source_type(opcode, i));
     emit(self, "%s%s%s %s", il_opcodes[opcode].mnemonic,
          suffix_pattern(il_opcodes[opcode].suffixes), scale_pattern(self, result), operands);
 }

@@ -206,7 +206,7 @@ static void emit_functions(generator *self)
 
 test_case generate_case(arena *memory, uint64_t seed)
 {
-    test_case test = {.name = format_text(memory, "random seed %" PRIu64, seed),
+    test_case test = {.name = arena_format(memory, "random seed %" PRIu64, seed),
                       .math = seed % 2 ? TEST_MATH_DEFAULT : TEST_MATH_EXACT};
     generator self = {.memory = memory, .state = hash_bytes(&seed, sizeof seed), .test = &test};
     choose_kind(&self);
@@ -224,7 +224,7 @@ test_case generate_case(arena *memory, uint64_t seed)
     emit(&self, "end");
     for (unsigned i = 0; i < self.literals.count; i++)
         LIST_APPEND(memory, lines,
-                    format_text(memory, "dcl_literal l%u, %s", i, self.literals.items[i]));
+                    arena_format(memory, "dcl_literal l%u, %s", i, self.literals.items[i]));
     for (unsigned i = 0; i < self.lines.count; i++)
         LIST_APPEND(memory, lines, self.lines.items[i]);
     LIST_APPEND(memory, test.kernels, join_lines(memory, lines));

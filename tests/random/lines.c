@@ -3,25 +3,12 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-const char *format_text(arena *memory, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    size_t size = (size_t)vsnprintf(NULL, 0, format, arguments) + 1;
-    va_end(arguments);
-    char *result = ARENA_NEW(memory, char, size);
-    va_start(arguments, format);
-    vsnprintf(result, size, format, arguments);
-    va_end(arguments);
-    return result;
-}
-
 line_list split_lines(arena *memory, const char *text)
 {
     line_list lines = {0};
     while (*text) {
         int length = (int)strcspn(text, "\n");
-        LIST_APPEND(memory, lines, format_text(memory, "%.*s", length, text));
+        LIST_APPEND(memory, lines, arena_format(memory, "%.*s", length, text));
         text += length + (text[length] == '\n');
     }
     return lines;

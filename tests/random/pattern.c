@@ -62,7 +62,7 @@ static void make_choices(generator *self, const char *next, const char *end, tex
             long low = strtol(next + 1, &rest, 10);
             long high = strtol(rest + 2, &rest, 10);
             long number = low + (long)random_below(self, (unsigned)(high - low + 1));
-            append_string(to, format_text(self->memory, "%ld", number));
+            append_string(to, arena_format(self->memory, "%ld", number));
             next = rest + 1;
         } else if (*next == '{') {
             const char *chosen = next + 1;
@@ -87,15 +87,16 @@ static const char *add_line(generator *self, const char *next)
             next += 2;
         } else if (*next == '#') {
             int length = (int)strspn(++next, "0123456789abcdefx.-");
-            const char *word = format_text(self->memory, "%.*s", length, next);
-            const char *words = format_text(self->memory, "%s, %s, %s, %s", word, word, word, word);
-            append_string(&line, format_text(self->memory, "l%u", declare_literal(self, words)));
+            const char *word = arena_format(self->memory, "%.*s", length, next);
+            const char *words =
+                arena_format(self->memory, "%s, %s, %s, %s", word, word, word, word);
+            append_string(&line, arena_format(self->memory, "l%u", declare_literal(self, words)));
             next += length;
         } else {
             append(&line, next++, 1);
         }
     }
-    LIST_APPEND(self->memory, self->lines, format_text(self->memory, "%s", line.characters));
+    LIST_APPEND(self->memory, self->lines, arena_format(self->memory, "%s", line.characters));
     return next + (*next == '\n');
 }
 

@@ -36,7 +36,7 @@ static unsigned choose_format(generator *self, value_class type)
     unsigned format;
     do
         format = random_below(self, FORMAT_COUNT);
-    while (element_is_float(&formats[format]) != (type == CLASS_FLOAT));
+    while (format_is_integer(&formats[format]) == (type == CLASS_FLOAT));
     return format;
 }
 
@@ -44,14 +44,14 @@ static void add_tables(generator *self)
 {
     for (value_class type = 0; type < CLASS_INEXACT; type++) {
         emit(self, "dcl_cb cb%u[%d]", type, TABLE_ELEMENTS);
-        const char *name = format_text(self->memory, "cb%u", type);
+        const char *name = arena_format(self->memory, "cb%u", type);
         fill(self, add_resource(self, name, FORMAT_FLOAT_4, TABLE_ELEMENTS, 0), type);
     }
     if (!self->weights[STATEMENT_ARRAY])
         return;
     const char *words = "";
     for (unsigned i = 0; i < TABLE_ELEMENTS * IL_LANES; i++)
-        words = format_text(self->memory, "%s, <0..999>", words);
+        words = arena_format(self->memory, "%s, <0..999>", words);
     emit(self, "dcl_indexed_temp_array x0[%d]\ndcl_cb icb[%d]%s", TABLE_ELEMENTS, TABLE_ELEMENTS,
          words);
 }
@@ -78,7 +78,7 @@ static void add_textures(generator *self)
         unsigned most = random_chance(self, 50) ? 8 : 40;
         unsigned width = 1 + random_below(self, most);
         unsigned height = flat ? 0 : 1 + random_below(self, most);
-        test_resource *texture = add_resource(self, format_text(self->memory, "i%u", id),
+        test_resource *texture = add_resource(self, arena_format(self->memory, "i%u", id),
                                               choose_format(self, type), width, height);
         texture->remote = random_chance(self, 15);
         fill(self, texture, type);
@@ -118,8 +118,8 @@ static void add_outputs(generator *self, const test_launch *launch)
     for (unsigned number = 0; number < self->outputs; number++) {
         value_class type = number < self->first[CLASS_FLOAT] ? CLASS_INTEGER : CLASS_FLOAT;
         unsigned format = choose_format(self, type);
-        test_resource *output = add_resource(self, format_text(self->memory, "o%u", number), format,
-                                             launch->origin[0] + launch->extent[0] + 1,
+        test_resource *output = add_resource(self, arena_format(self->memory, "o%u", number),
+                                             format, launch->origin[0] + launch->extent[0] + 1,
                                              launch->origin[1] + launch->extent[1] + 1);
         fill(self, output, type);
     }

@@ -115,7 +115,7 @@ static void remove_decorations(shrinker *self, uint32_t number)
         if (line[end] == '(')
             end += strcspn(line + end, ")") + 1;
         line_list lines = copy_lines(self);
-        lines.items[number] = format_text(self->memory, "%.*s%s", (int)at, line, line + end);
+        lines.items[number] = arena_format(self->memory, "%.*s%s", (int)at, line, line + end);
         try_lines(self, lines);
     }
 }

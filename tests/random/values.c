@@ -89,15 +89,15 @@ static const char *random_place(generator *self, value_class type)
     if (kind < 12) {
         il_vector vector = random_vector(self, type);
         const uint32_t *words = vector.lanes;
-        const char *text = format_text(self->memory, "0x%x, 0x%x, 0x%x, 0x%x", words[0], words[1],
-                                       words[2], words[3]);
-        return format_text(self->memory, "l%u", declare_literal(self, text));
+        const char *text = arena_format(self->memory, "0x%x, 0x%x, 0x%x, 0x%x", words[0], words[1],
+                                        words[2], words[3]);
+        return arena_format(self->memory, "l%u", declare_literal(self, text));
     }
     if (kind < 20 && type != CLASS_INEXACT)
-        return format_text(self->memory, "cb%u[%u]", type, random_below(self, TABLE_ELEMENTS));
+        return arena_format(self->memory, "cb%u[%u]", type, random_below(self, TABLE_ELEMENTS));
     if (kind < 22)
         type = (value_class)random_below(self, CLASS_INEXACT);
-    return format_text(self->memory, "r%u", random_register(self, type));
+    return arena_format(self->memory, "r%u", random_register(self, type));
 }
 
 static const char *random_swizzle(generator *self)
@@ -108,7 +108,7 @@ static const char *random_swizzle(generator *self)
     unsigned count = random_chance(self, 60) ? IL_LANES : 1 + random_below(self, IL_LANES);
     for (unsigned lane = 0; lane < count; lane++)
         letters[lane] = "xyzw01"[random_below(self, random_chance(self, 10) ? 6 : 4)];
-    return format_text(self->memory, ".%s", letters);
+    return arena_format(self->memory, ".%s", letters);
 }
 
 static const char *random_mask(generator *self, bool constants)
@@ -120,7 +120,7 @@ static const char *random_mask(generator *self, bool constants)
         unsigned lane = random_below(self, IL_LANES);
         letters[lane] = constants && random_chance(self, 4) ? "01"[lane % 2] : "xyzw"[lane];
     }
-    return format_text(self->memory, ".%s", letters);
+    return arena_format(self->memory, ".%s", letters);
 }
 
 static const char *random_source(generator *self, value_class type, const char *const *modifiers,
@@ -132,15 +132,15 @@ static const char *random_source(generator *self, value_class type, const char *
     const char *modifier = random_chance(self, self->modifier_percent)
                                ? modifiers[random_below(self, modifier_count)]
                                : "";
-    return format_text(self->memory, "%s%s%s", place, swizzle, modifier);
+    return arena_format(self->memory, "%s%s%s", place, swizzle, modifier);
 }
 
 static const char *random_destination(generator *self, value_class type)
 {
     static const char *const halves[] = {".xy", ".zw", ".xy__", ""};
     unsigned number = random_register(self, type);
-    return format_text(self->memory, "r%u%s", number,
-                       type == CLASS_DOUBLE ? PICK(self, halves) : random_mask(self, true));
+    return arena_format(self->memory, "r%u%s", number,
+                        type == CLASS_DOUBLE ? PICK(self, halves) : random_mask(self, true));
 }
 
 const char *random_operand(generator *self, char letter)
