@@ -1,5 +1,6 @@
 /* The interpreter runs wavefronts one after another, so a read may prove to be part of a race only
- * after its value has been used. The launch then runs again, with that word in doubt throughout. */
+ * after its value has been used. The launch then runs again, with that word unbounded throughout.
+ */
 #include "check/prediction.h"
 
 #include "base/error.h"
@@ -32,7 +33,7 @@ typedef struct predictor {
     /* Of the current pass. */
     LIST(uint32_t) written; /* the places of the cells that the current group wrote */
     uint64_t cells_used;
-    bool misled, trusted, lost, group_lost;
+    bool misled, trusted, uncertain_path, group_uncertain;
 } predictor;
 
 /* Either side of a race may come first. */
@@ -74,7 +75,7 @@ static void start_cell(const predictor *self, cell *word)
     bool undefined = word->space != INTERPRET_SPACE_LDS || !self->limits.lds_starts_zero;
     if (word->space == INTERPRET_SPACE_BINDING)
         undefined = is_unknown(self, word->binding);
-    word->state = (cell_state){.doubt = undefined ? FULL_DOUBT : NO_DOUBT, .undefined = undefined};
+    word->state = (cell_state){.bound = undefined ? UNBOUNDED : CERTAIN, .undefined = undefined};
     word->era = self->era;
 }
 
@@ -116,13 +117,14 @@ static void split_word(predictor *self, cell *word)
         parts[i].size = 1;
         parts[i].bytes += i;
         parts[i].offset += i;
-        if (parts[i].state.doubt.kind != DOUBT_NONE)
-            parts[i].state.doubt = FULL_DOUBT;
+        if (parts[i].state.bound.kind != BOUND_CERTAIN)
+            parts[i].state.bound = UNBOUNDED;
     }
     word->parts = parts;
 }
 
-static doubt use_cell(predictor *self, cell *used, const interpret_access *access, unsigned skip)
+static error_bound use_cell(predictor *self, cell *used, const interpret_access *access,
+                            unsigned skip)
 {
     cell_outcome outcome = cell_access(used, access, access->value.bits >> 8 * skip);
     if (access->action != INTERPRET_READ) {
@@ -133,7 +135,7 @@ static doubt use_cell(predictor *self, cell *used, const interpret_access *acces
         note_fault(self, access, outcome.rival);
     self->misled |= outcome.misled;
     self->trusted |= outcome.trusted;
-    return outcome.trusted && self->distrusts_atomics ? FULL_DOUBT : outcome.found;
+    return outcome.trusted && self->distrusts_atomics ? UNBOUNDED : outcome.found;
 }
 
 static bool is_output(const predictor *self, const interpret_access *access)
@@ -142,7 +144,7 @@ static bool is_output(const predictor *self, const interpret_access *access)
            self->program->bindings.items[access->binding].kind == IL_BINDING_OUTPUT;
 }
 
-static doubt use_word(predictor *self, const interpret_access *access)
+static error_bound use_word(predictor *self, const interpret_access *access)
 {
     cell *word = find_word(self, access);
     if (access->action != INTERPRET_READ && access->space != INTERPRET_SPACE_LDS &&
@@ -154,10 +156,10 @@ static doubt use_word(predictor *self, const interpret_access *access)
         split_word(self, word);
     if (!word->parts)
         return use_cell(self, word, access, 0);
-    doubt found = NO_DOUBT;
+    error_bound found = CERTAIN;
     for (unsigned i = 0; i < access->size; i++) {
         if (use_cell(self, &word->parts[access->offset % WORD_SIZE + i], access, i).kind)
-            found = FULL_DOUBT;
+            found = UNBOUNDED;
     }
     return found;
 }
@@ -169,43 +171,43 @@ static bool may_change(const predictor *self, const interpret_access *access)
            self->launch->views[access->binding].aliased;
 }
 
-static doubt observe_access(void *context, const interpret_access *access)
+static error_bound observe_access(void *context, const interpret_access *access)
 {
     predictor *self = context;
-    if (!access->bytes && !access->astray)
+    if (!access->bytes && !access->uncertain_address)
         note_fault(self, access, (actor){0});
     if (!access->bytes)
-        return NO_DOUBT;
+        return CERTAIN;
     if (!may_change(self, access))
-        return is_unknown(self, access->binding) ? FULL_DOUBT : NO_DOUBT;
+        return is_unknown(self, access->binding) ? UNBOUNDED : CERTAIN;
     if (self->overflowed)
-        return FULL_DOUBT;
+        return UNBOUNDED;
     /* Jumping out of the interpreter would leave its memory behind. */
     jmp_buf out_of_memory;
     self->memory.out_of_memory = &out_of_memory;
     if (setjmp(out_of_memory))
         self->overflowed = true;
-    doubt found = self->overflowed ? FULL_DOUBT : use_word(self, access);
+    error_bound found = self->overflowed ? UNBOUNDED : use_word(self, access);
     self->memory.out_of_memory = NULL;
-    return self->group_lost ? FULL_DOUBT : found;
+    return self->group_uncertain ? UNBOUNDED : found;
 }
 
-static void observe_loss(void *context)
+static void observe_uncertain_path(void *context)
 {
     predictor *self = context;
-    self->lost = self->group_lost = true;
+    self->uncertain_path = self->group_uncertain = true;
 }
 
 static void finish_group(predictor *self)
 {
-    for (uint32_t i = 0; self->group_lost && i < self->written.count; i++) {
+    for (uint32_t i = 0; self->group_uncertain && i < self->written.count; i++) {
         cell *word = &self->cells.items[self->written.items[i]];
-        word->state.doubt = FULL_DOUBT;
+        word->state.bound = UNBOUNDED;
         for (unsigned part = 0; word->parts && part < WORD_SIZE; part++)
-            word->parts[part].state.doubt = FULL_DOUBT;
+            word->parts[part].state.bound = UNBOUNDED;
     }
     self->written.count = 0;
-    self->group_lost = false;
+    self->group_uncertain = false;
     self->era++;
     self->result->groups_run++;
 }
@@ -245,19 +247,21 @@ static void restore_memory(const predictor *self)
 
 static bool run_passes(predictor *self)
 {
-    static const interpret_observer observer = {observe_access, observe_loss, choose_next_group};
+    static const interpret_observer observer = {observe_access, observe_uncertain_path,
+                                                choose_next_group};
     interpret_options options = {self->limits.most_steps, &observer, self,
                                  self->limits.keeps_double_denormals};
     for (self->pass = 0; self->pass < MAX_PASSES; self->pass++) {
         restore_memory(self);
         self->pass_era = ++self->era;
         self->cells_used = self->result->groups_run = 0;
-        self->misled = self->trusted = self->lost = false;
+        self->misled = self->trusted = self->uncertain_path = false;
         if (!interpret_run(self->program, self->launch, &options))
             return false;
         if (self->overflowed)
             return error_set("the launch touches more memory than can be followed");
-        self->result->exhaustive = !self->lost && self->result->groups_run == self->group_count;
+        self->result->exhaustive =
+            !self->uncertain_path && self->result->groups_run == self->group_count;
         bool too_trusting = self->trusted && !self->result->exhaustive && !self->distrusts_atomics;
         self->distrusts_atomics |= too_trusting;
         if (!self->misled && !too_trusting)
@@ -273,10 +277,10 @@ static void list_store(const predictor *self, const cell *word)
         return;
     prediction *result = self->result;
     predicted_store store = {
-        word->binding, word->offset, word->size, {0, state->doubt}, state->writer};
+        word->binding, word->offset, word->size, {0, state->bound}, state->writer};
     memcpy(&store.value.bits, word->bytes, word->size);
     if (word->lessons & CELL_RACED || (state->atomics.first.present && !result->exhaustive))
-        store.value.doubt = FULL_DOUBT;
+        store.value.bound = UNBOUNDED;
     LIST_APPEND(&result->memory, result->stores, store);
 }
 

@@ -186,8 +186,8 @@ static void report_difference(reporter *self, const difference *wrong)
     say_value(self, wrong->found, store->size);
     say(self, ", and the interpreter ");
     say_value(self, store->value.bits, store->size);
-    doubt allowed = store->value.doubt;
-    if (allowed.kind == DOUBT_RANGE)
+    error_bound allowed = store->value.bound;
+    if (allowed.kind == BOUND_RANGE)
         say(self, ", or from %.9g to %.9g", float_from_bits(allowed.low),
             float_from_bits(allowed.high));
     finish(self, FINDING_DIFFERENCE, wrong->count, store->writer.line, 0);
@@ -218,7 +218,7 @@ static void compare_stores(const launch_record *record, const prediction *predic
     for (uint32_t i = 0; i < predicted->stores.count; i++) {
         const predicted_store *store = &predicted->stores.items[i];
         const uint8_t *result = record->results[store->binding];
-        bool open = !result || store->value.doubt.kind == DOUBT_ALL;
+        bool open = !result || store->value.bound.kind == BOUND_ANY;
         totals->open += open;
         totals->compared += !open;
         if (!result)

@@ -87,9 +87,9 @@ static void note_read(cell *word, actor self, cell_outcome *outcome)
     remember(&state->reads, self);
 }
 
-static bool is_same_doubt(doubt a, doubt b)
+static bool is_same_bound(error_bound a, error_bound b)
 {
-    return a.kind == b.kind && (a.kind != DOUBT_RANGE || (a.low == b.low && a.high == b.high));
+    return a.kind == b.kind && (a.kind != BOUND_RANGE || (a.low == b.low && a.high == b.high));
 }
 
 static void note_write(cell *word, const interpret_access *access, uint32_t bits,
@@ -97,14 +97,14 @@ static void note_write(cell *word, const interpret_access *access, uint32_t bits
 {
     cell_state *state = &word->state;
     actor self = actor_of(access);
-    doubt stored = access->value.doubt;
-    if (stored.kind == DOUBT_ZERO_SIGN)
-        stored.kind = DOUBT_RANGE;
-    if (stored.kind != DOUBT_NONE && word->size < 4)
-        stored = FULL_DOUBT;
+    error_bound stored = access->value.bound;
+    if (stored.kind == BOUND_ZERO_SIGN)
+        stored.kind = BOUND_RANGE;
+    if (stored.kind != BOUND_CERTAIN && word->size < 4)
+        stored = UNBOUNDED;
 
     bool changes = state->undefined || memcmp(word->bytes, &bits, word->size) != 0;
-    bool idle = !changes && is_same_doubt(stored, state->doubt);
+    bool idle = !changes && is_same_bound(stored, state->bound);
     meet(word, &state->atomics, self, true, outcome);
     if (!idle) {
         meet(word, &state->changes, self, changes, outcome);
@@ -113,7 +113,7 @@ static void note_write(cell *word, const interpret_access *access, uint32_t bits
     remember(idle ? &state->reads : &state->changes, self);
     bool collides = state->writer.present && state->written_step == access->step &&
                     state->writer.thread_in_group != self.thread_in_group;
-    state->doubt = collides && !idle ? FULL_DOUBT : stored;
+    state->bound = collides && !idle ? UNBOUNDED : stored;
     state->operations = 0;
 }
 
@@ -141,19 +141,19 @@ static void note_atomic(cell *word, const interpret_access *access, cell_outcome
     bool contended = word->lessons & CELL_CONTENDED;
     state->operations |= 1U << il_opcodes[access->instruction->opcode].access;
     if (contended)
-        outcome->found = FULL_DOUBT;
+        outcome->found = UNBOUNDED;
     outcome->trusted = !contended && il_result_type(access->instruction->opcode) != IL_TYPE_NONE;
-    if (state->doubt.kind != DOUBT_NONE || access->value.doubt.kind != DOUBT_NONE ||
+    if (state->bound.kind != BOUND_CERTAIN || access->value.bound.kind != BOUND_CERTAIN ||
         (contended && !operations_commute(state->operations)))
-        state->doubt = FULL_DOUBT;
+        state->bound = UNBOUNDED;
 }
 
 cell_outcome cell_access(cell *word, const interpret_access *access, uint32_t bits)
 {
     cell_state *state = &word->state;
-    cell_outcome outcome = {.found = state->doubt};
-    if (access->astray)
-        state->doubt = access->action == INTERPRET_READ ? state->doubt : FULL_DOUBT;
+    cell_outcome outcome = {.found = state->bound};
+    if (access->uncertain_address)
+        state->bound = access->action == INTERPRET_READ ? state->bound : UNBOUNDED;
     else if (access->action == INTERPRET_READ)
         note_read(word, actor_of(access), &outcome);
     else if (access->action == INTERPRET_WRITE)
@@ -167,6 +167,6 @@ cell_outcome cell_access(cell *word, const interpret_access *access, uint32_t bi
         state->undefined = false;
     }
     if (word->lessons & CELL_RACED)
-        outcome.found = FULL_DOUBT;
+        outcome.found = UNBOUNDED;
     return outcome;
 }

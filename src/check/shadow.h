@@ -1,5 +1,5 @@
-/* What is remembered of each word that a launch may change: its doubt, and enough of who used it
- * to tell whether a later access races with one of them. */
+/* What is remembered of each word that a launch may change: its error bound, and enough of who used
+ * it to tell whether a later access races with one of them. */
 #pragma once
 
 #include "check/prediction.h"
@@ -12,7 +12,7 @@ typedef struct history {
 } history;
 
 typedef struct cell_state {
-    doubt doubt;
+    error_bound bound;
     history reads; /* with the writes that changed nothing */
     history changes, atomics;
     actor writer;
@@ -42,10 +42,10 @@ typedef struct cell {
 } cell;
 
 typedef struct cell_outcome {
-    doubt found;  /* by a read or an atomic */
-    actor rival;  /* present if the access races with another wavefront's */
-    bool misled;  /* earlier answers may have been too sure */
-    bool trusted; /* the answer holds only if all atomics on the word are known */
+    error_bound found; /* by a read or an atomic */
+    actor rival;       /* present if the access races with another wavefront's */
+    bool misled;       /* earlier answers may have been too sure */
+    bool trusted;      /* the answer holds only if all atomics on the word are known */
 } cell_outcome;
 
 actor actor_of(const interpret_access *access);

@@ -61,11 +61,12 @@ static uint32_t power(double base, double exponent)
     return exact_round(exponent == 0 || logarithm == 0 ? 1 : exp2(exponent * logarithm));
 }
 
-uint32_t arithmetic_lane(const il_instruction *instruction, const il_vector *in, unsigned lane)
+uint32_t arithmetic_component(const il_instruction *instruction, const il_vector *in,
+                              unsigned component)
 {
-    uint32_t a = in[0].lanes[lane];
-    uint32_t b = in[1].lanes[lane];
-    uint32_t c = in[2].lanes[lane];
+    uint32_t a = in[0].lanes[component];
+    uint32_t b = in[1].lanes[component];
+    uint32_t c = in[2].lanes[component];
     double x = exact_value(a);
     double y = exact_value(b);
     bool ieee = instruction->flags & IL_FLAG_IEEE;
@@ -147,29 +148,29 @@ uint32_t arithmetic_lane(const il_instruction *instruction, const il_vector *in,
     case IL_OP_F2F16_PLUS_INF: return exact_to_half(a, EXACT_UP);
     case IL_OP_F162F: return exact_round(exact_value(exact_from_half(a)));
 
-    default: return arithmetic_integer(instruction->opcode, a, b, c, in[3].lanes[lane]);
+    default: return arithmetic_integer(instruction->opcode, a, b, c, in[3].lanes[component]);
     }
 }
 
-static uint32_t dot(il_vector a, il_vector b, unsigned lanes, bool ieee)
+static uint32_t dot(il_vector a, il_vector b, unsigned components, bool ieee)
 {
     uint32_t sum = multiply(a.lanes[0], b.lanes[0], ieee);
-    for (unsigned lane = 1; lane < lanes; lane++)
-        sum = exact_add(sum, multiply(a.lanes[lane], b.lanes[lane], ieee));
+    for (unsigned component = 1; component < components; component++)
+        sum = exact_add(sum, multiply(a.lanes[component], b.lanes[component], ieee));
     return sum;
 }
 
 static il_vector scaled(il_vector a, uint32_t factor)
 {
-    for (unsigned lane = 0; lane < IL_LANES; lane++)
-        a.lanes[lane] = exact_mul(a.lanes[lane], factor);
+    for (unsigned component = 0; component < IL_LANES; component++)
+        a.lanes[component] = exact_mul(a.lanes[component], factor);
     return a;
 }
 
 static il_vector difference(il_vector a, il_vector b)
 {
-    for (unsigned lane = 0; lane < IL_LANES; lane++)
-        a.lanes[lane] = exact_sub(a.lanes[lane], b.lanes[lane]);
+    for (unsigned component = 0; component < IL_LANES; component++)
+        a.lanes[component] = exact_sub(a.lanes[component], b.lanes[component]);
     return a;
 }
 
@@ -181,11 +182,11 @@ static il_vector length(il_vector a)
 static il_vector cross(il_vector a, il_vector b)
 {
     il_vector result = {{0}};
-    for (unsigned lane = 0; lane < 3; lane++) {
-        unsigned next = (lane + 1) % 3;
-        unsigned last = (lane + 2) % 3;
-        result.lanes[lane] = exact_sub(exact_mul(a.lanes[next], b.lanes[last]),
-                                       exact_mul(a.lanes[last], b.lanes[next]));
+    for (unsigned component = 0; component < 3; component++) {
+        unsigned next = (component + 1) % 3;
+        unsigned last = (component + 2) % 3;
+        result.lanes[component] = exact_sub(exact_mul(a.lanes[next], b.lanes[last]),
+                                            exact_mul(a.lanes[last], b.lanes[next]));
     }
     return result;
 }
@@ -220,20 +221,20 @@ static il_vector logarithm_parts(const il_instruction *instruction, double w)
 static uint32_t sum_differences(const il_vector *in)
 {
     uint32_t sum = in[2].lanes[0];
-    for (unsigned lane = 0; lane < IL_LANES; lane++)
-        sum = arithmetic_integer(IL_OP_SAD, in[0].lanes[lane], in[1].lanes[lane], sum, 0);
+    for (unsigned component = 0; component < IL_LANES; component++)
+        sum = arithmetic_integer(IL_OP_SAD, in[0].lanes[component], in[1].lanes[component], sum, 0);
     return sum;
 }
 
 static uint32_t pack_bytes(il_vector a)
 {
     uint32_t word = 0;
-    for (unsigned lane = 0; lane < IL_LANES; lane++)
-        word |= (to_unsigned(exact_value(a.lanes[lane])) & 255) << 8 * lane;
+    for (unsigned component = 0; component < IL_LANES; component++)
+        word |= (to_unsigned(exact_value(a.lanes[component])) & 255) << 8 * component;
     return word;
 }
 
-static il_vector compute_across_lanes(const il_instruction *instruction, const il_vector *in)
+static il_vector compute_across_components(const il_instruction *instruction, const il_vector *in)
 {
     bool ieee = instruction->flags & IL_FLAG_IEEE;
     double w = exact_value(in[0].lanes[3]);
@@ -262,15 +263,15 @@ static il_vector compute_across_lanes(const il_instruction *instruction, const i
 il_vector arithmetic_compute(const il_instruction *instruction, const il_vector *in)
 {
     switch (il_opcodes[instruction->opcode].family) {
-    case IL_FAMILY_SCALAR: return vector_broadcast(arithmetic_lane(instruction, in, 3));
-    case IL_FAMILY_VECTOR: return compute_across_lanes(instruction, in);
+    case IL_FAMILY_SCALAR: return vector_broadcast(arithmetic_component(instruction, in, 3));
+    case IL_FAMILY_VECTOR: return compute_across_components(instruction, in);
     case IL_FAMILY_PAIR: return arithmetic_pair(instruction, in);
     default: break;
     }
     il_vector result = {{0}};
-    for (unsigned lane = 0; lane < IL_LANES; lane++) {
-        if (instruction->destination.select[lane] == lane)
-            result.lanes[lane] = arithmetic_lane(instruction, in, lane);
+    for (unsigned component = 0; component < IL_LANES; component++) {
+        if (instruction->destination.select[component] == component)
+            result.lanes[component] = arithmetic_component(instruction, in, component);
     }
     return result;
 }

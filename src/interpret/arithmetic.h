@@ -5,10 +5,11 @@
 
 /* For the families LANE, SCALAR, VECTOR and PAIR. The result is not yet scaled or masked. */
 il_vector arithmetic_compute(const il_instruction *instruction, const il_vector *in);
-/* One lane of an instruction of the family LANE or SCALAR. */
-uint32_t arithmetic_lane(const il_instruction *instruction, const il_vector *in, unsigned lane);
+/* One component of an instruction of the family LANE or SCALAR. */
+uint32_t arithmetic_component(const il_instruction *instruction, const il_vector *in,
+                              unsigned component);
 
-/* One lane of an instruction that reads and gives only integers. */
+/* One component of an instruction that reads and gives only integers. */
 uint32_t arithmetic_integer(il_opcode opcode, uint32_t a, uint32_t b, uint32_t c, uint32_t d);
 /* An instruction on doubles or 64-bit integers. */
 il_vector arithmetic_pair(const il_instruction *instruction, const il_vector *in);

@@ -1,4 +1,4 @@
-/* Elements in memory, to and from the four lanes of a register. */
+/* Elements in memory, to and from the four components of a register. */
 #pragma once
 
 #include "translate/format.h"

@@ -1,5 +1,5 @@
-/* The steps of exact float arithmetic, on bit patterns. Denormal inputs and results are flushed
- * to signed zero, and every NaN that a step makes has the same bits. Flushing a result raises
+/* The operations of exact float arithmetic, on bit patterns. Denormal inputs and results are
+ * flushed to signed zero, and every NaN that they make has the same bits. Flushing a result raises
  * FE_UNDERFLOW. */
 #pragma once
 

@@ -37,10 +37,10 @@ static void suspend(wavefront *wave, thread_mask threads, thread_mask *waiting)
     wave->active &= ~threads;
 }
 
-static bool any_lane_negative(il_vector a)
+static bool any_component_negative(il_vector a)
 {
-    for (unsigned lane = 0; lane < IL_LANES; lane++) {
-        if (exact_value(a.lanes[lane]) < 0)
+    for (unsigned component = 0; component < IL_LANES; component++) {
+        if (exact_value(a.lanes[component]) < 0)
             return true;
     }
     return false;
@@ -60,7 +60,7 @@ static bool condition_holds(const il_instruction *instruction, const il_vector *
     case IL_OP_IFC:
     case IL_OP_BREAKC:
     case IL_OP_CONTINUEC: return exact_compare(instruction->relation, a, in[1].lanes[0]);
-    case IL_OP_KILL: return any_lane_negative(in[0]);
+    case IL_OP_KILL: return any_component_negative(in[0]);
     default: return il_source_count(instruction->opcode) == 0 || a != 0;
     }
 }
@@ -91,7 +91,7 @@ static void begin_else(machine *vm, wavefront *wave)
     block->end = vm->instruction->target;
 }
 
-static void count_turn(wavefront *wave, open_block *block)
+static void count_iteration(wavefront *wave, open_block *block)
 {
     for (unsigned i = 0; i < IL_WAVEFRONT_SIZE; i++) {
         if (mask_has(wave->active, i) && block->progress[i]-- == 0)
@@ -106,16 +106,16 @@ static void begin_counted_loop(machine *vm, wavefront *wave)
         if (mask_has(wave->active, i))
             block->progress[i] = wave->threads[i].in[0].lanes[0] & 255;
     }
-    count_turn(wave, block);
+    count_iteration(wave, block);
 }
 
-static void end_turn(machine *vm, wavefront *wave)
+static void end_iteration(machine *vm, wavefront *wave)
 {
     open_block *block = current_block(wave);
     wave->active |= block->pending;
     block->pending = 0;
     if (vm->program->instructions.items[block->opener].opcode == IL_OP_LOOP)
-        count_turn(wave, block);
+        count_iteration(wave, block);
     if (wave->active)
         wave->next = block->opener + 1;
     else
@@ -213,7 +213,7 @@ void flow_execute(machine *vm, wavefront *wave)
     case IL_OP_ELSE: begin_else(vm, wave); break;
     case IL_OP_WHILELOOP: open_new_block(vm, wave, BLOCK_LOOP, vm->instruction->target); break;
     case IL_OP_LOOP: begin_counted_loop(vm, wave); break;
-    case IL_OP_ENDLOOP: end_turn(vm, wave); break;
+    case IL_OP_ENDLOOP: end_iteration(vm, wave); break;
     case IL_OP_SWITCH: begin_switch(vm, wave); break;
     case IL_OP_CASE:
     case IL_OP_DEFAULT: pass_label(wave); break;

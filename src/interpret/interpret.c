@@ -57,27 +57,27 @@ static void exchange_results(wavefront *wave)
 {
     for (unsigned first = 0; first < IL_WAVEFRONT_SIZE; first += IL_LANES) {
         il_vector given[IL_LANES] = {{{0}}};
-        vector_doubt doubts[IL_LANES] = {0};
+        vector_bound bounds[IL_LANES] = {0};
         for (unsigned i = 0; i < IL_LANES; i++) {
             if (!mask_has(wave->active, first + i))
                 continue;
             given[i] = wave->threads[first + i].result;
-            doubts[i] = wave->threads[first + i].carried;
+            bounds[i] = wave->threads[first + i].carried;
         }
         for (unsigned i = 0; i < IL_LANES; i++) {
-            for (unsigned lane = 0; lane < IL_LANES; lane++) {
-                wave->threads[first + i].result.lanes[lane] = given[lane].lanes[i];
-                wave->threads[first + i].carried.lanes[lane] = doubts[lane].lanes[i];
+            for (unsigned component = 0; component < IL_LANES; component++) {
+                wave->threads[first + i].result.lanes[component] = given[component].lanes[i];
+                wave->threads[first + i].carried.lanes[component] = bounds[component].lanes[i];
             }
         }
     }
 }
 
-static void for_active_threads(wavefront *wave, void (*step)(thread_state *))
+static void for_active_threads(wavefront *wave, void (*action)(thread_state *))
 {
     for (unsigned i = 0; i < IL_WAVEFRONT_SIZE; i++) {
         if (mask_has(wave->active, i))
-            step(&wave->threads[i]);
+            action(&wave->threads[i]);
     }
 }
 
@@ -180,11 +180,11 @@ static void start_wavefront(machine *vm, wavefront *wave)
         memset(thread->temps, 0, vm->program->temp_count * sizeof *thread->temps);
         memset(thread->arrays, 0, vm->array_elements * sizeof *thread->arrays);
         memset(thread->outputs, 0, vm->output_count * sizeof *thread->outputs);
-        thread->lost = false;
+        thread->uncertain_path = false;
         if (!is_tracked(thread))
             continue;
-        memset(thread->temp_doubts, 0, vm->program->temp_count * sizeof(vector_doubt));
-        memset(thread->array_doubts, 0, vm->array_elements * sizeof(vector_doubt));
+        memset(thread->temp_bounds, 0, vm->program->temp_count * sizeof(vector_bound));
+        memset(thread->array_bounds, 0, vm->array_elements * sizeof(vector_bound));
     }
     flow_start(vm, wave);
 }
@@ -265,8 +265,8 @@ static void allocate_group(machine *vm)
             threads[i].outputs = allocate(vm, vm->output_count, sizeof(output_register));
             if (!vm->options.observer)
                 continue;
-            threads[i].temp_doubts = allocate(vm, vm->program->temp_count, sizeof(vector_doubt));
-            threads[i].array_doubts = allocate(vm, vm->array_elements, sizeof(vector_doubt));
+            threads[i].temp_bounds = allocate(vm, vm->program->temp_count, sizeof(vector_bound));
+            threads[i].array_bounds = allocate(vm, vm->array_elements, sizeof(vector_bound));
         }
     }
 }

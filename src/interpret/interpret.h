@@ -1,8 +1,8 @@
 /* The reference interpreter: runs a launch on the CPU, in wavefronts of 64 threads in lock step,
- * with the arithmetic of CALVK_MATH=exact. It shares only the parser with the translator. */
+ * with the arithmetic of CALVK_MATH=exact. It is independent of the IR and of SPIR-V. */
 #pragma once
 
-#include "interpret/doubt.h"
+#include "interpret/error_bound.h"
 #include "translate/launch.h"
 
 typedef enum interpret_space {
@@ -31,21 +31,21 @@ typedef struct interpret_access {
     uint64_t offset, limit, start;
     bool typed; /* the address was the element `place`, and the resource's shape is the limit */
     uint32_t place[2];
-    estimate value; /* what a write stores; of an atomic, only its operands' doubt */
-    bool astray;    /* a device may use another address, or not come here */
+    estimate value;         /* what a write stores; of an atomic, only its operands' bound */
+    bool uncertain_address; /* a device may use another address, or not come here */
     uint64_t group;
     uint32_t thread_in_group; /* flat */
     uint32_t barriers;        /* that the group has passed */
-    uint64_t step;            /* the same for the threads that run an instruction together */
+    uint64_t step;            /* instructions that all wavefronts have run so far */
 } interpret_access;
 
-/* With an observer, the interpreter follows the doubt of every value. Those in memory are the
- * observer's to keep. */
+/* With an observer, the interpreter follows the error bound of every value in a register. The
+ * observer keeps those of memory. */
 typedef struct interpret_observer {
-    /* Returns the doubt of the bytes that a read or an atomic finds. */
-    doubt (*access)(void *context, const interpret_access *access);
+    /* Returns the error bound of the bytes that a read or an atomic finds. */
+    error_bound (*access)(void *context, const interpret_access *access);
     /* A thread of the current group may, on a device, store where the interpreter does not. */
-    void (*lose)(void *context);
+    void (*uncertain_path)(void *context);
     /* Chooses a later group to run, after `steps` instructions in all. Groups go by flat number;
      * those of a pixel kernel are the 8x8 blocks of its domain, row by row. */
     uint64_t (*next_group)(void *context, uint64_t finished, uint64_t steps);
@@ -56,7 +56,7 @@ typedef struct interpret_options {
     uint64_t step_limit;
     const interpret_observer *observer;
     void *context;
-    /* Vulkan lets a device flush them, so they are in doubt unless this is set. */
+    /* Vulkan lets a device flush them, so they are unbounded unless this is set. */
     bool keeps_double_denormals;
 } interpret_options;
 

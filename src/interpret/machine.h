@@ -1,11 +1,10 @@
-/* The state of a running launch, shared by the interpreter's files. To keep them apart from the
- * lanes x to w of a register, the 64 lanes of a wavefront are called its threads. */
+/* The state of a running launch, shared by the interpreter's files. */
 #pragma once
 
 #include "interpret/interpret.h"
 
 enum {
-    ALL_LANES = (1 << IL_LANES) - 1
+    ALL_COMPONENTS = (1 << IL_LANES) - 1
 };
 
 typedef uint64_t thread_mask;
@@ -21,16 +20,16 @@ typedef enum block_kind {
 typedef struct open_block {
     block_kind kind;
     uint32_t opener, end; /* instruction numbers */
-    thread_mask pending;  /* wait for the else, their case or the loop's next turn */
+    thread_mask pending;  /* wait for the else, their case or the loop's next iteration */
     thread_mask left;     /* wait for the block to close */
-    /* For each thread, the turns that remain of a counted loop, or the label of its case. */
+    /* For each thread, the iterations that remain of a counted loop, or the label of its case. */
     uint32_t progress[IL_WAVEFRONT_SIZE];
 } open_block;
 
 typedef struct output_register {
     il_vector value;
     const il_instruction *writers[IL_LANES];
-    vector_doubt doubts;
+    vector_bound bounds;
 } output_register;
 
 typedef struct thread_state {
@@ -44,11 +43,11 @@ typedef struct thread_state {
     il_vector result;
 
     /* The rest serves an observer. */
-    vector_doubt *temp_doubts, *array_doubts;
+    vector_bound *temp_bounds, *array_bounds;
     vector_estimate estimates[IL_MAX_SOURCES]; /* of `in` */
-    vector_doubt carried; /* of the vector that is being loaded, computed or stored */
-    bool astray;          /* the address in use is in doubt */
-    bool lost;
+    vector_bound carried;   /* of the vector that is being loaded, computed or stored */
+    bool uncertain_address; /* the address in use may differ on a device */
+    bool uncertain_path;    /* a device may have branched or stored differently */
 } thread_state;
 
 typedef struct wavefront {
@@ -82,7 +81,7 @@ typedef struct machine {
 
 static inline bool is_tracked(const thread_state *thread)
 {
-    return thread->machine->options.observer && !thread->lost;
+    return thread->machine->options.observer && !thread->uncertain_path;
 }
 
 static inline bool mask_has(thread_mask mask, unsigned thread)
@@ -111,22 +110,22 @@ uint32_t operand_element(const thread_state *thread, const il_operand *operand);
 void operand_read_sources(thread_state *thread);
 /* Scales, saturates and stores the thread's result. */
 void operand_write_result(thread_state *thread);
-/* Puts the destination's constants into `value`, and returns a bit for each lane it names. */
+/* Puts the destination's constants into `value`, and returns a bit for each component it names. */
 unsigned operand_apply_mask(const il_operand *destination, il_vector *value);
-/* A bit for each lane that the destination takes from the result. */
-unsigned operand_result_lanes(const il_operand *destination);
+/* A bit for each component that the destination takes from the result. */
+unsigned operand_result_components(const il_operand *destination);
 void operand_init_shared_registers(thread_state *thread);
 
 /* memory.c */
 
-/* Tells the observer, if there is one, after adding who made the access. `lane` is the lane of the
- * thread's carried doubts that a write stores, or that a read adds to. */
-void memory_observe(thread_state *thread, interpret_access access, unsigned lane);
-/* cb#[element] and g[element]. `lanes` has a bit for each lane to move. */
+/* Tells the observer, if there is one, after adding who made the access. `component` is the
+ * component of the thread's carried bounds that a write stores, or that a read adds to. */
+void memory_observe(thread_state *thread, interpret_access access, unsigned component);
+/* cb#[element] and g[element]. `components` has a bit for each component to move. */
 il_vector memory_load_indexed(thread_state *thread, uint32_t binding, uint32_t element,
-                              unsigned lanes);
-void memory_store_indexed(thread_state *thread, uint32_t binding, uint32_t element, unsigned lanes,
-                          il_vector value);
+                              unsigned components);
+void memory_store_indexed(thread_state *thread, uint32_t binding, uint32_t element,
+                          unsigned components, il_vector value);
 il_vector memory_load_element(thread_state *thread, uint32_t binding, uint32_t x, uint32_t y);
 void memory_store_output(thread_state *thread, uint32_t binding, const output_register *output);
 /* An instruction of the UAV, LDS or GDS family. */
@@ -140,14 +139,14 @@ il_vector texture_execute(thread_state *thread);
 /* Whether all right coordinates of a sample or a fetch4 give the same texels and weights. */
 bool texture_place_is_certain(const thread_state *thread);
 
-/* tracking.c, in the order of an instruction's steps. Only for threads that are tracked. */
+/* tracking.c, in the order of an instruction's stages. Only for threads that are tracked. */
 
 void track_index(thread_state *thread, const il_operand *source);
 void track_source(thread_state *thread, unsigned number, il_vector stored);
 void track_operation(thread_state *thread);
 void track_result(thread_state *thread);
 void track_destination(thread_state *thread);
-void track_register_write(thread_state *thread, unsigned lanes);
-/* Turns the carried doubts of an element's channels into those of its words. */
+void track_register_write(thread_state *thread, unsigned components);
+/* Turns the carried bounds of an element's channels into those of its words. */
 void track_encoding(thread_state *thread, const format_info *format, il_vector value);
-void track_lose(thread_state *thread);
+void track_uncertain_path(thread_state *thread);

@@ -4,7 +4,7 @@
 #include "interpret/exact.h"
 #include "interpret/machine.h"
 
-/* Beyond every memory, with room to add the offset of a lane. */
+/* Beyond every memory, with room to add the offset of a component. */
 #define NO_ADDRESS (UINT64_MAX / 2 + 1)
 
 /* The bytes that an instruction's addresses reach: `size` of them from `start` in `host`. */
@@ -17,25 +17,25 @@ typedef struct window {
     uint32_t place[2];
 } window;
 
-void memory_observe(thread_state *thread, interpret_access access, unsigned lane)
+void memory_observe(thread_state *thread, interpret_access access, unsigned component)
 {
     const machine *vm = thread->machine;
     if (!vm->options.observer)
         return;
-    if (thread->astray && access.action != INTERPRET_READ)
-        track_lose(thread);
-    doubt *carried = &thread->carried.lanes[lane];
-    access.astray = thread->astray || thread->lost;
-    access.value.doubt = access.astray ? FULL_DOUBT : *carried;
+    if (thread->uncertain_address && access.action != INTERPRET_READ)
+        track_uncertain_path(thread);
+    error_bound *carried = &thread->carried.lanes[component];
+    access.uncertain_address = thread->uncertain_address || thread->uncertain_path;
+    access.value.bound = access.uncertain_address ? UNBOUNDED : *carried;
     access.group = vm->group;
     access.thread_in_group = thread->flat_id;
     access.barriers = vm->barriers;
     access.step = vm->steps;
-    doubt found = vm->options.observer->access(vm->options.context, &access);
+    error_bound found = vm->options.observer->access(vm->options.context, &access);
     if (access.action == INTERPRET_ATOMIC)
         *carried = found;
-    else if (access.action == INTERPRET_READ && found.kind != DOUBT_NONE)
-        *carried = access.size == 4 ? found : FULL_DOUBT;
+    else if (access.action == INTERPRET_READ && found.kind != BOUND_CERTAIN)
+        *carried = access.size == 4 ? found : UNBOUNDED;
 }
 
 static window binding_window(const machine *vm, uint32_t binding)
@@ -54,9 +54,9 @@ static window element_window(const machine *vm, uint32_t binding, uint32_t x, ui
                     .place = {x, y}};
 }
 
-/* Returns where the bytes lie, or NULL if they are out of range. They belong to `lane`. */
+/* Returns where the bytes lie, or NULL if they are out of range. They belong to `component`. */
 static uint8_t *reach(thread_state *thread, const window *memory, interpret_action action,
-                      uint64_t address, uint32_t size, unsigned lane, uint32_t value)
+                      uint64_t address, uint32_t size, unsigned component, uint32_t value)
 {
     uint8_t *bytes = address + size <= memory->size ? memory->host + memory->start + address : NULL;
     if (thread->machine->options.observer) {
@@ -72,55 +72,55 @@ static uint8_t *reach(thread_state *thread, const window *memory, interpret_acti
                                    .typed = memory->typed,
                                    .place = {memory->place[0], memory->place[1]},
                                    .value.bits = value};
-        memory_observe(thread, access, lane);
+        memory_observe(thread, access, component);
     }
     return bytes;
 }
 
 static uint32_t load(thread_state *thread, const window *memory, uint64_t address, uint32_t size,
-                     unsigned lane)
+                     unsigned component)
 {
     uint32_t value = 0;
-    const uint8_t *bytes = reach(thread, memory, INTERPRET_READ, address, size, lane, 0);
+    const uint8_t *bytes = reach(thread, memory, INTERPRET_READ, address, size, component, 0);
     if (bytes)
         memcpy(&value, bytes, size);
     return value;
 }
 
 static void store(thread_state *thread, const window *memory, uint64_t address, uint32_t size,
-                  unsigned lane, uint32_t value)
+                  unsigned component, uint32_t value)
 {
-    uint8_t *bytes = reach(thread, memory, INTERPRET_WRITE, address, size, lane, value);
+    uint8_t *bytes = reach(thread, memory, INTERPRET_WRITE, address, size, component, value);
     if (bytes)
         memcpy(bytes, &value, size);
 }
 
 static il_vector load_vector(thread_state *thread, const window *memory, uint64_t address,
-                             unsigned lanes)
+                             unsigned components)
 {
     il_vector value = {{0}};
-    for (unsigned lane = 0; lane < IL_LANES; lane++) {
-        if (lanes >> lane & 1)
-            value.lanes[lane] = load(thread, memory, address + 4 * lane, 4, lane);
+    for (unsigned component = 0; component < IL_LANES; component++) {
+        if (components >> component & 1)
+            value.lanes[component] = load(thread, memory, address + 4 * component, 4, component);
     }
     return value;
 }
 
 static void store_vector(thread_state *thread, const window *memory, uint64_t address,
-                         unsigned lanes, il_vector value)
+                         unsigned components, il_vector value)
 {
-    for (unsigned lane = 0; lane < IL_LANES; lane++) {
-        if (lanes >> lane & 1)
-            store(thread, memory, address + 4 * lane, 4, lane, value.lanes[lane]);
+    for (unsigned component = 0; component < IL_LANES; component++) {
+        if (components >> component & 1)
+            store(thread, memory, address + 4 * component, 4, component, value.lanes[component]);
     }
 }
 
-/* Stores the lanes that the instruction's `mem` operand names. */
+/* Stores the components that the instruction's `mem` operand names. */
 static void store_masked(thread_state *thread, const window *memory, uint64_t address,
                          il_vector value)
 {
-    unsigned lanes = operand_apply_mask(&thread->machine->instruction->destination, &value);
-    store_vector(thread, memory, address, lanes, value);
+    unsigned components = operand_apply_mask(&thread->machine->instruction->destination, &value);
+    store_vector(thread, memory, address, components, value);
 }
 
 /* Where the byte that comes at `address` in tiled order lies. */
@@ -144,37 +144,37 @@ static bool sees_tiles(const machine *vm, uint32_t binding)
 }
 
 il_vector memory_load_indexed(thread_state *thread, uint32_t binding, uint32_t element,
-                              unsigned lanes)
+                              unsigned components)
 {
     window memory = binding_window(thread->machine, binding);
     uint64_t address = (uint64_t)element * sizeof(il_vector);
     if (!sees_tiles(thread->machine, binding))
-        return load_vector(thread, &memory, address, lanes);
+        return load_vector(thread, &memory, address, components);
 
     const kernel_view *view = &thread->machine->launch->views[binding];
     uint32_t piece = MIN(formats[view->format].size, 4U);
     il_vector value = {{0}};
     for (uint32_t at = 0; at < sizeof value; at += piece) {
-        if (lanes >> at / 4 & 1)
+        if (components >> at / 4 & 1)
             value.lanes[at / 4] |= load(thread, &memory, untile(view, address + at), piece, at / 4)
                                    << 8 * (at % 4);
     }
     return value;
 }
 
-void memory_store_indexed(thread_state *thread, uint32_t binding, uint32_t element, unsigned lanes,
-                          il_vector value)
+void memory_store_indexed(thread_state *thread, uint32_t binding, uint32_t element,
+                          unsigned components, il_vector value)
 {
     window memory = binding_window(thread->machine, binding);
     uint64_t address = (uint64_t)element * sizeof(il_vector);
     if (!sees_tiles(thread->machine, binding)) {
-        store_vector(thread, &memory, address, lanes, value);
+        store_vector(thread, &memory, address, components, value);
         return;
     }
     const kernel_view *view = &thread->machine->launch->views[binding];
     uint32_t piece = MIN(formats[view->format].size, 4U);
     for (uint32_t at = 0; at < sizeof value; at += piece) {
-        if (lanes >> at / 4 & 1)
+        if (components >> at / 4 & 1)
             store(thread, &memory, untile(view, address + at), piece, at / 4,
                   value.lanes[at / 4] >> 8 * (at % 4));
     }
@@ -198,12 +198,12 @@ il_vector memory_load_element(thread_state *thread, uint32_t binding, uint32_t x
         words[at / 4] = load(thread, &memory, address + at, MIN(format->size, 4U), at / 4);
     bool converts = format->bits[0] != 32;
     if (converts && (thread->carried.lanes[0].kind || thread->carried.lanes[1].kind))
-        thread->carried = doubt_broadcast(FULL_DOUBT);
+        thread->carried = bound_broadcast(UNBOUNDED);
     il_vector value =
         address == NO_ADDRESS ? vector_broadcast(0) : element_decode(format, (uint8_t *)words);
     if (!format_fills_lanes(format, &thread->machine->program->bindings.items[binding]))
         return value;
-    thread->carried = doubt_broadcast(thread->carried.lanes[0]);
+    thread->carried = bound_broadcast(thread->carried.lanes[0]);
     return vector_broadcast(value.lanes[0]);
 }
 
@@ -229,8 +229,8 @@ void memory_store_output(thread_state *thread, uint32_t binding, const output_re
 {
     uint64_t address =
         element_address(&thread->machine->launch->views[binding], thread->id[0], thread->id[1]);
-    thread->carried = output->doubts;
-    thread->astray = false;
+    thread->carried = output->bounds;
+    thread->uncertain_address = false;
     if (address != NO_ADDRESS)
         store_element(thread, binding, thread->id[0], thread->id[1], output);
 }
@@ -330,7 +330,7 @@ il_vector memory_execute(thread_state *thread)
     switch (access) {
     case IL_ACCESS_LOAD_VECTOR:
         return load_vector(thread, &memory, address,
-                           operand_result_lanes(&instruction->destination));
+                           operand_result_components(&instruction->destination));
     case IL_ACCESS_LOAD: word = load(thread, &memory, address, size, 0); break;
     case IL_ACCESS_LOAD_SIGNED:
         word = (uint32_t)sign_extend(load(thread, &memory, address, size, 0), 8 * size);
@@ -360,7 +360,8 @@ il_vector memory_read_owned_lds(thread_state *thread)
     uint64_t address = owned_lds_address(vm, thread->in[0].lanes[0], thread->in[0].lanes[1]);
     bool exchanges = vm->instruction->flags & IL_FLAG_EXCHANGE;
     return load_vector(thread, &memory, address,
-                       exchanges ? ALL_LANES : operand_result_lanes(&vm->instruction->destination));
+                       exchanges ? ALL_COMPONENTS
+                                 : operand_result_components(&vm->instruction->destination));
 }
 
 void memory_write_owned_lds(thread_state *thread)

@@ -20,13 +20,13 @@ static il_vector interpolate(const thread_state *thread, uint32_t number)
     uint32_t across = exact_round((thread->id[0] - launch->origin[0] + 0.5) / launch->extent[0]);
     uint32_t down = exact_round((thread->id[1] - launch->origin[1] + 0.5) / launch->extent[1]);
     il_vector value;
-    for (unsigned lane = 0; lane < IL_LANES; lane++) {
-        uint32_t upper_left = float_bits(corners->upper_left[lane]);
-        uint32_t lower_left = float_bits(corners->lower_left[lane]);
-        uint32_t lower_right = float_bits(corners->lower_right[lane]);
+    for (unsigned component = 0; component < IL_LANES; component++) {
+        uint32_t upper_left = float_bits(corners->upper_left[component]);
+        uint32_t lower_left = float_bits(corners->lower_left[component]);
+        uint32_t lower_right = float_bits(corners->lower_right[component]);
         uint32_t rightward = exact_mul(across, exact_sub(lower_right, lower_left));
         uint32_t downward = exact_mul(down, exact_sub(lower_left, upper_left));
-        value.lanes[lane] = exact_add(exact_add(upper_left, rightward), downward);
+        value.lanes[component] = exact_add(exact_add(upper_left, rightward), downward);
     }
     return value;
 }
@@ -108,32 +108,32 @@ static il_vector *array_element(thread_state *thread, const il_operand *operand,
     return NULL;
 }
 
-unsigned operand_result_lanes(const il_operand *destination)
+unsigned operand_result_components(const il_operand *destination)
 {
-    unsigned lanes = 0;
-    for (unsigned lane = 0; lane < IL_LANES; lane++)
-        lanes |= (unsigned)(destination->select[lane] == lane) << lane;
-    return lanes;
+    unsigned components = 0;
+    for (unsigned component = 0; component < IL_LANES; component++)
+        components |= (unsigned)(destination->select[component] == component) << component;
+    return components;
 }
 
-/* The lanes of a source in memory that can matter, so that no others count as accesses. */
-static unsigned lanes_to_load(const il_instruction *instruction, const il_operand *source)
+/* The components of a source in memory that can matter, so that no others count as accesses. */
+static unsigned components_to_load(const il_instruction *instruction, const il_operand *source)
 {
     il_family family = il_opcodes[instruction->opcode].family;
-    unsigned used = ALL_LANES;
+    unsigned used = ALL_COMPONENTS;
     if (family == IL_FAMILY_LANE && !(source->modifiers & IL_MODIFIER_DIVCOMP))
-        used = operand_result_lanes(&instruction->destination);
-    unsigned lanes = 0;
-    for (unsigned lane = 0; lane < IL_LANES; lane++)
-        lanes |= (used >> lane & 1) << source->select[lane];
-    return lanes & ALL_LANES;
+        used = operand_result_components(&instruction->destination);
+    unsigned components = 0;
+    for (unsigned component = 0; component < IL_LANES; component++)
+        components |= (used >> component & 1) << source->select[component];
+    return components & ALL_COMPONENTS;
 }
 
 static il_vector read_unmodified(thread_state *thread, const il_operand *source)
 {
     if (source->file == IL_FILE_CONSTANT || source->file == IL_FILE_GLOBAL) {
         return memory_load_indexed(thread, source->number, operand_element(thread, source),
-                                   lanes_to_load(thread->machine->instruction, source));
+                                   components_to_load(thread->machine->instruction, source));
     }
     if (source->file == IL_FILE_IMMEDIATE || source->file == IL_FILE_ARRAY) {
         const il_vector *element = array_element(thread, source, INTERPRET_READ);
@@ -154,56 +154,58 @@ static uint32_t saturate(uint32_t a)
     return exact_round(exact_saturate(exact_value(a)));
 }
 
-static void apply_float_modifiers(const il_operand *source, uint32_t *lanes)
+static void apply_float_modifiers(const il_operand *source, uint32_t *components)
 {
-    for (unsigned lane = 0; lane < IL_LANES; lane++) {
+    for (unsigned component = 0; component < IL_LANES; component++) {
         if (source->modifiers & IL_MODIFIER_INVERT)
-            lanes[lane] = exact_sub(EXACT_ONE, lanes[lane]);
+            components[component] = exact_sub(EXACT_ONE, components[component]);
         if (source->modifiers & IL_MODIFIER_BIAS)
-            lanes[lane] = exact_sub(lanes[lane], EXACT_HALF);
+            components[component] = exact_sub(components[component], EXACT_HALF);
         if (source->modifiers & IL_MODIFIER_X2)
-            lanes[lane] = exact_add(lanes[lane], lanes[lane]);
+            components[component] = exact_add(components[component], components[component]);
         if (source->modifiers & IL_MODIFIER_SIGN)
-            lanes[lane] = exact_sign(lanes[lane]);
+            components[component] = exact_sign(components[component]);
     }
     if (source->modifiers & IL_MODIFIER_DIVCOMP) {
-        for (unsigned lane = 0; lane < source->divisor_lane; lane++)
-            lanes[lane] = exact_div(lanes[lane], lanes[source->divisor_lane]);
+        for (unsigned component = 0; component < source->divisor_lane; component++)
+            components[component] =
+                exact_div(components[component], components[source->divisor_lane]);
     }
 }
 
 static void apply_signs(const il_operand *source, il_type type, il_vector *value)
 {
-    for (unsigned lane = 0; lane < IL_LANES; lane++) {
-        if (source->modifiers & IL_MODIFIER_ABS && (type != IL_TYPE_DOUBLE || lane == 1))
-            value->lanes[lane] &= ~EXACT_SIGN;
+    for (unsigned component = 0; component < IL_LANES; component++) {
+        if (source->modifiers & IL_MODIFIER_ABS && (type != IL_TYPE_DOUBLE || component == 1))
+            value->lanes[component] &= ~EXACT_SIGN;
     }
     if (type == IL_TYPE_LONG) {
         if (source->negate & 2)
             *value = vector_from_pair(0 - vector_pair(*value));
         return;
     }
-    for (unsigned lane = 0; lane < IL_LANES; lane++) {
-        if (!(source->negate >> lane & 1))
+    for (unsigned component = 0; component < IL_LANES; component++) {
+        if (!(source->negate >> component & 1))
             continue;
         if (type == IL_TYPE_INTEGER)
-            value->lanes[lane] = 0 - value->lanes[lane];
-        else if (type != IL_TYPE_DOUBLE || lane == 1)
-            value->lanes[lane] ^= EXACT_SIGN;
+            value->lanes[component] = 0 - value->lanes[component];
+        else if (type != IL_TYPE_DOUBLE || component == 1)
+            value->lanes[component] ^= EXACT_SIGN;
     }
 }
 
 static il_vector modify(const il_operand *source, il_type type, il_vector stored)
 {
     il_vector value;
-    for (unsigned lane = 0; lane < IL_LANES; lane++)
-        value.lanes[lane] = operand_select(&stored, source->select[lane]);
+    for (unsigned component = 0; component < IL_LANES; component++)
+        value.lanes[component] = operand_select(&stored, source->select[component]);
     if (!source->modifiers && !source->negate)
         return value;
     apply_float_modifiers(source, value.lanes);
     apply_signs(source, type, &value);
-    for (unsigned lane = 0; source->modifiers & IL_MODIFIER_CLAMP && lane < IL_LANES; lane++)
-        value.lanes[lane] = saturate(value.lanes[lane]);
+    for (unsigned component = 0; source->modifiers & IL_MODIFIER_CLAMP && component < IL_LANES;
+         component++)
+        value.lanes[component] = saturate(value.lanes[component]);
     return value;
 }
 
@@ -232,36 +234,37 @@ static il_vector scale_result(const il_instruction *instruction, il_vector resul
         value = saturates ? exact_saturate(value) : value;
         return vector_from_pair(isnan(value) ? EXACT_DOUBLE_NAN : double_bits(value));
     }
-    for (unsigned lane = 0; lane < IL_LANES; lane++) {
-        uint32_t scaled = exact_round(ldexp(exact_value(result.lanes[lane]), instruction->scale));
-        result.lanes[lane] = saturates ? saturate(scaled) : scaled;
+    for (unsigned component = 0; component < IL_LANES; component++) {
+        uint32_t scaled =
+            exact_round(ldexp(exact_value(result.lanes[component]), instruction->scale));
+        result.lanes[component] = saturates ? saturate(scaled) : scaled;
     }
     return result;
 }
 
-/* The lanes for which the current instruction has no result. */
-static unsigned lanes_left_alone(const thread_state *thread)
+/* The components for which the current instruction has no result. */
+static unsigned components_left_alone(const thread_state *thread)
 {
-    unsigned lanes = 0;
+    unsigned components = 0;
     switch (thread->machine->instruction->opcode) {
     case IL_OP_SINCOS: return 1 << IL_SELECT_Z | 1 << IL_SELECT_W;
     case IL_OP_CRS: return 1 << IL_SELECT_W;
     case IL_OP_CMOV:
-        for (unsigned lane = 0; lane < IL_LANES; lane++)
-            lanes |= (unsigned)(exact_value(thread->in[0].lanes[lane]) == 0) << lane;
-        return lanes;
+        for (unsigned component = 0; component < IL_LANES; component++)
+            components |= (unsigned)(exact_value(thread->in[0].lanes[component]) == 0) << component;
+        return components;
     default: return 0;
     }
 }
 
 unsigned operand_apply_mask(const il_operand *destination, il_vector *value)
 {
-    unsigned lanes = 0;
-    for (unsigned lane = 0; lane < IL_LANES; lane++) {
-        value->lanes[lane] = operand_select(value, destination->select[lane]);
-        lanes |= (unsigned)(destination->select[lane] != IL_SELECT_NOTHING) << lane;
+    unsigned components = 0;
+    for (unsigned component = 0; component < IL_LANES; component++) {
+        value->lanes[component] = operand_select(value, destination->select[component]);
+        components |= (unsigned)(destination->select[component] != IL_SELECT_NOTHING) << component;
     }
-    return lanes;
+    return components;
 }
 
 /* NULL for an array element that is out of range. */
@@ -280,25 +283,25 @@ void operand_write_result(thread_state *thread)
     const il_instruction *instruction = thread->machine->instruction;
     const il_operand *destination = &instruction->destination;
     il_vector value = scale_result(instruction, thread->result);
-    unsigned lanes = operand_apply_mask(destination, &value);
-    lanes &= ~(lanes_left_alone(thread) & operand_result_lanes(destination));
+    unsigned components = operand_apply_mask(destination, &value);
+    components &= ~(components_left_alone(thread) & operand_result_components(destination));
     if (is_tracked(thread))
         track_destination(thread);
 
     if (destination->file == IL_FILE_GLOBAL) {
         memory_store_indexed(thread, destination->number, operand_element(thread, destination),
-                             lanes, value);
+                             components, value);
         return;
     }
     if (is_tracked(thread))
-        track_register_write(thread, lanes);
+        track_register_write(thread, components);
     il_vector *target = writable_register(thread, destination);
-    for (unsigned lane = 0; target && lane < IL_LANES; lane++) {
-        if (!(lanes >> lane & 1))
+    for (unsigned component = 0; target && component < IL_LANES; component++) {
+        if (!(components >> component & 1))
             continue;
-        target->lanes[lane] = value.lanes[lane];
+        target->lanes[component] = value.lanes[component];
         if (destination->file == IL_FILE_OUTPUT)
-            output_of(thread, destination->number)->writers[lane] = instruction;
+            output_of(thread, destination->number)->writers[component] = instruction;
     }
 }
 
@@ -308,7 +311,7 @@ void operand_init_shared_registers(thread_state *thread)
     for (uint32_t binding = 0; binding < program->bindings.count; binding++) {
         if (strcmp(program->bindings.items[binding].name, "cb0") != 0)
             continue;
-        il_vector range = memory_load_indexed(thread, binding, 0, ALL_LANES);
+        il_vector range = memory_load_indexed(thread, binding, 0, ALL_COMPONENTS);
         il_vector value = {{UINT32_MAX, range.lanes[2], UINT32_MAX, UINT32_MAX}};
         uint32_t end = MIN(range.lanes[1], IL_MAX_SHARED_REGISTERS);
         for (uint32_t number = range.lanes[0]; number < end; number++)

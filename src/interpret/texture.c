@@ -83,12 +83,12 @@ static bool axis_is_certain(const thread_state *thread, unsigned axis, bool filt
     uint32_t size = axis ? texture_view(vm)->height : texture_view(vm)->width;
     uint32_t scale = vm->instruction->flags & IL_FLAG_NORMALIZED ? exact_round(size) : EXACT_ONE;
     estimate offset = estimate_certain(exact_round(texel_offset(thread, axis)));
-    place = estimate_step(IL_OP_MAD, place, estimate_certain(scale), offset, exact);
+    place = estimate_operation(IL_OP_MAD, place, estimate_certain(scale), offset, exact);
     if (!filtered)
-        place = estimate_step(IL_OP_FLR, place, zero, zero, exact);
+        place = estimate_operation(IL_OP_FLR, place, zero, zero, exact);
     /* Adding zero makes one value of the two zeros. */
-    doubt_kind kind = estimate_step(IL_OP_ADD, place, zero, zero, exact).doubt.kind;
-    return kind == DOUBT_NONE || kind == DOUBT_NAN;
+    bound_kind kind = estimate_operation(IL_OP_ADD, place, zero, zero, exact).bound.kind;
+    return kind == BOUND_CERTAIN || kind == BOUND_NAN;
 }
 
 static bool blends(const machine *vm)
@@ -102,19 +102,19 @@ bool texture_place_is_certain(const thread_state *thread)
     const machine *vm = thread->machine;
     il_opcode opcode = vm->instruction->opcode;
     const estimate *shift = thread->estimates[1].lanes;
-    if (opcode == IL_OP_FETCH4PO && (shift[0].doubt.kind || shift[1].doubt.kind))
+    if (opcode == IL_OP_FETCH4PO && (shift[0].bound.kind || shift[1].bound.kind))
         return false;
     bool filtered = blends(vm) || opcode == IL_OP_FETCH4 || opcode == IL_OP_FETCH4PO;
     return axis_is_certain(thread, 0, filtered) &&
            (texture_binding(vm)->one_dimensional || axis_is_certain(thread, 1, filtered));
 }
 
-/* Several texels make one result, which is certain or else in full doubt. */
-static void merge_doubts(thread_state *thread, bool certain)
+/* Several texels make one result, which is certain or else unbounded. */
+static void merge_bounds(thread_state *thread, bool certain)
 {
-    for (unsigned lane = 0; lane < IL_LANES; lane++)
-        certain &= thread->carried.lanes[lane].kind == DOUBT_NONE;
-    thread->carried = doubt_broadcast(certain ? NO_DOUBT : FULL_DOUBT);
+    for (unsigned component = 0; component < IL_LANES; component++)
+        certain &= thread->carried.lanes[component].kind == BOUND_CERTAIN;
+    thread->carried = bound_broadcast(certain ? CERTAIN : UNBOUNDED);
 }
 
 static span locate(const thread_state *thread, unsigned axis, bool filtered)
@@ -147,9 +147,10 @@ static il_vector fetch(thread_state *thread, int64_t x, int64_t y)
 
 static il_vector blend(il_vector first, il_vector second, uint32_t weight)
 {
-    for (unsigned lane = 0; lane < IL_LANES; lane++) {
-        first.lanes[lane] = exact_add(exact_mul(first.lanes[lane], exact_sub(EXACT_ONE, weight)),
-                                      exact_mul(second.lanes[lane], weight));
+    for (unsigned component = 0; component < IL_LANES; component++) {
+        first.lanes[component] =
+            exact_add(exact_mul(first.lanes[component], exact_sub(EXACT_ONE, weight)),
+                      exact_mul(second.lanes[component], weight));
     }
     return first;
 }
@@ -167,7 +168,7 @@ static il_vector sample(thread_state *thread)
         rows[row] = blend(fetch(thread, x.texels[0], y.texels[row]),
                           fetch(thread, x.texels[1], y.texels[row]), x.weight);
     }
-    merge_doubts(thread, vm->launch->exact);
+    merge_bounds(thread, vm->launch->exact);
     return blend(rows[0], rows[1], y.weight);
 }
 
@@ -177,11 +178,12 @@ static il_vector gather(thread_state *thread)
     span x = locate(thread, 0, true);
     span y = locate(thread, 1, true);
     il_vector result;
-    for (unsigned lane = 0; lane < IL_LANES; lane++) {
-        il_vector texel = fetch(thread, x.texels[corners[lane][0]], y.texels[corners[lane][1]]);
-        result.lanes[lane] = texel.lanes[thread->machine->instruction->component];
+    for (unsigned component = 0; component < IL_LANES; component++) {
+        il_vector texel =
+            fetch(thread, x.texels[corners[component][0]], y.texels[corners[component][1]]);
+        result.lanes[component] = texel.lanes[thread->machine->instruction->component];
     }
-    merge_doubts(thread, true);
+    merge_bounds(thread, true);
     return result;
 }
 
@@ -204,8 +206,9 @@ static il_vector measure_texture(const machine *vm, uint32_t level)
         info.lanes[0] = texture_view(vm)->width;
         info.lanes[1] = texture_binding(vm)->one_dimensional ? 0 : texture_view(vm)->height;
     }
-    for (unsigned lane = 0; !(vm->instruction->flags & IL_FLAG_UINT) && lane < IL_LANES; lane++)
-        info.lanes[lane] = exact_round(info.lanes[lane]);
+    for (unsigned component = 0; !(vm->instruction->flags & IL_FLAG_UINT) && component < IL_LANES;
+         component++)
+        info.lanes[component] = exact_round(info.lanes[component]);
     return info;
 }
 

@@ -230,7 +230,7 @@ static void only_fast_math_may_fuse(void **state)
     assert_holds(run(LEAVING(0, 0), MAD " lt g[0].x, l1.w, r0\n" ONE_THREAD), "different result");
 }
 
-static void a_doubtful_zero_may_absorb_a_nan(void **state)
+static void an_uncertain_zero_may_absorb_a_nan(void **state)
 {
     (void)state;
     assert_string_equal(run(LEAVING(0, 0),
@@ -296,7 +296,7 @@ int main(void)
         cmocka_unit_test(ordered_and_harmless_accesses_are_no_races),
         cmocka_unit_test(atomics_are_compared_where_their_order_does_not_matter),
         cmocka_unit_test(only_fast_math_may_fuse),
-        cmocka_unit_test(a_doubtful_zero_may_absorb_a_nan),
+        cmocka_unit_test(an_uncertain_zero_may_absorb_a_nan),
         cmocka_unit_test(fast_math_may_choose_zeros_nans_and_denormals),
         cmocka_unit_test(transcendentals_have_bounds_that_pass_through_memory),
         cmocka_unit_test(a_large_launch_is_sampled_up_to_its_last_group),

@@ -59,7 +59,7 @@ static void expect_range(recorder *self, test_resource *resource, uint64_t offse
 {
     double value = float_from_bits(word.bits);
     double reach =
-        fmax(value - float_from_bits(word.doubt.low), float_from_bits(word.doubt.high) - value);
+        fmax(value - float_from_bits(word.bound.low), float_from_bits(word.bound.high) - value);
     if (!isfinite(reach))
         return;
     /* The least tolerance lets zeros have either sign. */
@@ -78,10 +78,10 @@ static void expect_store(recorder *self, test_resource *resource, const predicte
     uint64_t offset = store->offset / pitch * row + store->offset % pitch;
     if (store->offset % pitch >= row || offset >= test_resource_bytes(resource))
         return;
-    doubt_kind kind = store->value.doubt.kind;
+    bound_kind kind = store->value.bound.kind;
     unsigned size = test_value_size(resource);
-    uint8_t match = kind == DOUBT_NONE               ? TEST_MATCH_BITS
-                    : kind == DOUBT_NAN && size == 4 ? TEST_MATCH_NAN
+    uint8_t match = kind == BOUND_CERTAIN            ? TEST_MATCH_BITS
+                    : kind == BOUND_NAN && size == 4 ? TEST_MATCH_NAN
                                                      : TEST_MATCH_ANY;
     for (uint64_t at = offset; at < offset + store->size; at += size) {
         test_value *value = &resource->expected.items->values.items[at / size];
@@ -89,11 +89,11 @@ static void expect_store(recorder *self, test_resource *resource, const predicte
         if (match != TEST_MATCH_BITS || store->size >= size)
             value->match = match;
     }
-    if (kind == DOUBT_RANGE && size == 4)
+    if (kind == BOUND_RANGE && size == 4)
         expect_range(self, resource, offset, store->value);
-    self->words.exact += kind == DOUBT_NONE;
-    self->words.open += kind == DOUBT_ALL;
-    self->words.bounded += kind != DOUBT_NONE && kind != DOUBT_ALL;
+    self->words.exact += kind == BOUND_CERTAIN;
+    self->words.open += kind == BOUND_ANY;
+    self->words.bounded += kind != BOUND_CERTAIN && kind != BOUND_ANY;
 }
 
 static void expect_resource(void *context, uint32_t index, const test_rows *rows)

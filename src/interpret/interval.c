@@ -1,6 +1,6 @@
 /* Most instructions, rounding included, are monotonic in each source. Their extremes are then
  * among their results at the corners of the sources' ranges. */
-#include "interpret/doubt_float.h"
+#include "interpret/interval.h"
 
 #include "interpret/arithmetic.h"
 #include "interpret/exact.h"
@@ -36,18 +36,18 @@ static bool is_denormal(uint32_t bits)
     return (bits & ~EXACT_SIGN) - 1 < SMALLEST_NORMAL - 1;
 }
 
-bool estimate_is_unsteady(estimate a, bool exact)
+bool estimate_may_vary(estimate a, bool exact)
 {
-    return a.doubt.kind != DOUBT_NONE || (!exact && is_denormal(a.bits));
+    return a.bound.kind != BOUND_CERTAIN || (!exact && is_denormal(a.bits));
 }
 
 /* The lowest and the highest float that arithmetic may take the word for. */
 static void find_ends(estimate a, bool exact, uint32_t ends[2])
 {
     ends[0] = ends[1] = a.bits;
-    if (a.doubt.kind == DOUBT_RANGE || a.doubt.kind == DOUBT_ZERO_SIGN) {
-        ends[0] = a.doubt.low;
-        ends[1] = a.doubt.high;
+    if (a.bound.kind == BOUND_RANGE || a.bound.kind == BOUND_ZERO_SIGN) {
+        ends[0] = a.bound.low;
+        ends[1] = a.bound.high;
     } else if (!exact && is_denormal(a.bits)) {
         ends[a.bits & EXACT_SIGN ? 0 : 1] = (a.bits & EXACT_SIGN) | SMALLEST_NORMAL;
     }
@@ -60,39 +60,39 @@ static interval interval_of(estimate a, bool exact)
     return (interval){exact_value(ends[0]), exact_value(ends[1])};
 }
 
-static doubt doubt_between(interval span)
+static error_bound bound_between(interval span)
 {
     if (isnan(span.low) || isnan(span.high) || (span.low == -INFINITY && span.high == INFINITY))
-        return FULL_DOUBT;
-    doubt range = {DOUBT_RANGE, float_bits((float)span.low), float_bits((float)span.high)};
+        return UNBOUNDED;
+    error_bound range = {BOUND_RANGE, float_bits((float)span.low), float_bits((float)span.high)};
     if (is_denormal(range.low))
         range.low = span.low < 0 ? EXACT_SIGN | SMALLEST_NORMAL : 0;
     if (is_denormal(range.high))
         range.high = span.high < 0 ? EXACT_SIGN : SMALLEST_NORMAL;
-    return range.low == range.high ? NO_DOUBT : range;
+    return range.low == range.high ? CERTAIN : range;
 }
 
 bool estimate_admits(estimate word, uint32_t found)
 {
     double value = float_from_bits(found);
-    switch (word.doubt.kind) {
-    case DOUBT_NONE: return found == word.bits;
-    case DOUBT_NAN: return isnan(value);
-    case DOUBT_ALL: return true;
+    switch (word.bound.kind) {
+    case BOUND_CERTAIN: return found == word.bits;
+    case BOUND_NAN: return isnan(value);
+    case BOUND_ANY: return true;
     default:
-        return value >= float_from_bits(word.doubt.low) &&
-               value <= float_from_bits(word.doubt.high);
+        return value >= float_from_bits(word.bound.low) &&
+               value <= float_from_bits(word.bound.high);
     }
 }
 
 bool estimate_decides_truth(estimate a)
 {
-    return doubt_spares_bits(a.doubt) || !estimate_admits(a, 0);
+    return bound_fixes_bits(a.bound) || !estimate_admits(a, 0);
 }
 
 bool estimate_decides_relation(il_relation relation, estimate a, estimate b, bool exact)
 {
-    if (a.doubt.kind == DOUBT_ALL || b.doubt.kind == DOUBT_ALL)
+    if (a.bound.kind == BOUND_ANY || b.bound.kind == BOUND_ANY)
         return false;
     interval x = interval_of(a, exact);
     interval y = interval_of(b, exact);
@@ -106,16 +106,16 @@ bool estimate_decides_relation(il_relation relation, estimate a, estimate b, boo
 estimate estimate_negated(estimate a)
 {
     return (estimate){a.bits ^ EXACT_SIGN,
-                      {a.doubt.kind, a.doubt.high ^ EXACT_SIGN, a.doubt.low ^ EXACT_SIGN}};
+                      {a.bound.kind, a.bound.high ^ EXACT_SIGN, a.bound.low ^ EXACT_SIGN}};
 }
 
 estimate estimate_magnitude(estimate a)
 {
     a.bits &= ~EXACT_SIGN;
-    if (a.doubt.kind != DOUBT_RANGE && a.doubt.kind != DOUBT_ZERO_SIGN)
+    if (a.bound.kind != BOUND_RANGE && a.bound.kind != BOUND_ZERO_SIGN)
         return a;
     interval x = interval_of(a, true);
-    a.doubt = doubt_between(
+    a.bound = bound_between(
         (interval){exact_max(exact_max(x.low, -x.high), 0), exact_max(fabs(x.low), fabs(x.high))});
     return a;
 }
@@ -136,7 +136,7 @@ static void add_corner(corners *found, uint32_t bits, uint32_t usual)
 static uint32_t compute(const il_instruction *instruction, const uint32_t *sources)
 {
     il_vector in[IL_MAX_SOURCES] = {{{sources[0]}}, {{sources[1]}}, {{sources[2]}}};
-    return arithmetic_lane(instruction, in, 0);
+    return arithmetic_component(instruction, in, 0);
 }
 
 /* Fast math may fuse, and may give a zero product, alone or with a zero added, the sign that
@@ -273,39 +273,39 @@ static bool may_pick_denormal(il_opcode opcode, interval a, interval b, interval
     return picks && (is_tiny(a) || is_tiny(b)) && largest_of(result) < 2 * FLT_MIN;
 }
 
-static doubt find_doubt(const il_instruction *instruction, const estimate *in, uint32_t usual,
-                        bool exact)
+static error_bound find_bound(const il_instruction *instruction, const estimate *in, uint32_t usual,
+                              bool exact)
 {
     il_opcode opcode = instruction->opcode;
     bool gives_float = il_result_type(opcode) == IL_TYPE_FLOAT;
     bool bits_known = true;
     for (unsigned i = 0; i < FLOAT_SOURCES; i++) {
-        if (in[i].doubt.kind == DOUBT_ALL)
-            return FULL_DOUBT;
-        bits_known &= doubt_spares_bits(in[i].doubt) && (exact || !is_denormal(in[i].bits));
+        if (in[i].bound.kind == BOUND_ANY)
+            return UNBOUNDED;
+        bits_known &= bound_fixes_bits(in[i].bound) && (exact || !is_denormal(in[i].bits));
     }
     interval a = interval_of(in[0], exact);
     interval b = interval_of(in[1], exact);
     if (hides_extreme(opcode, a, b))
-        return FULL_DOUBT;
+        return UNBOUNDED;
 
     corners found = visit_corners(instruction, in, usual, exact);
     if (!gives_float) {
         bool shows_nan_sign = opcode >= IL_OP_F2F16 && opcode <= IL_OP_F2F16_PLUS_INF;
-        return found.vary || (shows_nan_sign && in[0].doubt.kind == DOUBT_NAN) ? FULL_DOUBT
-                                                                               : NO_DOUBT;
+        return found.vary || (shows_nan_sign && in[0].bound.kind == BOUND_NAN) ? UNBOUNDED
+                                                                               : CERTAIN;
     }
     if (found.nans)
-        return found.numbers ? FULL_DOUBT : exact ? NO_DOUBT : (doubt){.kind = DOUBT_NAN};
+        return found.numbers ? UNBOUNDED : exact ? CERTAIN : (error_bound){.kind = BOUND_NAN};
 
     interval span = {widen(opcode, found.span.low, -1, a, b, exact),
                      widen(opcode, found.span.high, 1, a, b, exact)};
     if (((!exact || span.low < span.high) && fetestexcept(FE_UNDERFLOW)) ||
         (!exact && may_pick_denormal(opcode, a, b, span)))
         span = allow_denormals(span);
-    doubt range = doubt_between(span);
+    error_bound range = bound_between(span);
     if (bits_known && range.low == EXACT_SIGN && range.high == 0)
-        range.kind = DOUBT_ZERO_SIGN;
+        range.kind = BOUND_ZERO_SIGN;
     return range;
 }
 
@@ -314,5 +314,5 @@ estimate estimate_float(const il_instruction *instruction, const estimate *in, b
     if (fetestexcept(FE_UNDERFLOW))
         feclearexcept(FE_UNDERFLOW);
     uint32_t usual = compute(instruction, (uint32_t[]){in[0].bits, in[1].bits, in[2].bits});
-    return (estimate){usual, find_doubt(instruction, in, usual, exact)};
+    return (estimate){usual, find_bound(instruction, in, usual, exact)};
 }
