@@ -8,7 +8,7 @@
 #include "base/log.h"
 #include "base/options.h"
 #include "base/thread.h"
-#include "cal_api/timeline.h"
+#include "observe/trace/timeline.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

@@ -6,7 +6,7 @@
 #include "base/log.h"
 #include "base/options.h"
 #include "cal_api/observe.h"
-#include "cal_api/timeline.h"
+#include "observe/trace/timeline.h"
 
 #include <stdio.h>
 

@@ -1,7 +1,7 @@
 /* From CAL's domains and grids to the runtime's launches. */
 #include "base/options.h"
 #include "cal_api/objects.h"
-#include "check/check.h"
+#include "observe/check/check.h"
 
 #include <stdlib.h>
 

@@ -3,7 +3,7 @@
 #include "base/options.h"
 #include "cal_api/observe.h"
 #include "cal_api/version.h"
-#include "check/check.h"
+#include "observe/check/check.h"
 
 #include <stdlib.h>
 

@@ -1,6 +1,10 @@
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
+# In each folder, command.c is the command line. The rest is a library, which tests link too.
+add_subdirectory(bench)
+add_subdirectory(compile)
+add_subdirectory(replay)
+add_subdirectory(test)
+
+file(GLOB sources CONFIGURE_DEPENDS *.c */command.c)
 add_executable(calvk ${sources})
-target_link_libraries(calvk PRIVATE calvk_base calvk_headers calvk_runtime calvk_capture
-  calvk_invoke aticalcl)
-target_link_libraries(calvk PRIVATE calvk_kernel_test calvk_offline)
-target_link_libraries(calvk PRIVATE calvk_bench)
+target_link_libraries(calvk PRIVATE calvk_base calvk_headers calvk_runtime calvk_invoke aticalcl
+  calvk_bench calvk_offline calvk_replay calvk_kernel_test)

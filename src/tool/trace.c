@@ -4,7 +4,7 @@
 
 #include "base/error.h"
 #include "base/hash.h"
-#include "cal_api/timeline.h"
+#include "observe/trace/timeline.h"
 
 #include <errno.h>
 #include <inttypes.h>

@@ -1,7 +1,7 @@
 /* The benchmark notices a wrong result, and its statistics and outputs are right. */
 #include "base/error.h"
-#include "bench/bench.h"
-#include "bench/verify.h"
+#include "tool/bench/bench.h"
+#include "tool/bench/verify.h"
 
 #include <math.h>
 #include <setjmp.h>

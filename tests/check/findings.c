@@ -1,8 +1,8 @@
 /* What the check reports, and what it must not. The device is a plain run of the interpreter, after
  * which a test may change one word. */
 #include "base/error.h"
-#include "check/report.h"
-#include "kernel_test/backend.h"
+#include "observe/check/report.h"
+#include "tool/test/backend.h"
 
 #include <setjmp.h>
 #include <stdarg.h>

@@ -51,7 +51,7 @@ foreach(name il image amd_image)
     add_dependencies(fuzz_${name} fuzz_seed_files)
   endif()
 endforeach()
-calvk_add_fuzzer(capture capture.c RUNS 10000 LIBRARIES calvk_capture calvk_translate
+calvk_add_fuzzer(capture capture.c RUNS 10000 LIBRARIES calvk_replay calvk_translate
   SEEDS ${PROJECT_SOURCE_DIR}/tests/recording/fixtures)
 calvk_add_fuzzer(calls calls.c RUNS 2000 LIBRARIES calvk_invoke calvk_translate aticalcl
   OPTIONS -max_len=400 -len_control=0)

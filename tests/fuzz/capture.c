@@ -4,7 +4,7 @@
 
 #include "base/error.h"
 #include "base/hash.h"
-#include "capture/replay.h"
+#include "tool/replay/replay.h"
 #include "translate/format.h"
 
 #include <stdlib.h>

@@ -2,7 +2,7 @@
 
 #include "base/error.h"
 #include "base/hash.h"
-#include "offline/offline.h"
+#include "tool/compile/offline.h"
 
 #include <stdlib.h>
 

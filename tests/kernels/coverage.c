@@ -2,7 +2,7 @@
  * kernels that are launched, in cases that expect values, count. */
 #include "base/error.h"
 #include "base/file.h"
-#include "kernel_test/case.h"
+#include "tool/test/case.h"
 
 #include <stdarg.h>
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 /* The runner itself: what it accepts as right, what it must call wrong, and how it reads files. */
 #include "base/error.h"
-#include "kernel_test/case.h"
+#include "tool/test/case.h"
 
 #include <stdarg.h>
 

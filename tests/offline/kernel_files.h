@@ -1,7 +1,7 @@
 /* The kernels of tests/kernels, for programs that want much varied IL. */
 #pragma once
 
-#include "kernel_test/case.h"
+#include "tool/test/case.h"
 
 typedef struct test_kernel {
     const test_case *test;

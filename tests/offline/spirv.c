@@ -1,7 +1,7 @@
 /* The SPIR-V of every kernel test is valid, on a device that has everything and one that has
  * nothing. The kernel tests themselves show it for lavapipe. */
 #include "kernel_files.h"
-#include "offline/offline.h"
+#include "tool/compile/offline.h"
 
 #include "il_support.h"
 

@@ -1,5 +1,5 @@
 /* A benchmark, not a test: how the time and memory from IL text to SPIR-V grow with the text. */
-#include "offline/offline.h"
+#include "tool/compile/offline.h"
 
 #include "il_support.h"
 

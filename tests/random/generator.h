@@ -12,8 +12,8 @@
  *   r40 on     one for each loop */
 #pragma once
 
-#include "kernel_test/kernel_test.h"
 #include "lines.h"
+#include "tool/test/kernel_test.h"
 
 enum {
     RESULT_SLOTS = 16, /* elements of g[] or uav0 that a thread owns, for the values */

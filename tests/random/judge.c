@@ -1,8 +1,8 @@
 #include "judge.h"
 
 #include "base/error.h"
-#include "check/prediction.h"
-#include "kernel_test/backend.h"
+#include "observe/check/prediction.h"
+#include "tool/test/backend.h"
 
 #include <math.h>
 

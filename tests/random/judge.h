@@ -1,7 +1,7 @@
 /* Compares Vulkan with the interpreter on a test that has one launch. */
 #pragma once
 
-#include "kernel_test/kernel_test.h"
+#include "tool/test/kernel_test.h"
 
 /* Of the words that a launch stores. */
 typedef struct coverage {

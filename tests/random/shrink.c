@@ -2,8 +2,8 @@
  * the interpreter turn down what is malformed, races or does not end. */
 #include "judge.h"
 
-#include "kernel_test/case.h"
 #include "lines.h"
+#include "tool/test/case.h"
 
 typedef struct shrinker {
     arena *memory;

@@ -1,5 +1,5 @@
 /* Replays the fixture as it is, damaged, and edited under a right checksum. */
-#include "capture/replay.h"
+#include "tool/replay/replay.h"
 
 #include "base/error.h"
 #include "base/file.h"

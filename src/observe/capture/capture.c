@@ -1,0 +1,258 @@
+/* CALVK_CAPTURE: records the calls, and the data that passes between the program and the GPU.
+ *
+ * Each resource has a copy of what the capture says it holds, and only changes from that are
+ * stored. A change that is found before some work is the program's, and one found after it is the
+ * GPU's. So work that writes memory which the program can see is awaited at once. */
+#include "base/file.h"
+#include "base/log.h"
+#include "base/options.h"
+#include "cal_api/observe.h"
+#include "observe/capture/file.h"
+#include "translate/image.h"
+
+enum {
+    BLOCK_BYTES = 256, /* the unit in which changes are found */
+    MAX_RUN_BYTES = 1 << 20,
+    MAX_TEXT_BYTES = 256,
+};
+
+/* The file stays open from the first calInit until the process ends. */
+static struct {
+    mutex lock;
+    capture_writer writer;
+    uint32_t process;        /* 0 until the file is made; a forked child must leave it alone */
+    bool exposes_output;     /* the call in progress writes memory that the program can see */
+    CALcontext just_flushed; /* by the last call recorded */
+} capture;
+
+static bool is_recording(void)
+{
+    return capture.process == process_id() && !capture.writer.failed;
+}
+
+static void commit(void)
+{
+    if (capture_commit(&capture.writer))
+        return;
+    log_error("CALVK_CAPTURE: %s. The capture ends here, and the program goes on", error_text());
+    capture_close_writer(&capture.writer);
+}
+
+void capture_start(void)
+{
+    if (capture.process != process_id()) {
+        FILE *file = file_create_numbered(options_get()->capture);
+        if (!file) {
+            log_error("CALVK_CAPTURE: %s", error_text());
+            return;
+        }
+        capture.process = process_id();
+        capture_open_writer(&capture.writer, file);
+    } else if (capture.writer.failed) {
+        return;
+    }
+    capture_begin_record(&capture.writer, RECORD_START);
+    capture_put_word(&capture.writer, options_get()->target);
+    capture_put_word(&capture.writer, options_get()->math);
+    capture_put_word(&capture.writer, gpu_adapter_chosen(0)->simd_count);
+    capture_end_record(&capture.writer);
+    commit();
+}
+
+static const uint8_t *visible_memory(const api_resource *resource)
+{
+    return resource->callers_memory ? resource->callers_memory : resource->mapping;
+}
+
+static bool block_differs(const uint8_t *a, const uint8_t *b, size_t offset, size_t size)
+{
+    return offset < size && memcmp(a + offset, b + offset, MIN(BLOCK_BYTES, size - offset)) != 0;
+}
+
+static void record_changes(api_resource *resource, record_type type)
+{
+    capture_writer *writer = &capture.writer;
+    const uint8_t *now = visible_memory(resource);
+    const gpu_layout *layout = gpu_resource_layout(resource->gpu);
+    size_t size = (size_t)layout->pitch * layout->height * formats[layout->format].size;
+    if (now && !resource->captured && !writer->failed)
+        writer->failed = !(resource->captured = library_allocate(size));
+    for (size_t start = 0; now && !writer->failed && start < size; start += BLOCK_BYTES) {
+        size_t end = start;
+        while (end - start < MAX_RUN_BYTES && block_differs(now, resource->captured, end, size))
+            end += BLOCK_BYTES;
+        if (end == start)
+            continue;
+        size_t length = MIN(end, size) - start;
+        memcpy(resource->captured + start, now + start, length);
+        capture_begin_record(writer, type);
+        capture_put_word(writer, resource->handle);
+        capture_put_word(writer, (uint32_t)start);
+        capture_put_word(writer, (uint32_t)((uint64_t)start >> 32));
+        capture_put_bytes(writer, resource->captured + start, length);
+        capture_end_record(writer);
+        start = end - BLOCK_BYTES;
+    }
+}
+
+static void record_input(api_resource *resource, bool written)
+{
+    record_changes(resource, RECORD_WRITE);
+    capture.exposes_output |= written && visible_memory(resource);
+}
+
+static void note_output(api_resource *resource, bool written)
+{
+    resource->has_new_output |= written;
+}
+
+static void record_output(api_resource *resource, bool written)
+{
+    if (!written || !resource->has_new_output || !visible_memory(resource))
+        return;
+    resource->has_new_output = false;
+    record_changes(resource, RECORD_OUTPUT);
+    capture_begin_record(&capture.writer, RECORD_COMPARE);
+    capture_put_word(&capture.writer, resource->handle);
+    capture_end_record(&capture.writer);
+}
+
+static void put_image(CALimage image)
+{
+    void *copy = image_copy(image);
+    capture_put_bytes(&capture.writer, copy, copy ? image_size(copy) : 0);
+    if (copy)
+        image_free(copy);
+}
+
+static void put_input(const api_call *call, size_t position)
+{
+    const void *bytes = (const void *)call->values[position];
+    char text[MAX_TEXT_BYTES];
+    uint32_t grid_count;
+    size_t size = 0;
+    switch (calls[call->id].arguments[position].kind) {
+    case ARGUMENT_IMAGE: put_image((CALimage)call->values[position]); return;
+    case ARGUMENT_TEXT:
+        snprintf(text, sizeof text, "%s", (const char *)bytes);
+        bytes = text;
+        size = strlen(text) + 1;
+        break;
+    case ARGUMENT_DOMAIN: size = sizeof(CALdomain); break;
+    case ARGUMENT_CORNERS: size = sizeof(CALdomainparam); break;
+    case ARGUMENT_SAMPLER_VALUES:
+        size = call_sampler_words((uint32_t)call->values[position - 1]) * sizeof(CALuint);
+        break;
+    case ARGUMENT_GRID:
+    case ARGUMENT_GRID_ARRAY:
+        bytes = call_grids(call, &grid_count);
+        size = grid_count * sizeof(CALprogramGrid);
+        break;
+    case ARGUMENT_DEVICE_LIST:
+    case ARGUMENT_EVENT_LIST: size = call->values[position + 1] * sizeof(CALuint); break;
+    default: break;
+    }
+    capture_put_bytes(&capture.writer, bytes, size);
+}
+
+static void record_call(const api_call *call)
+{
+    capture_begin_record(&capture.writer, RECORD_CALL);
+    capture_put_word(&capture.writer, call->id);
+    for (size_t i = 0; calls[call->id].arguments[i].name; i++) {
+        argument_role role = argument_kinds[calls[call->id].arguments[i].kind].role;
+        if (role < ROLE_OUTPUT)
+            capture_put_word(&capture.writer, (uint32_t)call->values[i]);
+        else if (role > ROLE_OUTPUT)
+            put_input(call, i);
+    }
+    capture_end_record(&capture.writer);
+    capture.just_flushed = call->id == CALL_calCtxFlush ? (CALcontext)call->values[0] : 0;
+}
+
+static void record_result(const api_call *call)
+{
+    CALuint word = 0;
+    for (size_t i = 0; calls[call->id].arguments[i].name; i++) {
+        argument_kind kind = calls[call->id].arguments[i].kind;
+        if (kind == ARGUMENT_NEW_HANDLE || kind == ARGUMENT_NEW_EVENT ||
+            kind == ARGUMENT_OUT_NUMBER)
+            word = *(const CALuint *)call->values[i];
+    }
+    capture_begin_record(&capture.writer, RECORD_RESULT);
+    capture_put_word(&capture.writer, call->result);
+    capture_put_word(&capture.writer, word);
+    capture_end_record(&capture.writer);
+}
+
+/* How often a program polls depends on the device, so a poll is stored as what it achieved. */
+static void record_poll(CALcontext context, CALevent event, CALresult result)
+{
+    api_call stored = {CALL_calCtxWaitForEvents, {context, (uintptr_t)&event, 1}, .result = result};
+    if (result == CAL_RESULT_PENDING) {
+        if (capture.just_flushed == context)
+            return;
+        stored = (api_call){CALL_calCtxFlush, {context}, .result = CAL_RESULT_OK};
+    }
+    record_call(&stored);
+    record_result(&stored);
+}
+
+static bool is_wait(const api_call *call)
+{
+    return call->id == CALL_calCtxIsEventDone || call->id == CALL_calCtxWaitForEvents;
+}
+
+/* The call is committed before it runs, so that one which crashes is in the file. */
+void capture_before(const api_call *call)
+{
+    if (calls[call->id].trait < TRAIT_ACTS || is_wait(call))
+        return;
+    mutex_lock(&capture.lock);
+    if (!is_recording())
+        return;
+    capture.exposes_output = false;
+    call_visit_resources(call, record_input);
+    if (call->id == CALL_calResUnmap)
+        record_changes(call_object(call, ARGUMENT_RESOURCE), RECORD_WRITE);
+    record_call(call);
+    commit();
+}
+
+static void record_outputs(api_call *call)
+{
+    if (call->id == CALL_calResMap)
+        record_output(call_object(call, ARGUMENT_RESOURCE), true);
+    call_visit_resources(call, note_output);
+    if (!capture.exposes_output)
+        return;
+    api_context *context = call_object(call, ARGUMENT_CONTEXT);
+    CALevent event = *(const CALevent *)call->values[0];
+    CALresult result = event_wait(context, &event, 1, 0);
+    record_poll(context->handle, event, result);
+    call_visit_resources(call, record_output);
+    /* The runtime reports a failure only once, and the program must hear of it too. */
+    call->result = result;
+}
+
+void capture_after(api_call *call)
+{
+    if (calls[call->id].trait < TRAIT_ACTS)
+        return;
+    if (is_wait(call))
+        mutex_lock(&capture.lock);
+    if (is_recording()) {
+        if (call->id == CALL_calCtxIsEventDone) {
+            record_poll((CALcontext)call->values[0], (CALevent)call->values[1], call->result);
+        } else if (is_wait(call)) {
+            record_call(call);
+            record_result(call);
+        } else {
+            record_result(call);
+            if (call->result == CAL_RESULT_OK)
+                record_outputs(call);
+        }
+        commit();
+    }
+    mutex_unlock(&capture.lock);
+}

@@ -1,0 +1,185 @@
+/* calvk bench: times workloads through CAL, plain Vulkan and CUDA. */
+#include "base/error.h"
+#include "tool/bench/bench.h"
+#include "tool/commands.h"
+
+#include <errno.h>
+#include <getopt.h>
+#include <stdlib.h>
+
+enum {
+    CONTINUE = -1,
+    ROUNDS = 9,
+    QUICK_ROUNDS = 5,
+};
+
+typedef struct bench_command {
+    bench_report report;
+    bool prints_json, prints_il;
+    const char *chart_path;
+} bench_command;
+
+static void print_usage(void)
+{
+    puts("Usage: calvk bench [OPTIONS] [NAME...]\n"
+         "Time IL kernels against hand-written Vulkan and CUDA on the first device.\n"
+         "With NAMEs, run only those measurements. Part of a name chooses all that hold it.\n\n"
+         "Options:\n"
+         "  -q, --quick         Use small sizes and fewer rounds\n"
+         "  -L, --large         Use a GPU's sizes, even on a software driver\n"
+         "  -r, --rounds=COUNT  Take the median of COUNT rounds, from 1 to 99\n"
+         "  -c, --cpu-time      Count the workloads' CPU time, for a software driver under load\n"
+         "  -j, --json          Print JSON in place of the table\n"
+         "  -s, --svg=FILE      Also write a chart\n"
+         "  -l, --list          Print the names, and run nothing\n"
+         "  -p, --print-il      Print the workloads' IL, and run nothing\n"
+         "  -h, --help          Show this text");
+}
+
+static void print_names(void)
+{
+    for (int i = 0; i < WORKLOAD_COUNT; i++)
+        puts(bench_workloads[i].name);
+    for (int i = 0; i < EXTRA_COUNT; i++)
+        puts(bench_extra_names[i]);
+}
+
+static int fail(void)
+{
+    fprintf(stderr, "calvk bench: %s\n", error_text());
+    return EXIT_FAILURE;
+}
+
+static bool matches(const char *name, const char *text, bool in_part)
+{
+    return in_part ? strstr(name, text) != NULL : !strcmp(name, text);
+}
+
+/* Returns whether any name matches. */
+static bool choose(bench_settings *settings, const char *text, bool in_part)
+{
+    bool is_known = false;
+    for (int i = 0; i < WORKLOAD_COUNT; i++) {
+        if (matches(bench_workloads[i].name, text, in_part))
+            is_known = settings->workloads[i] = true;
+    }
+    for (int i = 0; i < EXTRA_COUNT; i++) {
+        if (matches(bench_extra_names[i], text, in_part))
+            is_known = settings->extras[i] = true;
+    }
+    return is_known;
+}
+
+static bool read_rounds(uint32_t *rounds)
+{
+    char *end;
+    long count = strtol(optarg, &end, 10);
+    *rounds = (uint32_t)count;
+    if (!*end && count >= 1 && count <= BENCH_MAX_ROUNDS)
+        return true;
+    fprintf(stderr, "calvk bench: --rounds takes a number from 1 to %d, not '%s'\n",
+            BENCH_MAX_ROUNDS, optarg);
+    return false;
+}
+
+/* Returns an exit status, or CONTINUE. */
+static int read_options(int argc, char **argv, bench_command *command)
+{
+    static const struct option known[] = {
+        {"quick", no_argument, NULL, 'q'},
+        {"large", no_argument, NULL, 'L'},
+        {"rounds", required_argument, NULL, 'r'},
+        {"cpu-time", no_argument, NULL, 'c'},
+        {"json", no_argument, NULL, 'j'},
+        {"svg", required_argument, NULL, 's'},
+        {"list", no_argument, NULL, 'l'},
+        {"print-il", no_argument, NULL, 'p'},
+        {"help", no_argument, NULL, 'h'},
+        {"probe", required_argument, NULL, 'P'}, /* how the benchmark calls itself */
+        {0},
+    };
+    bench_settings *settings = &command->report.settings;
+    for (int letter; (letter = getopt_long(argc, argv, "qLr:cjs:lph", known, NULL)) != -1;) {
+        switch (letter) {
+        case 'q': settings->is_quick = true; break;
+        case 'L': settings->is_large = true; break;
+        case 'r':
+            if (!read_rounds(&settings->rounds))
+                return EXIT_USAGE;
+            break;
+        case 'c': settings->counts_cpu_time = true; break;
+        case 'j': command->prints_json = true; break;
+        case 's': command->chart_path = optarg; break;
+        case 'l': print_names(); return EXIT_SUCCESS;
+        case 'p': command->prints_il = true; break;
+        case 'h': print_usage(); return EXIT_SUCCESS;
+        case 'P': return bench_probe(optarg) ? EXIT_SUCCESS : fail();
+        default: return EXIT_USAGE;
+        }
+    }
+    if (!settings->rounds)
+        settings->rounds = settings->is_quick ? QUICK_ROUNDS : ROUNDS;
+    if (optind == argc)
+        choose(settings, "", true);
+    for (int i = optind; i < argc; i++) {
+        if (choose(settings, argv[i], false) || choose(settings, argv[i], true))
+            continue;
+        fprintf(stderr, "calvk bench: no name holds '%s'; --list shows them\n", argv[i]);
+        return EXIT_USAGE;
+    }
+    return CONTINUE;
+}
+
+static bool print_il(const bench_workload *workload)
+{
+    bench_builder builder = {.simd_count = 1};
+    bool is_built = bench_build(&builder, workload->build);
+    const bench_kernel *last = NULL;
+    for (uint32_t i = 0; is_built && i < builder.job.step_count; i++) {
+        const bench_kernel *kernel = builder.job.steps[i].kernel;
+        if (kernel && kernel != last && kernel->il)
+            printf("; %s\n%s", workload->name, kernel->il);
+        last = kernel;
+    }
+    arena_free(&builder.memory);
+    return is_built;
+}
+
+static bool cannot_write(const char *path)
+{
+    return error_set("cannot write %s: %s", path, strerror(errno));
+}
+
+static bool write_chart(const bench_command *command, const char *mode)
+{
+    FILE *file = fopen(command->chart_path, mode);
+    if (!file)
+        return cannot_write(command->chart_path);
+    if (*mode == 'w')
+        bench_write_chart(&command->report, file);
+    bool is_written = !ferror(file);
+    return (fclose(file) == 0 && is_written) || cannot_write(command->chart_path);
+}
+
+int command_bench(int argc, char **argv)
+{
+    bench_command command = {0};
+    int status = read_options(argc, argv, &command);
+    if (status != CONTINUE)
+        return status;
+    if (command.prints_il) {
+        for (int i = 0; i < WORKLOAD_COUNT; i++) {
+            if (command.report.settings.workloads[i] && !print_il(&bench_workloads[i]))
+                return fail();
+        }
+        return EXIT_SUCCESS;
+    }
+
+    /* Appending nothing finds a bad path before the run, and spares the chart that is there. */
+    if ((command.chart_path && !write_chart(&command, "ab")) || !bench_run(&command.report))
+        return fail();
+    (command.prints_json ? bench_write_json : bench_write_table)(&command.report, stdout);
+    if (command.chart_path && !write_chart(&command, "wb"))
+        return fail();
+    return command.report.failures ? EXIT_FAILURE : EXIT_SUCCESS;
+}

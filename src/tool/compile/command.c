@@ -1,0 +1,358 @@
+/* calvk compile: checks a kernel, and gives its IL, its SPIR-V or an export. */
+#include "base/error.h"
+#include "base/file.h"
+#include "base/options.h"
+#include "tool/commands.h"
+#include "tool/compile/offline.h"
+#include "tool/test/case.h"
+#include "translate/image.h"
+
+#include <errno.h>
+#include <getopt.h>
+#include <stdlib.h>
+
+enum {
+    MAX_FILE_BYTES = 2 * IL_MAX_SOURCE_BYTES,
+    CONTINUE = -1,
+};
+
+typedef struct compile_command {
+    const char *title, *path, *output, *export;
+    bool disassemble, print_il, unvalidated;
+    unsigned target, math, device;
+    uint32_t group[3]; /* all 0 unless given */
+    const char *binds[IL_MAX_BINDINGS];
+    unsigned bind_count;
+} compile_command;
+
+static void print_usage(void)
+{
+    puts("Usage: calvk compile [OPTIONS] FILE\n"
+         "Check the IL text or image in FILE, translate it to SPIR-V and validate that.\n"
+         "By itself, it lists the names of a text and prints the IL of an image.\n\n"
+         "Options:\n"
+         "  -o, --output=FILE     Write the SPIR-V\n"
+         "  -S, --disassemble     Print the SPIR-V as text\n"
+         "  -i, --il              Print the IL\n"
+         "  -e, --export=NAME     Write NAME.spv, and NAME.json to describe it\n"
+         "  -t, --target=NAME     Take the IL for rv670, rv770, cypress or cayman\n"
+         "  -m, --math=MODE       Use fast or exact math\n"
+         "  -d, --device=KIND     Translate for a portable (the default), capable, lavapipe or "
+         "minimal device\n"
+         "  -g, --group=X,Y,Z     Set the size of a group, where the kernel leaves it open\n"
+         "  -b, --bind=NAME=WORDS  Say what is bound, as in i0=unorm_int8_4, s0=linear,repeat, "
+         "cb0=memory or g[]=aliased\n"
+         "  -n, --no-validate     Skip the validator, which is slow on thousands of branches\n"
+         "  -h, --help            Show this text");
+}
+
+static bool is_word(const char *text, size_t length, const char *word)
+{
+    return strlen(word) == length && !memcmp(text, word, length);
+}
+
+static bool find_word(const char *text, size_t length, const char *const *words, unsigned count,
+                      unsigned *position)
+{
+    for (*position = 0; *position < count; ++*position)
+        if (is_word(text, length, words[*position]))
+            return true;
+    return false;
+}
+
+static bool choose(const char *const *words, unsigned count, unsigned *position)
+{
+    if (find_word(optarg, strlen(optarg), words, count, position))
+        return true;
+    error_set("'%s' is none of:", optarg);
+    for (unsigned i = 0; i < count; i++)
+        error_set("%s %s", error_text(), words[i]);
+    return false;
+}
+
+static bool read_group(uint32_t group[3])
+{
+    group[0] = group[1] = group[2] = 1;
+    char *next = optarg;
+    for (unsigned axis = 0; axis < 3; axis++) {
+        unsigned long size = strtoul(next, &next, 10);
+        if (size < 1 || size > IL_MAX_GROUP_THREADS || (*next && *next != ','))
+            break;
+        group[axis] = (uint32_t)size;
+        if (!*next++)
+            return true;
+    }
+    return error_set("'%s' is not one to three numbers from 1 to %d, such as 8,8", optarg,
+                     IL_MAX_GROUP_THREADS);
+}
+
+static bool read_path(const char **path)
+{
+    *path = optarg;
+    return *optarg || error_set("the name of an output cannot be empty");
+}
+
+static bool read_option(int letter, compile_command *command)
+{
+    static const char *const targets[] = {"rv670", "rv770", "cypress", "cayman"};
+    static const char *const maths[] = {"fast", "exact"};
+    switch (letter) {
+    case 'o': return read_path(&command->output);
+    case 'S': return command->disassemble = true;
+    case 'i': return command->print_il = true;
+    case 'n': return command->unvalidated = true;
+    case 'e': return read_path(&command->export);
+    case 't': return choose(targets, COUNT_OF(targets), &command->target);
+    case 'm': return choose(maths, COUNT_OF(maths), &command->math);
+    case 'd': return choose(offline_device_names, OFFLINE_DEVICE_COUNT, &command->device);
+    case 'g': return read_group(command->group);
+    default:
+        if (command->bind_count == COUNT_OF(command->binds))
+            return error_set("a kernel has at most %d names to bind", IL_MAX_BINDINGS);
+        command->binds[command->bind_count++] = optarg;
+        return true;
+    }
+}
+
+static int fail(const char *title, int status)
+{
+    fprintf(stderr, "%s: %s\n", title, error_text());
+    return status;
+}
+
+/* Returns an exit status, or CONTINUE. */
+static int read_options(int argc, char **argv, compile_command *command)
+{
+    static const struct option known[] = {
+        {"output", required_argument, NULL, 'o'}, {"disassemble", no_argument, NULL, 'S'},
+        {"il", no_argument, NULL, 'i'},           {"export", required_argument, NULL, 'e'},
+        {"target", required_argument, NULL, 't'}, {"math", required_argument, NULL, 'm'},
+        {"device", required_argument, NULL, 'd'}, {"group", required_argument, NULL, 'g'},
+        {"bind", required_argument, NULL, 'b'},   {"no-validate", no_argument, NULL, 'n'},
+        {"help", no_argument, NULL, 'h'},         {0},
+    };
+    for (int letter; (letter = getopt_long(argc, argv, "o:Sie:t:m:d:g:b:nh", known, NULL)) >= 0;) {
+        if (letter == 'h') {
+            print_usage();
+            return EXIT_SUCCESS;
+        }
+        if (letter == '?')
+            return EXIT_USAGE;
+        if (!read_option(letter, command))
+            return fail(argv[0], EXIT_USAGE);
+    }
+    command->path = argv[optind];
+    if (optind + 1 == argc)
+        return CONTINUE;
+    error_set("name one file, of IL text or an image");
+    return fail(argv[0], EXIT_USAGE);
+}
+
+static bool apply_sampler_word(const char *word, size_t length, unsigned *wraps,
+                               kernel_sampler *sampler)
+{
+    unsigned wrap;
+    if (is_word(word, length, "linear"))
+        return sampler->linear = true;
+    if (*wraps == 2 || !find_word(word, length, test_wrap_names, TEST_WRAP_COUNT, &wrap))
+        return error_set(
+            "a sampler takes 'linear', and one or two wrap modes such as repeat, edge or border");
+    if (!(*wraps)++)
+        sampler->wrap[0] = (uint8_t)wrap;
+    sampler->wrap[1] = (uint8_t)wrap;
+    return true;
+}
+
+static bool apply_resource_word(const char *word, size_t length, il_binding_kind kind,
+                                kernel_view *view)
+{
+    if (is_word(word, length, "aliased"))
+        return view->aliased = true;
+    if (is_word(word, length, "tiled") && kind == IL_BINDING_GLOBAL)
+        return view->tiled = true;
+    if (is_word(word, length, "memory") && kind == IL_BINDING_CONSTANT) {
+        view->memory.host = NULL;
+        return true;
+    }
+    for (view->format = 0; view->format < FORMAT_COUNT; view->format++)
+        if (is_word(word, length, formats[view->format].name))
+            return true;
+    return error_set("'%.*s' is not 'aliased', 'tiled' for g[], 'memory' for a cb#, or a format "
+                     "such as float32_1 or unorm_int8_4",
+                     (int)length, word);
+}
+
+static bool apply_bind(const il_program *program, const char *bind, offline_launch *launch)
+{
+    size_t length = strcspn(bind, "=");
+    uint32_t index = 0;
+    while (index < program->bindings.count &&
+           !is_word(bind, length, program->bindings.items[index].name))
+        index++;
+    if (index == program->bindings.count)
+        return error_set("the kernel has no such name; without --bind, they are listed");
+    if (!bind[length])
+        return error_set("expected NAME=WORDS");
+    il_binding_kind kind = program->bindings.items[index].kind;
+    kernel_view *view = &launch->views[index];
+    unsigned wraps = 0;
+    for (const char *word = bind + length; *word++; word += length) {
+        length = strcspn(word, ",");
+        if (kind == IL_BINDING_SAMPLER ? !apply_sampler_word(word, length, &wraps, &view->sampler)
+                                       : !apply_resource_word(word, length, kind, view))
+            return false;
+    }
+    return true;
+}
+
+static bool apply_group(const il_program *program, const uint32_t group[3], kernel_launch *launch)
+{
+    const uint32_t *declared = program->group_size;
+    if (!program->compute)
+        return error_set("--group is for compute kernels, and this is a pixel kernel");
+    if (declared[0] && memcmp(declared, group, sizeof program->group_size) != 0)
+        return error_set("--group differs from the kernel's dcl_num_thread_per_group %u,%u,%u",
+                         declared[0], declared[1], declared[2]);
+    if (group[0] * group[1] * group[2] > program->max_group_threads)
+        return error_set("--group has more than the %u threads that the kernel allows",
+                         program->max_group_threads);
+    memcpy(launch->group_size, group, sizeof launch->group_size);
+    return true;
+}
+
+static bool choose_launch(const compile_command *command, const il_program *program,
+                          offline_launch *launch)
+{
+    offline_usual_launch(program, launch);
+    launch->unvalidated = command->unvalidated;
+    launch->launch.exact = command->math == OPTION_MATH_EXACT;
+    for (unsigned i = 0; i < command->bind_count; i++)
+        if (!apply_bind(program, command->binds[i], launch))
+            return error_set("--bind=%s: %s", command->binds[i], error_text());
+    return !command->group[0] || apply_group(program, command->group, &launch->launch);
+}
+
+typedef struct translation {
+    const char *source_path;
+    const il_program *program;
+    kernel_variant variant;
+    kernel_shader *shader;
+} translation;
+
+static bool write_file(const translation *result, const char *name, const char *ending)
+{
+    char path[FILE_PATH_SIZE];
+    if (snprintf(path, sizeof path, "%s%s", name, ending) >= FILE_PATH_SIZE)
+        return error_set("the output's path is too long");
+    if (file_is_same(path, result->source_path))
+        return error_set("%s is the kernel's own file: name another for the output", path);
+    FILE *file = fopen(path, "wb");
+    if (!file)
+        return error_set("cannot write %s: %s", path, strerror(errno));
+    if (!strcmp(ending, ".json"))
+        offline_describe(result->program, &result->variant, result->shader, file);
+    else
+        fwrite(result->shader->spirv.items, sizeof(uint32_t), result->shader->spirv.count, file);
+    bool written = !ferror(file);
+    return (!fclose(file) && written) || error_set("cannot write %s: %s", path, strerror(errno));
+}
+
+static void list_names(const translation *result, bool validated)
+{
+    const il_program *program = result->program;
+    printf("A %s kernel; instructions: %u; SPIR-V: %zu bytes%s\n",
+           program->compute ? "compute" : "pixel", program->instructions.count,
+           result->shader->spirv.count * sizeof(uint32_t), validated ? ", valid" : "");
+    for (uint32_t i = 0; i < program->bindings.count; i++) {
+        const il_binding *binding = &program->bindings.items[i];
+        static const char *const uses[] = {"need not be bound", "read", "written",
+                                           "read and written"};
+        printf("  %-8s %-10s %s\n", binding->name, offline_binding_kind(binding),
+               uses[binding->read + 2 * (binding->written || binding->counted)]);
+    }
+}
+
+static bool asks_for_output(const compile_command *command)
+{
+    return command->output || command->export || command->disassemble || command->print_il;
+}
+
+static int translate(const compile_command *command, const il_program *program)
+{
+    offline_launch launch;
+    if (!choose_launch(command, program, &launch))
+        return fail(command->title, EXIT_USAGE);
+    translation result = {.source_path = command->path, .program = program};
+    result.shader =
+        offline_translate(program, &offline_devices[command->device], &launch, &result.variant);
+    if (!result.shader)
+        return fail(command->path, EXIT_FAILURE);
+    if (!asks_for_output(command))
+        list_names(&result, CALVK_SPIRV_TOOLS && !command->unvalidated);
+    bool done = (!command->output || write_file(&result, command->output, "")) &&
+                (!command->export || (write_file(&result, command->export, ".spv") &&
+                                      write_file(&result, command->export, ".json"))) &&
+                (!command->disassemble || offline_disassemble(result.shader->spirv, stdout));
+    kernel_shader_free(result.shader);
+    return done ? EXIT_SUCCESS : fail(command->title, EXIT_FAILURE);
+}
+
+/* Turns "line:column: cause" into the form that editors know. */
+static void report(const char *path, const char *severity, const char *message)
+{
+    int location = (int)strspn(message, "0123456789:");
+    fprintf(stderr, "%s:%.*s %s:%s%s\n", path, location, message, severity, location ? "" : " ",
+            message + location);
+}
+
+static int compile_text(const compile_command *command, image_entry entry)
+{
+    il_generation generation;
+    image_target_generation(entry.target, &generation);
+    il_program *program = il_parse(entry.text, entry.size, generation);
+    if (!program) {
+        report(command->path, "error", error_text());
+        return EXIT_FAILURE;
+    }
+    for (uint32_t i = 0; i < program->warnings.count; i++)
+        report(command->path, "warning", program->warnings.items[i]);
+    if (command->print_il)
+        fwrite(entry.text, 1, entry.size, stdout);
+    int status = translate(command, program);
+    il_free(program);
+    return status;
+}
+
+static int compile_bytes(compile_command *command, const char *bytes, size_t size)
+{
+    static const uint32_t cal_targets[] = {3, 5, 8, 15}; /* in the order of CALVK_TARGET */
+    image_entry entry = {cal_targets[command->target], (uint32_t)size, bytes};
+    if (!image_is_one(bytes, size))
+        return compile_text(command, entry);
+
+    command->print_il |= !asks_for_output(command);
+    void *image = image_read(bytes, size);
+    int status = image && image_find_entry(image, entry.target, &entry)
+                     ? compile_text(command, entry)
+                     : fail(command->path, EXIT_FAILURE);
+    if (image)
+        image_free(image);
+    return status;
+}
+
+int command_compile(int argc, char **argv)
+{
+    bool options_are_sound = options_reload();
+    compile_command command = {
+        .title = argv[0], .target = options_get()->target, .math = options_get()->math};
+    int status = read_options(argc, argv, &command);
+    if (status != CONTINUE)
+        return status;
+    if (!options_are_sound)
+        return fail(argv[0], EXIT_USAGE);
+    size_t size;
+    char *bytes = file_read(command.path, MAX_FILE_BYTES, &size);
+    status = bytes ? compile_bytes(&command, bytes, size) : fail(argv[0], EXIT_FAILURE);
+    free(bytes);
+    return status;
+}

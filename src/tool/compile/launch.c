@@ -1,0 +1,58 @@
+#include "tool/compile/offline.h"
+
+const char *const offline_device_names[OFFLINE_DEVICE_COUNT] = {"portable", "capable", "lavapipe",
+                                                                "minimal"};
+
+const kernel_device offline_devices[OFFLINE_DEVICE_COUNT] = {
+    [OFFLINE_PORTABLE] = {128, IL_MAX_GROUP_THREADS, 32 << 10, .float64 = true, .clock = true},
+    [OFFLINE_CAPABLE] = {256, IL_MAX_GROUP_THREADS, 48 << 10, .float64 = true,
+                         .narrow_storage = true, .int64_atomics = true, .clock = true,
+                         .preserves_nan = true, .fuses = true, .shuffles = true},
+    [OFFLINE_LAVAPIPE] = {128, IL_MAX_GROUP_THREADS, 32 << 10, .float64 = true,
+                          .narrow_storage = true, .int64_atomics = true, .clock = true,
+                          .preserves_nan = true, .cuts_loops = true, .software = true,
+                          .tuned_for_cpu = true},
+    [OFFLINE_MINIMAL] = {128, IL_MAX_GROUP_THREADS, .workgroup_bytes = 16 << 10},
+};
+
+enum {
+    FLOAT32_4 = 13
+};
+
+void offline_usual_launch(const il_program *program, offline_launch *usual)
+{
+    *usual = (offline_launch){
+        .launch.group_size = {MIN(program->max_group_threads, IL_WAVEFRONT_SIZE), 1, 1}};
+    if (program->group_size[0])
+        memcpy(usual->launch.group_size, program->group_size, sizeof program->group_size);
+    for (uint32_t i = 0; i < program->bindings.count; i++) {
+        kernel_view *view = &usual->views[i];
+        view->format = FLOAT32_4;
+        view->sampler.wrap[0] = view->sampler.wrap[1] = KERNEL_WRAP_EDGE;
+        /* Any host pointer means that constants are captured. With a size of 0 it is not read. */
+        if (program->bindings.items[i].kind == IL_BINDING_CONSTANT)
+            view->memory.host = view;
+    }
+}
+
+static bool is_valid(const kernel_shader *shader)
+{
+    return offline_validate(shader->spirv) &&
+           (!shader->redo_spirv.count || offline_validate(shader->redo_spirv));
+}
+
+kernel_shader *offline_translate(const il_program *program, const kernel_device *device,
+                                 const offline_launch *launch, kernel_variant *variant)
+{
+    kernel_launch with_views = launch->launch;
+    with_views.views = launch->views;
+    kernel_variant chosen;
+    kernel_choose_variant(program, device, &with_views, &chosen);
+    if (variant)
+        *variant = chosen;
+    kernel_shader *shader = kernel_translate(program, device, &chosen);
+    if (!shader || !CALVK_SPIRV_TOOLS || launch->unvalidated || is_valid(shader))
+        return shader;
+    kernel_shader_free(shader);
+    return NULL;
+}
