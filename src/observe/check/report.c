@@ -1,13 +1,12 @@
 #include "observe/check/report.h"
 
 #include "base/hash.h"
+#include "base/text.h"
 #include "observe/check/shadow.h"
 
 #include <float.h>
 #include <inttypes.h>
 #include <math.h>
-#include <stdarg.h>
-#include <stdio.h>
 
 enum {
     MAX_QUOTED = 100,   /* characters of a line of IL */
@@ -34,16 +33,6 @@ typedef struct difference {
     uint64_t count;
 } difference;
 
-static void say(reporter *self, const char *format, ...) PRINTF_LIKE(2, 3);
-static void say(reporter *self, const char *format, ...)
-{
-    size_t used = strlen(self->text);
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(self->text + used, sizeof self->text - used, format, arguments);
-    va_end(arguments);
-}
-
 static void quote_line(reporter *self, uint32_t number)
 {
     const char *line = self->record->text;
@@ -52,15 +41,15 @@ static void quote_line(reporter *self, uint32_t number)
         line += line[0] == '\r' && line[1] == '\n' ? 2 : line[0] != '\0';
     }
     line += strspn(line, " \t");
-    say(self, "\n%6" PRIu32 " | ", number);
+    TEXT_APPEND(self->text, "\n%6" PRIu32 " | ", number);
     for (size_t i = 0, length = strcspn(line, "\r\n"); i < MIN(length, MAX_QUOTED); i++)
-        say(self, "%c", line[i] >= ' ' && line[i] <= '~' ? line[i] : ' ');
+        TEXT_APPEND(self->text, "%c", line[i] >= ' ' && line[i] <= '~' ? line[i] : ' ');
 }
 
 static void finish(reporter *self, finding_kind kind, uint64_t count, uint32_t line, uint32_t other)
 {
     if (count > 1)
-        say(self, " (%" PRIu64 " in all)", count);
+        TEXT_APPEND(self->text, " (%" PRIu64 " in all)", count);
     if (line)
         quote_line(self, line);
     if (other && other != line)
@@ -76,18 +65,19 @@ static void say_thread(reporter *self, actor who)
     uint32_t id[3];
     interpret_locate_thread(program, self->record->launch, who.group, who.thread_in_group, id);
     if (program->compute)
-        say(self, "thread (%u,%u,%u) of group %" PRIu64, id[0], id[1], id[2], who.group);
+        TEXT_APPEND(self->text, "thread (%u,%u,%u) of group %" PRIu64, id[0], id[1], id[2],
+                    who.group);
     else
-        say(self, "pixel (%u,%u)", id[0], id[1]);
+        TEXT_APPEND(self->text, "pixel (%u,%u)", id[0], id[1]);
 }
 
 static void say_action(reporter *self, actor who)
 {
     static const char *const verbs[] = {"reads", "writes", "atomically changes"};
     if (who.line)
-        say(self, "on line %u, ", who.line);
+        TEXT_APPEND(self->text, "on line %u, ", who.line);
     say_thread(self, who);
-    say(self, " %s ", verbs[who.action]);
+    TEXT_APPEND(self->text, " %s ", verbs[who.action]);
 }
 
 static bool is_indexed(const il_binding *binding)
@@ -101,15 +91,16 @@ static void say_place(reporter *self, uint32_t number, uint64_t offset, bool in_
     const kernel_view *view = &self->record->launch->views[number];
     unsigned size = formats[view->format].size;
     if (in_range && (binding->formatted || view->tiled)) {
-        say(self, "%s at (%" PRIu64 ",%" PRIu64 ")", binding->name, offset / size % view->pitch,
-            offset / size / view->pitch);
+        TEXT_APPEND(self->text, "%s at (%" PRIu64 ",%" PRIu64 ")", binding->name,
+                    offset / size % view->pitch, offset / size / view->pitch);
         if (size > 4)
-            say(self, ".%c", "xyzw"[offset % size / (formats[view->format].bits[0] / 8U)]);
+            TEXT_APPEND(self->text, ".%c",
+                        "xyzw"[offset % size / (formats[view->format].bits[0] / 8U)]);
     } else if (is_indexed(binding)) {
-        say(self, "%.*s[%" PRIu64 "].%c", (int)strcspn(binding->name, "["), binding->name,
-            offset / sizeof(il_vector), "xyzw"[offset / 4 % IL_LANES]);
+        TEXT_APPEND(self->text, "%.*s[%" PRIu64 "].%c", (int)strcspn(binding->name, "["),
+                    binding->name, offset / sizeof(il_vector), "xyzw"[offset / 4 % IL_LANES]);
     } else {
-        say(self, "byte %" PRIu64 " of %s", offset, binding->name);
+        TEXT_APPEND(self->text, "byte %" PRIu64 " of %s", offset, binding->name);
     }
 }
 
@@ -117,16 +108,18 @@ static void say_address(reporter *self, const interpret_access *access)
 {
     const char *memory = access->space == INTERPRET_SPACE_LDS ? "LDS" : "GDS";
     if (access->space == INTERPRET_SPACE_ARRAY)
-        say(self, "element %" PRIu64 " of an array", access->offset / sizeof(il_vector));
+        TEXT_APPEND(self->text, "element %" PRIu64 " of an array",
+                    access->offset / sizeof(il_vector));
     else if (access->typed && !access->bytes)
-        say(self, "%s at (%d,%d)", self->record->program->bindings.items[access->binding].name,
-            (int32_t)access->place[0], (int32_t)access->place[1]);
+        TEXT_APPEND(self->text, "%s at (%d,%d)",
+                    self->record->program->bindings.items[access->binding].name,
+                    (int32_t)access->place[0], (int32_t)access->place[1]);
     else if (access->offset > INT64_MAX)
-        say(self, "an address above 32 bits");
+        TEXT_APPEND(self->text, "an address above 32 bits");
     else if (access->space == INTERPRET_SPACE_BINDING)
         say_place(self, access->binding, access->offset, access->bytes != NULL);
     else
-        say(self, "byte %" PRIu64 " of %s", access->offset, memory);
+        TEXT_APPEND(self->text, "byte %" PRIu64 " of %s", access->offset, memory);
 }
 
 static void say_limit(reporter *self, const interpret_access *access)
@@ -134,30 +127,30 @@ static void say_limit(reporter *self, const interpret_access *access)
     const launch_record *record = self->record;
     if (access->typed) {
         const kernel_view *view = &record->launch->views[access->binding];
-        say(self, "%u x %u elements", view->width, view->height);
+        TEXT_APPEND(self->text, "%u x %u elements", view->width, view->height);
     } else if (access->space == INTERPRET_SPACE_ARRAY ||
                (access->space == INTERPRET_SPACE_BINDING &&
                 is_indexed(&record->program->bindings.items[access->binding]))) {
-        say(self, "%" PRIu64 " elements", access->limit / sizeof(il_vector));
+        TEXT_APPEND(self->text, "%" PRIu64 " elements", access->limit / sizeof(il_vector));
     } else {
-        say(self, "%" PRIu64 " bytes", access->limit);
+        TEXT_APPEND(self->text, "%" PRIu64 " bytes", access->limit);
     }
 }
 
 static void report_fault(reporter *self, const kernel_fault *fault)
 {
     actor who = actor_of(&fault->access);
-    say(self, fault->rival.present ? "race: " : "out of range: ");
+    TEXT_APPEND(self->text, fault->rival.present ? "race: " : "out of range: ");
     say_action(self, who);
     say_address(self, &fault->access);
     if (fault->rival.present) {
-        say(self, ", and ");
+        TEXT_APPEND(self->text, ", and ");
         say_action(self, fault->rival);
-        say(self, who.group == fault->rival.group && self->record->program->compute
-                      ? "it, with no fence_threads between"
-                      : "it, in no fixed order");
+        TEXT_APPEND(self->text, who.group == fault->rival.group && self->record->program->compute
+                                    ? "it, with no fence_threads between"
+                                    : "it, in no fixed order");
     } else {
-        say(self, ", which has ");
+        TEXT_APPEND(self->text, ", which has ");
         say_limit(self, &fault->access);
     }
     finish(self, fault->rival.present ? FINDING_RACE : FINDING_OUT_OF_RANGE, fault->threads,
@@ -168,28 +161,28 @@ static void report_fault(reporter *self, const kernel_fault *fault)
 static void say_value(reporter *self, uint32_t bits, uint32_t size)
 {
     if (size < 4 || fabsf(float_from_bits(bits)) < FLT_MIN)
-        say(self, "0x%0*x (%u)", 2 * (int)size, bits, bits);
+        TEXT_APPEND(self->text, "0x%0*x (%u)", 2 * (int)size, bits, bits);
     else
-        say(self, "0x%08x (%.9g)", bits, float_from_bits(bits));
+        TEXT_APPEND(self->text, "0x%08x (%.9g)", bits, float_from_bits(bits));
 }
 
 static void report_difference(reporter *self, const difference *wrong)
 {
     const predicted_store *store = &wrong->store;
-    say(self, "different result: ");
+    TEXT_APPEND(self->text, "different result: ");
     if (store->writer.present)
         say_action(self, store->writer);
     else
-        say(self, "no thread writes ");
+        TEXT_APPEND(self->text, "no thread writes ");
     say_place(self, store->binding, store->offset, true);
-    say(self, ": the device has ");
+    TEXT_APPEND(self->text, ": the device has ");
     say_value(self, wrong->found, store->size);
-    say(self, ", and the interpreter ");
+    TEXT_APPEND(self->text, ", and the interpreter ");
     say_value(self, store->value.bits, store->size);
     error_bound allowed = store->value.bound;
     if (allowed.kind == BOUND_RANGE)
-        say(self, ", or from %.9g to %.9g", float_from_bits(allowed.low),
-            float_from_bits(allowed.high));
+        TEXT_APPEND(self->text, ", or from %.9g to %.9g", float_from_bits(allowed.low),
+                    float_from_bits(allowed.high));
     finish(self, FINDING_DIFFERENCE, wrong->count, store->writer.line, 0);
 }
 

@@ -1,8 +1,9 @@
 #include "tool/test/verify.h"
 
+#include "base/text.h"
+
 #include <inttypes.h>
 #include <math.h>
-#include <stdarg.h>
 
 enum {
     MAX_REPORTED = 5
@@ -47,24 +48,14 @@ static bool matches(const test_value *value, uint64_t bits, const test_tolerance
     return bits == value->bits;
 }
 
-static void report(test_verifier *verifier, const char *format, ...) PRINTF_LIKE(2, 3);
-static void report(test_verifier *verifier, const char *format, ...)
-{
-    size_t used = strlen(verifier->report);
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(verifier->report + used, sizeof verifier->report - used, format, arguments);
-    va_end(arguments);
-}
-
 /* The bits, and the number that they most likely stand for. */
 static void report_value(test_verifier *verifier, uint64_t bits, unsigned size)
 {
-    report(verifier, "0x%0*" PRIx64, 2 * (int)size, bits);
+    TEXT_APPEND(verifier->report, "0x%0*" PRIx64, 2 * (int)size, bits);
     if (size < 4 || fabs(real_of(bits, size)) < (size == 8 ? 0x1p-1022 : 0x1p-126))
-        report(verifier, " (%" PRIu64 ")", bits);
+        TEXT_APPEND(verifier->report, " (%" PRIu64 ")", bits);
     else
-        report(verifier, " (%.*g)", size == 8 ? 17 : 9, real_of(bits, size));
+        TEXT_APPEND(verifier->report, " (%.*g)", size == 8 ? 17 : 9, real_of(bits, size));
 }
 
 static void report_mismatch(test_verifier *verifier, const test_resource *resource,
@@ -74,22 +65,22 @@ static void report_mismatch(test_verifier *verifier, const test_resource *resour
     unsigned element_size = formats[resource->format].size;
     uint64_t element = offset / element_size;
     uint64_t lane = offset % element_size / MIN(value->size, test_value_size(resource));
-    report(verifier, "\n  ");
+    TEXT_APPEND(verifier->report, "\n  ");
     if (span->line)
-        report(verifier, "line %u: ", span->line);
+        TEXT_APPEND(verifier->report, "line %u: ", span->line);
     if (span->label)
-        report(verifier, "%s\n    lane", span->label);
+        TEXT_APPEND(verifier->report, "%s\n    lane", span->label);
     else
-        report(verifier, "%s at %" PRIu64 ",%" PRIu64 " lane", resource->names.items[0],
-               element % resource->width, element / resource->width);
+        TEXT_APPEND(verifier->report, "%s at %" PRIu64 ",%" PRIu64 " lane",
+                    resource->names.items[0], element % resource->width, element / resource->width);
     if (lane < IL_LANES)
-        report(verifier, " %c is ", "xyzw"[lane]);
+        TEXT_APPEND(verifier->report, " %c is ", "xyzw"[lane]);
     else
-        report(verifier, " %" PRIu64 " is ", lane);
+        TEXT_APPEND(verifier->report, " %" PRIu64 " is ", lane);
     report_value(verifier, bits, value->size);
-    report(verifier, ", expected ");
+    TEXT_APPEND(verifier->report, ", expected ");
     if (value->match == TEST_MATCH_NAN)
-        report(verifier, "a NaN");
+        TEXT_APPEND(verifier->report, "a NaN");
     else
         report_value(verifier, value->bits, value->size);
 }
