@@ -112,10 +112,15 @@ const options *options_get(void)
     return &current;
 }
 
-bool options_reload(void)
+bool options_reload_quietly(void)
 {
     run_once(&first_read, read_quietly);
-    bool valid = read_environment();
+    return read_environment();
+}
+
+bool options_reload(void)
+{
+    bool valid = options_reload_quietly();
     warn_of_unknown_names();
     return valid;
 }

@@ -59,6 +59,8 @@ const options *options_get(void);
 /* Reads the environment again. Warns of CALVK_* names that mean nothing. For a bad value, takes
  * the default, sets the error and returns false. No other thread may be using the options. */
 bool options_reload(void);
+/* The same without the warnings, for a tool whose program will give them at calInit. */
+bool options_reload_quietly(void);
 
 /* Sets a variable in this process's environment, for whichever library reads the options next. */
 bool options_export(const char *variable, const char *value);

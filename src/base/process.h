@@ -23,8 +23,9 @@ int process_replace(char **argv);
 bool process_ask_self(const char *arguments, char *line, int size);
 /* The most bytes that this process has had in physical memory; 0 if the system does not say. */
 uint64_t process_peak_memory(void);
-/* Runs argv and waits for it; meanwhile Ctrl-C is for it to answer. `status` is what a shell would
- * give, also when it cannot be run: then this fails, with the error set. */
+/* Runs argv and waits for it. Signals that would end this process, such as SIGTERM and Ctrl-C, go
+ * to the child instead, and are ignored afterwards. `status` is what a shell would give, also when
+ * argv cannot be run: then this fails, with the error set. */
 bool process_run(char **argv, int *status);
 /* The file that a program started now would get for a library's plain name, if there is one. */
 bool process_find_library(const char *name, char path[FILE_PATH_SIZE]);

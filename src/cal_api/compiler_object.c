@@ -7,8 +7,7 @@
 #include "base/hash.h"
 #include "base/log.h"
 #include "base/options.h"
-#include "base/thread.h"
-#include "observe/trace/timeline.h"
+#include "observe/observe.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -67,9 +66,7 @@ static bool check_text(const char *text, size_t size, il_generation generation)
 {
     uint64_t start = clock_now();
     il_program *program = il_parse(text, size, generation);
-    if (timeline_enabled())
-        timeline_add_span("compile", thread_id(), start, clock_now(), "calclCompile",
-                          program ? "checked" : "refused");
+    observe_parse(start, program != NULL);
     if (!program) {
         dump_refused(text, size);
         return false;

@@ -1,5 +1,5 @@
 /* Contexts, and their handles to resources. */
-#include "cal_api/observe.h"
+#include "cal_api/objects.h"
 
 #include <stdlib.h>
 
@@ -14,7 +14,7 @@ static void destroy_context(void *object)
         handle_retire_all(HANDLE_MODULE, context->handle);
         handle_retire_all(HANDLE_MEM, context->handle);
     }
-    trace_forget(context);
+    observe_free_context(&context->observed);
     device_remove_user(context->device);
     free(context);
 }
@@ -27,7 +27,12 @@ CALresult context_create(CALcontext *handle, api_opening *opening)
     context->device = opening->device;
     device_add_user(context->device);
     context->gpu = gpu_context_create(context->device->gpu);
-    if (!context->gpu) {
+    context->observed = (observed_context){.gpu = context->gpu,
+                                           .handle = &context->handle,
+                                           .adapter = context->device->adapter,
+                                           .ordinal = context->device->ordinal};
+    context->always_timed = context->gpu && observe_new_context(&context->observed);
+    if (!context->gpu || !counter_update_timing(context)) {
         destroy_context(context);
         return CAL_RESULT_ERROR;
     }

@@ -1,5 +1,5 @@
 /* Performance counters. Idle time is what the GPU's timestamps leave between two marks. */
-#include "cal_api/observe.h"
+#include "cal_api/objects.h"
 
 #include <stdlib.h>
 
@@ -35,13 +35,13 @@ static void receive_span(void *user, const gpu_span *span)
     mutex_lock(&context->timing_lock);
     for (api_counter *counter = context->counters; counter; counter = counter->next)
         count_span(counter, span);
-    trace_span(context, span);
     mutex_unlock(&context->timing_lock);
+    observe_span(&context->observed, span);
 }
 
 bool counter_update_timing(api_context *context)
 {
-    bool needed = context->trace.timed;
+    bool needed = context->always_timed;
     for (const api_counter *counter = context->counters; counter; counter = counter->next)
         needed |=
             counter->measures && counter->begin_mark != not_yet && counter->end_mark == not_yet;

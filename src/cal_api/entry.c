@@ -2,11 +2,8 @@
  * their kinds, runs the implementation and reports the outcome. */
 #include "cal_api/entry.h"
 
-#include "base/clock.h"
 #include "base/log.h"
-#include "base/options.h"
-#include "cal_api/observe.h"
-#include "observe/trace/timeline.h"
+#include "cal_api/objects.h"
 
 #include <stdio.h>
 
@@ -106,17 +103,12 @@ static bool find_owned_objects(api_call *call)
 
 static CALresult run_observed(api_call *call, implementation *run)
 {
-    bool traced = timeline_enabled();
-    bool captured = options_get()->capture[0] != '\0';
-    if (traced)
-        trace_before(call);
-    if (captured)
-        capture_before(call);
+    if (!observe_wants_operands())
+        return run(call->resolved);
+    call_operands operands = operands_of(call);
+    observe_before(call, &operands);
     call->result = run(call->resolved);
-    if (traced)
-        trace_after(call);
-    if (captured)
-        capture_after(call);
+    observe_after(call, &operands);
     return call->result;
 }
 
@@ -172,11 +164,10 @@ static bool is_routine(const api_call *call)
 static CALresult dispatch(api_call *call, implementation *run)
 {
     thread.depth++;
-    /* calInit reads the options, so it may be the first call that is traced. */
-    uint64_t start = timeline_enabled() || call->id == CALL_calInit ? clock_now() : 0;
+    uint64_t start = observe_enter(call);
     call->result = check_and_run(call, run);
-    if (start && timeline_enabled() && !entry_is_nested())
-        trace_call(call, start);
+    if (!entry_is_nested())
+        observe_leave(call, start);
     if (log_enabled(LOG_API))
         describe_to_log(call);
     if (call->result != CAL_RESULT_OK && call->result != CAL_RESULT_PENDING) {
@@ -190,7 +181,7 @@ static CALresult dispatch(api_call *call, implementation *run)
 }
 
 #define KIND(name, outer, inner, ...) typedef inner inner_##name;
-#include "cal_api/arguments.def"
+#include "calls/arguments.def"
 #undef KIND
 
 #define PARAMETER(position, kind, name) outer_##kind name
@@ -210,7 +201,7 @@ static CALresult dispatch(api_call *call, implementation *run)
     }
 #define EXPORTED(...) ENTRY_POINT(, __VA_ARGS__)
 #define EXTENDED(...) ENTRY_POINT(static, __VA_ARGS__)
-#include "cal_api/calls.def"
+#include "calls/calls.def"
 #undef EXPORTED
 #undef EXTENDED
 
@@ -219,7 +210,7 @@ entry_point *entry_address(call_id id)
     static entry_point *const addresses[] = {
 #define EXPORTED(name, ...) (entry_point *)name,
 #define EXTENDED EXPORTED
-#include "cal_api/calls.def"
+#include "calls/calls.def"
     };
     return addresses[id];
 }

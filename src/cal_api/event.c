@@ -11,12 +11,10 @@ CALevent event_handle(gpu_event event)
 static bool find_event(const api_context *context, CALevent handle, gpu_event *event)
 {
     gpu_event last = gpu_context_last_event(context->gpu);
-    *event = handle;
+    *event = call_event_number(handle, last);
     if (handle > last)
         return error_set("the context has not issued event %u: ask the context that gave it",
                          handle);
-    if (handle)
-        *event += (last - handle) / UINT32_MAX * UINT32_MAX;
     return true;
 }
 

@@ -2,7 +2,7 @@
  * A handle is not given out again until about four million others have been. */
 #pragma once
 
-#include "cal_api/calls.h"
+#include "calls/calls.h"
 
 enum {
     HANDLE_MAX_COUNT = 1 << 20

@@ -1,7 +1,5 @@
 /* From CAL's domains and grids to the runtime's launches. */
-#include "base/options.h"
 #include "cal_api/objects.h"
-#include "observe/check/check.h"
 
 #include <stdlib.h>
 
@@ -65,8 +63,7 @@ static CALresult issue(CALevent *event, api_context *context, api_module *const 
             ready = resolve_counters(context->device, modules[i]);
     }
     gpu_event issued = 0;
-    bool queued = ready && (options_get()->check ? check_launch : gpu_context_launch)(
-                               context->gpu, launches, count, &issued);
+    bool queued = ready && observe_launch(&context->observed, launches, count, &issued);
     if (appends)
         mutex_unlock(&context->device->append_lock);
     if (queued)
@@ -189,9 +186,9 @@ CALresult launch_grid(CALevent *event, api_context *context, const CALprogramGri
 
 CALresult launch_grid_array(CALevent *event, api_context *context, const CALprogramGridArray *array)
 {
-    if (!array->gridArray || !array->num || array->num > API_MAX_ARRAY_GRIDS)
+    if (!array->gridArray || !array->num || array->num > CALL_MAX_GRIDS)
         return FAIL(INVALID_PARAMETER, "gridArray must point to 1 to %d grids, but %s %u",
-                    API_MAX_ARRAY_GRIDS, array->gridArray ? "num is" : "it is null and num is",
+                    CALL_MAX_GRIDS, array->gridArray ? "num is" : "it is null and num is",
                     array->num);
     api_module **modules = library_allocate(array->num * sizeof(api_module *));
     gpu_launch *launches = library_allocate(array->num * sizeof *launches);

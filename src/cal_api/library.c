@@ -1,9 +1,9 @@
 /* calInit and calShutdown. */
 #include "base/clock.h"
 #include "base/options.h"
-#include "cal_api/observe.h"
+#include "cal_api/entry.h"
+#include "cal_api/objects.h"
 #include "cal_api/version.h"
-#include "observe/check/check.h"
 
 #include <stdlib.h>
 
@@ -90,9 +90,7 @@ static CALresult start(void)
     }
     static bool watching;
     library_watch_exit(&watching);
-    trace_start();
-    if (options_get()->capture[0])
-        capture_start();
+    observe_start();
     library.phase = PHASE_RUNNING;
     return CAL_RESULT_OK;
 }
@@ -116,7 +114,7 @@ static CALresult stop(void)
     library.phase = PHASE_STOPPED;
     while (library.calls_in_progress)
         clock_sleep(100000);
-    check_summarize();
+    observe_stop();
     handle_retire_all(HANDLE_CONTEXT, 0);
     handle_retire_all(HANDLE_RESOURCE, 0);
     handle_retire_all(HANDLE_DEVICE, 0);

@@ -7,12 +7,12 @@
 #include "base/error.h"
 #include "base/thread.h"
 #include "cal_api/handles.h"
+#include "observe/observe.h"
 #include "runtime/runtime.h"
 
 #include <stdatomic.h>
 
 enum {
-    API_MAX_ARRAY_GRIDS = 1 << 16,
     API_APPEND_COUNTERS = 12, /* one for each UAV */
 };
 
@@ -36,9 +36,7 @@ typedef struct api_resource {
     gpu_resource *gpu;
     _Atomic uint32_t mem_count;
     void *_Atomic mapping; /* while the program has it mapped */
-    void *callers_memory;
-    uint8_t *captured;   /* what a capture says that it holds */
-    bool has_new_output; /* that the capture has not seen */
+    observed_resource observed;
 } api_resource;
 
 typedef struct api_counter api_counter;
@@ -49,15 +47,10 @@ typedef struct api_context {
     gpu_context *gpu;
     mutex lock; /* guards the context's mems, modules and counters, and the issue of events */
     CALmem append_mems[API_APPEND_COUNTERS];
-    bool timed;
-    mutex timing_lock; /* guards what the runtime's reports of time reach */
+    bool timed, always_timed; /* now, and for the observers */
+    mutex timing_lock;        /* guards what the runtime's reports of time reach */
     api_counter *counters;
-    struct {
-        uint32_t number; /* 0 until the context has traced work */
-        uint32_t named_lanes;
-        bool timed;
-        struct trace_label *first, **end;
-    } trace;
+    observed_context observed;
 } api_context;
 
 /* Holds its resource's handle. */

@@ -34,7 +34,7 @@ static void destroy_resource(void *object)
 {
     api_resource *resource = object;
     gpu_resource_free(resource->gpu);
-    free(resource->captured);
+    observe_free_resource(&resource->observed);
     free(resource);
 }
 
@@ -49,7 +49,8 @@ static CALresult publish(CALresource *handle, gpu_resource *created, void *calle
         return CAL_RESULT_ERROR;
     }
     resource->gpu = created;
-    resource->callers_memory = callers_memory;
+    resource->observed =
+        (observed_resource){.gpu = created, .handle = &resource->handle, .memory = callers_memory};
     return api_result(
         handle_create(HANDLE_RESOURCE, 0, resource, destroy_resource, &resource->handle, handle));
 }

@@ -225,10 +225,10 @@ static bool diagnose(void)
     if (!print_libraries())
         return false;
     print_options();
-    if (!options_reload())
+    if (!(getenv("CALVK_LOG") ? options_reload_quietly() : options_reload()))
         return false;
     /* The report says what the warnings would. */
-    if (!getenv("CALVK_LOG") && !(options_export("CALVK_LOG", "error") && options_reload()))
+    if (!getenv("CALVK_LOG") && !(options_export("CALVK_LOG", "error") && options_reload_quietly()))
         return false;
     return print_adapters() && run_trials();
 }

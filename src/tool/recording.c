@@ -33,7 +33,7 @@ static bool choose_prefix(recording *self)
         return false;
     bool found = file_absolute_path(path, self->prefix);
     remove(path);
-    return found && options_export(self->variable, self->prefix) && options_reload();
+    return found && options_export(self->variable, self->prefix) && options_reload_quietly();
 }
 
 static bool run_program(recording *self, char **argv)
@@ -41,7 +41,7 @@ static bool run_program(recording *self, char **argv)
     self->status = EXIT_USAGE;
     if (!*argv)
         return error_set("name a program to run, after --");
-    if (!options_reload())
+    if (!options_reload_quietly())
         return false;
     sdk ours;
     self->status = EXIT_FAILURE;

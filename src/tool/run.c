@@ -83,7 +83,7 @@ int command_run(int argc, char **argv)
         return report(EXIT_USAGE);
     }
     /* Old programs often hide why calInit failed, so a bad value is caught here. */
-    if (!options_reload())
+    if (!options_reload_quietly())
         return report(EXIT_USAGE);
 
     sdk ours;

@@ -19,6 +19,6 @@ check() {
 check "$2/libaticalrt.so" 38 include/cal.h include/cal_ext.h
 check "$2/libaticalcl.so" 13 include/calcl.h include/calcl_ext.h
 
-sed -n 's/^EXTENDED(\([A-Za-z0-9]*\),.*/\1/p' src/cal_api/calls.def | while read -r name; do
+sed -n 's/^EXTENDED(\([A-Za-z0-9]*\),.*/\1/p' src/calls/calls.def | while read -r name; do
     grep -q "\`$name\`" docs/api.md || { echo "docs/api.md lacks $name" && exit 1; }
 done

@@ -2,7 +2,7 @@
  * Sizes are small or absurd, so that no call takes long. */
 #include "fuzz.h"
 
-#include "cal_api/invoke.h"
+#include "tool/replay/invoke.h"
 #include "translate/format.h"
 
 #include <stdio.h>

@@ -1,6 +1,6 @@
 calvk_add_test(replay replay.c LIBRARIES calvk_replay calvk_invoke calvk_api_rig)
 target_compile_definitions(test_replay PRIVATE
-  FIXTURE="${CMAKE_CURRENT_SOURCE_DIR}/fixtures/version-1.capture")
+  FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/fixtures")
 set_tests_properties(replay PROPERTIES ENVIRONMENT CALVK_VALIDATE=on)
 
 if(WIN32)

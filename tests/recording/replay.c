@@ -3,9 +3,11 @@
 
 #include "base/error.h"
 #include "base/file.h"
-#include "cal_api/invoke.h"
+#include "tool/replay/invoke.h"
 
 #include "rig.h"
+
+#define FIXTURE FIXTURES "/version-1.capture"
 
 static char differences[4096];
 
@@ -69,6 +71,16 @@ TEST(version_1_replays)
         fail_msg("%s", error_text());
     assert_string_equal(differences, "");
     assert_true(totals.launches == 8 && totals.copies == 2 && totals.comparisons == 8);
+}
+
+/* Its program also wrote through a remote pointer after the unmap. */
+TEST(version_2_replays)
+{
+    replay_totals totals;
+    if (!replay(fopen(FIXTURES "/version-2.capture", "rb"), 0, &totals))
+        fail_msg("%s", error_text());
+    assert_string_equal(differences, "");
+    assert_true(totals.launches == 10 && totals.copies == 2);
 }
 
 TEST(a_changed_word_gives_one_difference)
@@ -136,6 +148,7 @@ int main(void)
     setenv("CALVK_CACHE", "off", 1);
     const struct CMUnitTest cases[] = {
         cmocka_unit_test(version_1_replays),
+        cmocka_unit_test(version_2_replays),
         cmocka_unit_test(a_changed_word_gives_one_difference),
         cmocka_unit_test(floats_may_differ_within_the_tolerance),
         cmocka_unit_test(a_call_that_fails_only_now_stops_it),

@@ -1,6 +1,8 @@
 /* A program to be traced and captured. It passes data in every way that CAL has.
- * Usage: subject [crash | odd-name] */
+ * Usage: subject [crash | odd-name | stale-pointer | poll COUNT | linger] */
 #include "rig.h"
+
+#include <unistd.h>
 
 static kernel stepping;
 static buffer constants;
@@ -33,10 +35,10 @@ static void map_and_copy(void)
 /* No call tells of these writes and reads. The second write restores what the kernel replaced. */
 static void use_without_mapping(buffer data, uint32_t *words)
 {
-    for (uint32_t turn = 0; turn < 2; turn++) {
+    for (uint32_t pass = 0; pass < 2; pass++) {
         words[100] = 7;
-        event_await(rig.context, step(data, turn));
-        assert_int_equal(words[100], 21 + turn);
+        event_await(rig.context, step(data, pass));
+        assert_int_equal(words[100], 21 + pass);
     }
 }
 
@@ -89,6 +91,45 @@ static void copy_to_the_last_device(void)
     ASSERT_BUFFER(far, 9, 0);
 }
 
+/* A remote resource's pointer stays good after the unmap. */
+static void use_after_unmapping(void)
+{
+    buffer remote = buffer_create(REMOTE, 64, 1);
+    uint32_t *words = buffer_map(remote);
+    OK(calResUnmap(remote.resource));
+    use_without_mapping(remote, words);
+    assert_int_equal(buffer_map(remote)[100], 22);
+}
+
+/* Alternates between two contexts, in each way that a program can wait. */
+static void poll_two_contexts(unsigned long count)
+{
+    CALcontext contexts[2] = {rig.context};
+    OK(calCtxCreate(&contexts[1], rig.device));
+    CALevent events[2];
+    for (int i = 0; i < 2; i++) {
+        CALresource resource;
+        OK(calResAllocLocal1D(&resource, rig.device, 1 << 18, CAL_FORMAT_UINT_4, 0));
+        kernel numbering = kernel_load(contexts[i], numbering_source);
+        kernel_bind(numbering, "g[]", buffer_adopt(contexts[i], resource, 1 << 18, 1));
+        events[i] = kernel_run(numbering, 1 << 12);
+    }
+    for (unsigned long i = 0; i < count; i++) {
+        calCtxIsEventDone(contexts[i % 2], events[i % 2]);
+        OK(calCtxFlush(contexts[i % 2]));
+    }
+    for (unsigned long i = 0; i < count; i++)
+        OK(rig.wait(contexts[i % 2], &events[i % 2], 1, 0));
+}
+
+/* Says that it is ready for a signal, and gives up on one after a minute. */
+static void linger(void)
+{
+    fclose(fopen("lingering", "w"));
+    sleep(60);
+    _Exit(4);
+}
+
 static void start(void)
 {
     rig_begin_case(NULL);
@@ -104,6 +145,12 @@ int main(int argc, char **argv)
     map_and_copy();
     if (!strcmp(mode, "crash"))
         _Exit(3);
+    if (!strcmp(mode, "linger"))
+        linger();
+    if (!strcmp(mode, "stale-pointer"))
+        use_after_unmapping();
+    if (!strcmp(mode, "poll") && argc > 2)
+        poll_two_contexts(strtoul(argv[2], NULL, 10));
     CALname name;
     if (!strcmp(mode, "odd-name"))
         calModuleGetName(&name, rig.context, stepping.module, "\"},\\\n\xe9<b>");

@@ -35,6 +35,36 @@ expect 3 '*wrote crashed*wrote crashed.1' \
     "$calvk" capture -o crashed sh -c '"$0" crash; "$0" crash' "$subject"
 expect 0 '*2 launches*: 0 differences*2 launches*: 0 differences' "$calvk" replay -r 2 crashed.1
 
+expect 0 '*wrote stale' "$calvk" capture -o stale "$subject" stale-pointer
+expect 0 '*10 launches*: 0 differences' "$calvk" replay stale
+
+# However often a program polls, each launch costs at most one flush and one wait.
+expect 0 '*' "$calvk" capture -o few "$subject" poll 2
+expect 0 '*' "$calvk" capture -o many "$subject" poll 20000
+expect 0 '' test "$(stat -c %s many)" -lt "$(($(stat -c %s few) + 1000))"
+expect 0 '*: 0 differences' "$calvk" replay many
+
+# interrupt SIGNAL COMMAND FILE: signals the tool alone, while its program waits.
+interrupt() {
+    rm -f lingering
+    env --default-signal "$calvk" "$2" -o "$3" "$subject" linger &
+    while [[ ! -e lingering ]] && kill -0 $!; do sleep 0.02; done
+    kill -s "$1" $!
+    wait $!
+}
+ulimit -c 0
+for signal in HUP INT QUIT TERM; do
+    expect $((128 + $(kill -l $signal))) "*wrote $signal" interrupt $signal capture $signal
+    expect 0 '*2 launches*: 0 differences' "$calvk" replay $signal
+done
+expect 143 '*Top kernels*wrote ended.json' interrupt TERM trace ended.json
+expect 0 '*calResFree*' python3 -m json.tool ended.json
+
+for command in run trace capture; do
+    CALVK_MAHT=exact "$calvk" $command "$subject" crash 2>warnings || true
+    expect 0 1 grep -c 'CALVK_MAHT is not an option' warnings
+done
+
 # A file that cannot grow ends the capture, but not the program. Newer lavapipes keep their memory in
 # a file, and cannot run under the limit at all.
 limited='trap "" XFSZ; ulimit -f 12; MESA_SHADER_CACHE_DISABLE=true exec "$0"'

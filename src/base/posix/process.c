@@ -97,20 +97,60 @@ int process_replace(char **argv)
     return refuse_program(argv, errno);
 }
 
+static const int forwarded_signals[] = {SIGHUP,  SIGINT,  SIGQUIT, SIGTERM,
+                                        SIGUSR1, SIGUSR2, SIGALRM};
+static volatile sig_atomic_t running_child;
+
+static void forward_signal(int number, siginfo_t *info, void *context)
+{
+    (void)context;
+    int kept = errno;
+    /* A terminal sends its keys' signals to the child too, which must not get each twice. */
+    bool is_from_key = info->si_code == SI_KERNEL && (number == SIGINT || number == SIGQUIT);
+    if (running_child && !is_from_key)
+        kill(running_child, number);
+    errno = kept;
+}
+
+static int spawn(pid_t *child, char **argv, const sigset_t *mask)
+{
+    posix_spawnattr_t attributes;
+    posix_spawnattr_init(&attributes);
+    posix_spawnattr_setsigmask(&attributes, mask);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
+    int reason = posix_spawnp(child, argv[0], NULL, &attributes, argv, environ);
+    posix_spawnattr_destroy(&attributes);
+    return reason;
+}
+
+/* The handlers are set after the child starts, so that it ignores what this process was told to
+ * ignore, as by nohup. Until then the signals are blocked. */
 bool process_run(char **argv, int *status)
 {
+    struct sigaction forward = {.sa_sigaction = forward_signal,
+                                .sa_flags = SA_SIGINFO | SA_RESTART};
+    sigset_t original;
+    sigemptyset(&forward.sa_mask);
+    for (size_t i = 0; i < COUNT_OF(forwarded_signals); i++)
+        sigaddset(&forward.sa_mask, forwarded_signals[i]);
+    sigprocmask(SIG_BLOCK, &forward.sa_mask, &original);
+    signal(SIGCHLD, SIG_DFL); /* if it were ignored, the child's status would be lost */
     pid_t child;
-    int reason = posix_spawnp(&child, argv[0], NULL, NULL, argv, environ);
+    int reason = spawn(&child, argv, &original);
+    running_child = reason ? 0 : child;
+    for (size_t i = 0; i < COUNT_OF(forwarded_signals); i++)
+        sigaction(forwarded_signals[i], &forward, NULL);
+    sigprocmask(SIG_SETMASK, &original, NULL);
     if (reason) {
         *status = refuse_program(argv, reason);
         return false;
     }
-    void (*handler)(int) = signal(SIGINT, SIG_IGN);
-    int ending = 0;
-    while (waitpid(child, &ending, 0) < 0 && errno == EINTR)
-        continue;
-    signal(SIGINT, handler);
-    *status = WIFSIGNALED(ending) ? 128 + WTERMSIG(ending) : WEXITSTATUS(ending);
+    /* The child keeps its id until it is reaped, so no signal can reach another process. */
+    siginfo_t ending = {0};
+    waitid(P_PID, (id_t)child, &ending, WEXITED | WNOWAIT);
+    running_child = 0;
+    waitpid(child, NULL, 0);
+    *status = ending.si_code == CLD_EXITED ? ending.si_status : 128 + ending.si_status;
     return true;
 }
 

@@ -77,6 +77,12 @@ static char *join_arguments(char **argv)
     return line;
 }
 
+/* The console sends these to the child too. */
+static BOOL WINAPI leave_to_child(DWORD event)
+{
+    return event == CTRL_C_EVENT || event == CTRL_BREAK_EVENT;
+}
+
 bool process_run(char **argv, int *status)
 {
     char *line = join_arguments(argv);
@@ -95,7 +101,7 @@ bool process_run(char **argv, int *status)
         *status = absent ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN;
         return false;
     }
-    SetConsoleCtrlHandler(NULL, TRUE); /* Ctrl-C is for the other to answer */
+    SetConsoleCtrlHandler(leave_to_child, TRUE);
     DWORD code = EXIT_FAILURE;
     WaitForSingleObject(child.hProcess, INFINITE);
     GetExitCodeProcess(child.hProcess, &code);

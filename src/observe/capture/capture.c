@@ -1,14 +1,16 @@
-/* CALVK_CAPTURE: records the calls, and the data that passes between the program and the GPU.
- *
- * Each resource has a copy of what the capture says it holds, and only changes from that are
+/* Each resource has a copy of what the capture says it holds, and only changes from that are
  * stored. A change that is found before some work is the program's, and one found after it is the
- * GPU's. So work that writes memory which the program can see is awaited at once. */
+ * GPU's. So work that writes memory which the program can reach is awaited at once. */
+#include "observe/capture/capture.h"
+
+#include "base/error.h"
 #include "base/file.h"
 #include "base/log.h"
 #include "base/options.h"
-#include "cal_api/observe.h"
 #include "observe/capture/file.h"
 #include "translate/image.h"
+
+#include <stdlib.h>
 
 enum {
     BLOCK_BYTES = 256, /* the unit in which changes are found */
@@ -20,9 +22,8 @@ enum {
 static struct {
     mutex lock;
     capture_writer writer;
-    uint32_t process;        /* 0 until the file is made; a forked child must leave it alone */
-    bool exposes_output;     /* the call in progress writes memory that the program can see */
-    CALcontext just_flushed; /* by the last call recorded */
+    uint32_t process;    /* 0 until the file is made; a forked child must leave it alone */
+    bool exposes_output; /* the call in progress writes memory that the program can reach */
 } capture;
 
 static bool is_recording(void)
@@ -59,61 +60,56 @@ void capture_start(void)
     commit();
 }
 
-static const uint8_t *visible_memory(const api_resource *resource)
-{
-    return resource->callers_memory ? resource->callers_memory : resource->mapping;
-}
-
 static bool block_differs(const uint8_t *a, const uint8_t *b, size_t offset, size_t size)
 {
     return offset < size && memcmp(a + offset, b + offset, MIN(BLOCK_BYTES, size - offset)) != 0;
 }
 
-static void record_changes(api_resource *resource, record_type type)
+static void record_changes(observed_resource *resource, record_type type)
 {
     capture_writer *writer = &capture.writer;
-    const uint8_t *now = visible_memory(resource);
+    const uint8_t *now = resource->memory;
     const gpu_layout *layout = gpu_resource_layout(resource->gpu);
     size_t size = (size_t)layout->pitch * layout->height * formats[layout->format].size;
-    if (now && !resource->captured && !writer->failed)
-        writer->failed = !(resource->captured = library_allocate(size));
+    if (now && !resource->recorded && !writer->failed && !(resource->recorded = calloc(1, size)))
+        writer->failed = !error_set("out of memory for a copy of a resource of %zu bytes", size);
     for (size_t start = 0; now && !writer->failed && start < size; start += BLOCK_BYTES) {
         size_t end = start;
-        while (end - start < MAX_RUN_BYTES && block_differs(now, resource->captured, end, size))
+        while (end - start < MAX_RUN_BYTES && block_differs(now, resource->recorded, end, size))
             end += BLOCK_BYTES;
         if (end == start)
             continue;
         size_t length = MIN(end, size) - start;
-        memcpy(resource->captured + start, now + start, length);
+        memcpy(resource->recorded + start, now + start, length);
         capture_begin_record(writer, type);
-        capture_put_word(writer, resource->handle);
+        capture_put_word(writer, *resource->handle);
         capture_put_word(writer, (uint32_t)start);
         capture_put_word(writer, (uint32_t)((uint64_t)start >> 32));
-        capture_put_bytes(writer, resource->captured + start, length);
+        capture_put_bytes(writer, resource->recorded + start, length);
         capture_end_record(writer);
         start = end - BLOCK_BYTES;
     }
 }
 
-static void record_input(api_resource *resource, bool written)
+static void record_input(observed_resource *resource, bool written)
 {
     record_changes(resource, RECORD_WRITE);
-    capture.exposes_output |= written && visible_memory(resource);
+    capture.exposes_output |= written && resource->memory;
 }
 
-static void note_output(api_resource *resource, bool written)
+static void note_output(observed_resource *resource, bool written)
 {
     resource->has_new_output |= written;
 }
 
-static void record_output(api_resource *resource, bool written)
+static void record_output(observed_resource *resource, bool written)
 {
-    if (!written || !resource->has_new_output || !visible_memory(resource))
+    if (!written || !resource->has_new_output || !resource->memory)
         return;
     resource->has_new_output = false;
     record_changes(resource, RECORD_OUTPUT);
     capture_begin_record(&capture.writer, RECORD_COMPARE);
-    capture_put_word(&capture.writer, resource->handle);
+    capture_put_word(&capture.writer, *resource->handle);
     capture_end_record(&capture.writer);
 }
 
@@ -167,7 +163,6 @@ static void record_call(const api_call *call)
             put_input(call, i);
     }
     capture_end_record(&capture.writer);
-    capture.just_flushed = call->id == CALL_calCtxFlush ? (CALcontext)call->values[0] : 0;
 }
 
 static void record_result(const api_call *call)
@@ -185,74 +180,123 @@ static void record_result(const api_call *call)
     capture_end_record(&capture.writer);
 }
 
-/* How often a program polls depends on the device, so a poll is stored as what it achieved. */
-static void record_poll(CALcontext context, CALevent event, CALresult result)
+static void record_finished(const api_call *call)
 {
-    api_call stored = {CALL_calCtxWaitForEvents, {context, (uintptr_t)&event, 1}, .result = result};
-    if (result == CAL_RESULT_PENDING) {
-        if (capture.just_flushed == context)
-            return;
-        stored = (api_call){CALL_calCtxFlush, {context}, .result = CAL_RESULT_OK};
-    }
-    record_call(&stored);
-    record_result(&stored);
+    record_call(call);
+    record_result(call);
 }
 
-static bool is_wait(const api_call *call)
+/* Programs repeat these for as long as the device takes, so they are stored after they return, and
+ * only if they achieved something. */
+static bool is_polling(const api_call *call)
 {
-    return call->id == CALL_calCtxIsEventDone || call->id == CALL_calCtxWaitForEvents;
+    return call->id == CALL_calCtxIsEventDone || call->id == CALL_calCtxWaitForEvents ||
+           call->id == CALL_calCtxFlush;
+}
+
+static void record_flush(observed_context *context)
+{
+    gpu_event last = gpu_context_last_event(context->gpu);
+    if (context->capture.flushed != last)
+        record_finished(&(api_call){CALL_calCtxFlush, {*context->handle}, .result = CAL_RESULT_OK});
+    context->capture.flushed = last;
+}
+
+static void record_wait(observed_context *context, const CALevent *events, CALuint count,
+                        CALresult result)
+{
+    gpu_event last = gpu_context_last_event(context->gpu), latest = 0;
+    for (CALuint i = 0; result == CAL_RESULT_OK && i < count; i++)
+        latest = MAX(latest, call_event_number(events[i], last));
+    if (result == CAL_RESULT_OK && latest <= context->capture.awaited) {
+        record_flush(context);
+        return;
+    }
+    record_finished(&(api_call){
+        CALL_calCtxWaitForEvents, {*context->handle, (uintptr_t)events, count}, .result = result});
+    if (result == CAL_RESULT_OK) {
+        context->capture.awaited = latest;
+        context->capture.flushed = last;
+    }
+}
+
+static void record_polling(const api_call *call, observed_context *context)
+{
+    if (call->id == CALL_calCtxWaitForEvents)
+        record_wait(context, (const CALevent *)call->values[1], (CALuint)call->values[2],
+                    call->result);
+    else if (call->id == CALL_calCtxIsEventDone && call->result != CAL_RESULT_PENDING)
+        record_wait(context, &(CALevent){(CALevent)call->values[1]}, 1, call->result);
+    else if (call->result == CAL_RESULT_OK || call->result == CAL_RESULT_PENDING)
+        record_flush(context);
+    else
+        record_finished(call);
 }
 
 /* The call is committed before it runs, so that one which crashes is in the file. */
-void capture_before(const api_call *call)
+void capture_before(const api_call *call, const call_operands *operands)
 {
-    if (calls[call->id].trait < TRAIT_ACTS || is_wait(call))
+    if (calls[call->id].trait < TRAIT_ACTS || is_polling(call))
         return;
     mutex_lock(&capture.lock);
     if (!is_recording())
         return;
     capture.exposes_output = false;
-    call_visit_resources(call, record_input);
+    operands->visit_resources(call, record_input);
     if (call->id == CALL_calResUnmap)
-        record_changes(call_object(call, ARGUMENT_RESOURCE), RECORD_WRITE);
+        record_changes(operands->resource, RECORD_WRITE);
     record_call(call);
     commit();
 }
 
-static void record_outputs(api_call *call)
+/* A remote resource's pointer stays good after the unmap, and programs go on using it. */
+static void follow_mapping(const api_call *call, observed_resource *resource)
 {
-    if (call->id == CALL_calResMap)
-        record_output(call_object(call, ARGUMENT_RESOURCE), true);
-    call_visit_resources(call, note_output);
-    if (!capture.exposes_output)
-        return;
-    api_context *context = call_object(call, ARGUMENT_CONTEXT);
-    CALevent event = *(const CALevent *)call->values[0];
-    CALresult result = event_wait(context, &event, 1, 0);
-    record_poll(context->handle, event, result);
-    call_visit_resources(call, record_output);
-    /* The runtime reports a failure only once, and the program must hear of it too. */
-    call->result = result;
+    if (call->id == CALL_calResMap) {
+        resource->memory = *(void *const *)call->values[0];
+        record_output(resource, true);
+    } else if (call->id == CALL_calResUnmap && gpu_resource_is_local(resource->gpu)) {
+        resource->memory = NULL;
+    }
 }
 
-void capture_after(api_call *call)
+static void await_outputs(api_call *call, const call_operands *operands)
+{
+    observed_context *context = operands->context;
+    const CALevent *event = (const CALevent *)call->values[0];
+    gpu_event number = call_event_number(*event, gpu_context_last_event(context->gpu));
+    /* The runtime reports a failure only once, and the program must hear of it too. */
+    if (gpu_context_wait(context->gpu, number) != GPU_DONE)
+        call->result = CAL_RESULT_ERROR;
+    record_wait(context, event, 1, call->result);
+    operands->visit_resources(call, record_output);
+}
+
+static void record_outcome(api_call *call, const call_operands *operands)
+{
+    record_result(call);
+    if (call->result != CAL_RESULT_OK)
+        return;
+    follow_mapping(call, operands->resource);
+    operands->visit_resources(call, note_output);
+    if (capture.exposes_output)
+        await_outputs(call, operands);
+}
+
+void capture_after(api_call *call, const call_operands *operands)
 {
     if (calls[call->id].trait < TRAIT_ACTS)
         return;
-    if (is_wait(call))
+    if (is_polling(call))
         mutex_lock(&capture.lock);
     if (is_recording()) {
-        if (call->id == CALL_calCtxIsEventDone) {
-            record_poll((CALcontext)call->values[0], (CALevent)call->values[1], call->result);
-        } else if (is_wait(call)) {
-            record_call(call);
-            record_result(call);
-        } else {
-            record_result(call);
-            if (call->result == CAL_RESULT_OK)
-                record_outputs(call);
-        }
-        commit();
+        uint64_t size = capture.writer.header.size;
+        if (is_polling(call))
+            record_polling(call, operands->context);
+        else
+            record_outcome(call, operands);
+        if (capture.writer.header.size != size || capture.writer.failed)
+            commit();
     }
     mutex_unlock(&capture.lock);
 }

@@ -12,7 +12,7 @@
 #define CAPTURE_MAGIC "CALVKCAP"
 
 enum {
-    CAPTURE_VERSION = 1,
+    CAPTURE_VERSION = 2, /* 1 has no data for remote resources that are unmapped */
     CAPTURE_MAX_RECORD_BYTES = 1 << 30,
 };
 

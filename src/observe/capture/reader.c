@@ -32,8 +32,8 @@ static bool read_header(capture_reader *reader)
         return error_set("this is not a capture: calvk capture makes them");
     if (!whole)
         return false;
-    if (header.version != CAPTURE_VERSION)
-        return error_set("the capture has format version %u, and this calvk reads version %d: "
+    if (!header.version || header.version > CAPTURE_VERSION)
+        return error_set("the capture has format version %u, and this calvk reads 1 to %d: "
                          "update calvk",
                          header.version, CAPTURE_VERSION);
     reader->header = header;

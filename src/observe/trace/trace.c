@@ -1,7 +1,7 @@
-/* CALVK_TRACE: calls and compiles on their threads' tracks, and the GPU's work on its queues'. */
+#include "observe/trace/trace.h"
+
 #include "base/clock.h"
 #include "base/log.h"
-#include "cal_api/observe.h"
 #include "observe/trace/timeline.h"
 
 #include <inttypes.h>
@@ -10,7 +10,7 @@
 
 enum {
     FIRST_TRACK = 1 << 30, /* above the ids of threads */
-    LANES = 3,
+    TRACKS = 3,            /* of a context: one for each of its queues */
 };
 
 /* What a launch or copy is, from when it is issued until its span arrives. */
@@ -40,14 +40,15 @@ void trace_start(void)
     gpu_observe_compiles(timeline_enabled() ? trace_compile : NULL);
 }
 
-static void describe_launch(const api_call *call, uint32_t index, trace_label *label)
+static void describe_launch(const api_call *call, const call_operands *operands, uint32_t index,
+                            trace_label *label)
 {
     uint32_t count;
     const CALprogramGrid *grids = call_grids(call, &count);
     const CALdomain *domain = call_object(call, ARGUMENT_DOMAIN);
-    const api_module *module = call_kernel(call, index);
+    const gpu_module *module = operands->kernel(call, index);
     if (module)
-        name_kernel(label->name, module->gpu);
+        name_kernel(label->name, module);
     if (domain) {
         snprintf(label->detail, sizeof label->detail, "%ux%u pixels", domain->width,
                  domain->height);
@@ -59,55 +60,50 @@ static void describe_launch(const api_call *call, uint32_t index, trace_label *l
              size.height, size.depth, block.width, block.height, block.depth);
 }
 
-static void describe_copy(const api_call *call, trace_label *label)
+static void describe_copy(const observed_resource *source, trace_label *label)
 {
-    const api_mem *source = (const api_mem *)call->resolved[2];
-    const gpu_layout *layout = gpu_resource_layout(source->resource->gpu);
+    const gpu_layout *layout = gpu_resource_layout(source->gpu);
     label->is_copy = true;
     snprintf(label->name, sizeof label->name, "copy");
     snprintf(label->detail, sizeof label->detail, "%" PRIu64 " bytes",
              (uint64_t)layout->width * layout->height * formats[layout->format].size);
 }
 
-static void start_timing(api_context *context)
+bool trace_add_context(observed_context *context)
 {
     static _Atomic uint32_t traced_contexts;
-    mutex_lock(&context->timing_lock);
+    if (!context->adapter->has_timestamps) {
+        log_warning("CALVK_TRACE: the device gives no timestamps, so its work is left out");
+        return false;
+    }
     context->trace.number = ++traced_contexts;
     context->trace.end = &context->trace.first;
-    mutex_unlock(&context->timing_lock);
-    context->trace.timed = context->device->adapter->has_timestamps;
-    if (!context->trace.timed || !counter_update_timing(context)) {
-        context->trace.timed = false;
-        log_warning("CALVK_TRACE: the device gives no timestamps, so its work is left out");
-    }
+    return true;
 }
 
 /* The labels are made first, since a span may arrive before the call returns. */
-void trace_before(const api_call *call)
+void trace_before(const api_call *call, const call_operands *operands)
 {
     bool copies = call_copies(call->id);
     uint32_t count = copies ? 1 : call_kernel_count(call);
-    api_context *context = call_object(call, ARGUMENT_CONTEXT);
-    if (count && !context->trace.number)
-        start_timing(context);
-    for (uint32_t i = 0; i < count && context->trace.timed; i++) {
-        trace_label *label = library_allocate(sizeof *label);
+    observed_context *context = operands->context;
+    for (uint32_t i = 0; i < count && context->trace.number; i++) {
+        trace_label *label = calloc(1, sizeof *label);
         if (!label)
             return;
         label->event = gpu_context_last_event(context->gpu) + 1;
         if (copies)
-            describe_copy(call, label);
+            describe_copy(operands->resource, label);
         else
-            describe_launch(call, i, label);
-        mutex_lock(&context->timing_lock);
+            describe_launch(call, operands, i, label);
+        mutex_lock(&context->trace.lock);
         *context->trace.end = label;
         context->trace.end = &label->next;
-        mutex_unlock(&context->timing_lock);
+        mutex_unlock(&context->trace.lock);
     }
 }
 
-static void remove_label(api_context *context, trace_label **link)
+static void remove_label(observed_context *context, trace_label **link)
 {
     trace_label *label = *link;
     *link = label->next;
@@ -116,44 +112,44 @@ static void remove_label(api_context *context, trace_label **link)
     free(label);
 }
 
-static void remove_labels_after(api_context *context, gpu_event event)
+static void remove_labels_after(observed_context *context, gpu_event event)
 {
-    mutex_lock(&context->timing_lock);
+    mutex_lock(&context->trace.lock);
     trace_label **link = &context->trace.first;
     while (*link && (*link)->event <= event)
         link = &(*link)->next;
     while (*link)
         remove_label(context, link);
-    mutex_unlock(&context->timing_lock);
+    mutex_unlock(&context->trace.lock);
 }
 
-void trace_after(const api_call *call)
+void trace_after(const api_call *call, const call_operands *operands)
 {
-    api_context *context = call_object(call, ARGUMENT_CONTEXT);
-    if (context && call->result != CAL_RESULT_OK)
+    observed_context *context = operands->context;
+    if (call->result != CAL_RESULT_OK && (call_launches(call->id) || call_copies(call->id)))
         remove_labels_after(context, gpu_context_last_event(context->gpu));
 }
 
-void trace_forget(api_context *context)
+void trace_forget(observed_context *context)
 {
     remove_labels_after(context, 0);
 }
 
-static uint32_t track_of(api_context *context, uint32_t lane)
+static uint32_t track_of(observed_context *context, uint32_t queue)
 {
-    static const char *const lanes[LANES] = {"launches", "copies 1", "copies 2"};
-    uint32_t track = FIRST_TRACK + context->trace.number * LANES + lane;
-    if (!(context->trace.named_lanes & 1U << lane)) {
+    static const char *const queues[TRACKS] = {"launches", "copies 1", "copies 2"};
+    uint32_t track = FIRST_TRACK + context->trace.number * TRACKS + queue;
+    if (!(context->trace.named_tracks & 1U << queue)) {
         char name[64];
-        snprintf(name, sizeof name, "GPU %u, context %u, %s", context->device->ordinal,
-                 context->trace.number, lanes[lane]);
+        snprintf(name, sizeof name, "GPU %u, context %u, %s", context->ordinal,
+                 context->trace.number, queues[queue]);
         timeline_name_track(track, name);
-        context->trace.named_lanes |= 1U << lane;
+        context->trace.named_tracks |= 1U << queue;
     }
     return track;
 }
 
-void trace_span(api_context *context, const gpu_span *span)
+static void add_span(observed_context *context, const gpu_span *span)
 {
     trace_label **link = &context->trace.first;
     while (*link && (*link)->event < span->event) {
@@ -169,6 +165,13 @@ void trace_span(api_context *context, const gpu_span *span)
     timeline_add_span(label->is_copy ? "copy" : "kernel", track_of(context, span->lane),
                       span->start, span->end, label->name, label->detail);
     remove_label(context, link);
+}
+
+void trace_span(observed_context *context, const gpu_span *span)
+{
+    mutex_lock(&context->trace.lock);
+    add_span(context, span);
+    mutex_unlock(&context->trace.lock);
 }
 
 /* A thread's run of pending polls, with the poll that ends it, is one span. */

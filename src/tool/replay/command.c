@@ -3,7 +3,7 @@
 
 #include "base/error.h"
 #include "base/options.h"
-#include "cal_api/invoke.h"
+#include "tool/replay/invoke.h"
 #include "tool/replay/replay.h"
 
 #include <errno.h>

@@ -4,7 +4,7 @@
 #include "base/error.h"
 #include "base/hash.h"
 #include "base/options.h"
-#include "observe/capture/contents.h"
+#include "tool/replay/contents.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -211,6 +211,8 @@ static void prepare_resource(pending_call *call)
     if (!contents_lay_out(&call->created, (uint32_t)*width, height ? (uint32_t)*height : 1,
                           (uint32_t)*format, memory))
         contents_free(&call->created);
+    call->created.is_local =
+        call->id == CALL_calResAllocLocal1D || call->id == CALL_calResAllocLocal2D;
     if (memory)
         *memory = (uintptr_t)call->created.visible;
 }
@@ -251,7 +253,7 @@ static bool follow_resource(replay *self)
         return false;
     if (call->id == CALL_calResFree)
         contents_free(resource);
-    else if (!resource->block)
+    else if (!resource->block && (call->id == CALL_calResMap || resource->is_local))
         resource->visible = call->pointer;
     return call->id != CALL_calResMap || call->word == resource->pitch ||
            error_set("a resource has a pitch of %u, and had %u", call->word, resource->pitch);

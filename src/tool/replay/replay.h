@@ -1,7 +1,7 @@
 /* Runs a capture's calls again, and compares what they give. */
 #pragma once
 
-#include "cal_api/calls.h"
+#include "calls/calls.h"
 #include "observe/capture/file.h"
 
 typedef struct replay_settings {

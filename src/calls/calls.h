@@ -28,7 +28,7 @@ typedef enum argument_role {
 
 typedef enum argument_kind {
 #define KIND(name, ...) ARGUMENT_##name,
-#include "cal_api/arguments.def"
+#include "calls/arguments.def"
 #undef KIND
 } argument_kind;
 
@@ -50,7 +50,7 @@ typedef enum call_trait {
 typedef enum call_id {
 #define EXPORTED(name, ...) CALL_##name,
 #define EXTENDED EXPORTED
-#include "cal_api/calls.def"
+#include "calls/calls.def"
 #undef EXPORTED
 #undef EXTENDED
     CALL_COUNT
@@ -58,6 +58,7 @@ typedef enum call_id {
 
 enum {
     CALL_MAX_ARGUMENTS = 8,
+    CALL_MAX_GRIDS = 1 << 16, /* in a grid array */
     CAL_PITCH_ALIGNMENT = 64, /* in elements */
 };
 
@@ -71,6 +72,26 @@ typedef struct call_info {
 } call_info;
 
 extern const call_info calls[CALL_COUNT];
+
+/* One call, as it is being made. */
+typedef struct api_call {
+    call_id id;
+    uintptr_t values[CALL_MAX_ARGUMENTS];   /* as the program passed them */
+    uintptr_t resolved[CALL_MAX_ARGUMENTS]; /* the same, but with objects for handles */
+    CALresult result;
+} api_call;
+
+/* The resolved value of the last argument of this kind, or NULL. */
+void *call_object(const api_call *call, argument_kind kind);
+/* The grids of a compute launch; `count` is 0 for other calls, and for an array that is refused. */
+const CALprogramGrid *call_grids(const api_call *call, uint32_t *count);
+/* How many kernels a call launches. */
+uint32_t call_kernel_count(const api_call *call);
+
+/* Writes the arguments of a finished call, as "name=value, ...". */
+void describe_arguments(const api_call *call, char *text, size_t size);
+/* Prints the call for CALVK_LOG=api. */
+void describe_to_log(const api_call *call);
 
 /* Without the CAL_RESULT_ prefix. */
 const char *call_result_name(CALresult result);
@@ -86,6 +107,13 @@ static inline bool call_copies(call_id id)
     return id == CALL_calMemCopy || id == CALL_calvkMemCopyPeer;
 }
 
+/* A CALevent is the runtime's event number, wrapped so as to skip 0. This is the latest number up
+ * to `last` that has the handle, which must have been issued. */
+static inline uint64_t call_event_number(CALevent handle, uint64_t last)
+{
+    return handle ? handle + (last - handle) / UINT32_MAX * UINT32_MAX : 0;
+}
+
 /* How many dwords a value of this sampler parameter has. */
 static inline uint32_t call_sampler_words(uint32_t parameter)
 {
@@ -95,7 +123,7 @@ static inline uint32_t call_sampler_words(uint32_t parameter)
 /* What follows is for expanding calls.def. */
 
 #define KIND(name, outer, ...) typedef outer outer_##name;
-#include "cal_api/arguments.def"
+#include "calls/arguments.def"
 #undef KIND
 
 /* EACH_ARGUMENT(F, none, (kind, name)...) lists F(position, kind, name) for each argument, or gives

@@ -1,6 +1,6 @@
 /* Calls as text. */
 #include "base/log.h"
-#include "cal_api/entry.h"
+#include "calls/calls.h"
 #include "translate/format.h"
 
 #include <stdarg.h>

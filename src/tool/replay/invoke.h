@@ -1,7 +1,7 @@
 /* Calls into libaticalrt by number, from outside it. */
 #pragma once
 
-#include "cal_api/calls.h"
+#include "calls/calls.h"
 
 /* `values` has one for each of the call's arguments. */
 CALresult call_invoke(call_id id, const uintptr_t *values);

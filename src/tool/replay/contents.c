@@ -1,7 +1,7 @@
-#include "observe/capture/contents.h"
+#include "tool/replay/contents.h"
 
 #include "base/error.h"
-#include "cal_api/calls.h"
+#include "calls/calls.h"
 #include "translate/format.h"
 
 #include <math.h>

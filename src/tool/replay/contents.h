@@ -6,6 +6,7 @@
 typedef struct contents {
     uint32_t width, height, pitch;
     uint8_t format;
+    bool is_local; /* so its mapping ends at the unmap */
     size_t size;
     uint8_t *expected; /* NULL until it is needed */
     uint8_t *visible;  /* the mapping, or the caller's memory; NULL when there is neither */

@@ -1,4 +1,4 @@
-#include "cal_api/invoke.h"
+#include "tool/replay/invoke.h"
 
 #define TYPE(position, kind, name) outer_##kind
 #define VALUE(position, kind, name) (outer_##kind) values[position]
@@ -22,7 +22,7 @@
             return CAL_RESULT_NOT_SUPPORTED;                                          \
         return found.function(EACH_ARGUMENT(VALUE, , __VA_ARGS__));                   \
     }
-#include "cal_api/calls.def"
+#include "calls/calls.def"
 #undef EXPORTED
 #undef EXTENDED
 
@@ -31,7 +31,7 @@ CALresult call_invoke(call_id id, const uintptr_t *values)
     static CALresult (*const invokers[])(const uintptr_t *values) = {
 #define EXPORTED(name, ...) invoke_##name,
 #define EXTENDED EXPORTED
-#include "cal_api/calls.def"
+#include "calls/calls.def"
     };
     return invokers[id](values);
 }

@@ -1,0 +1,1 @@
+add_test(NAME layers COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/check.py ${PROJECT_SOURCE_DIR})
