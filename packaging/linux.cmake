@@ -10,6 +10,11 @@ function(link_libraries_into folder relative_path)
 endfunction()
 
 link_libraries_into(${PROJECT_BINARY_DIR}/${CALVK_SDK_LIBDIR} ..)
+# With this copy, the build folder also runs on a machine that has only a Vulkan driver.
+if(CMAKE_SIZEOF_VOID_P EQUAL 8)
+  find_library(CALVK_CJSON_LIBRARY libcjson.so.1 REQUIRED)
+  configure_file(${CALVK_CJSON_LIBRARY} ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/libcjson.so.1 COPYONLY)
+endif()
 if(NOT CALVK_INSTALL)
   return()
 endif()

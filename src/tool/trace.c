@@ -4,7 +4,8 @@
 
 #include "base/error.h"
 #include "base/hash.h"
-#include "observe/trace/timeline.h"
+
+#include <cjson/cJSON.h>
 
 #include <errno.h>
 #include <inttypes.h>
@@ -30,22 +31,28 @@ typedef struct summary {
     LIST(row) rows;
 } summary;
 
-static void count_line(summary *sums, const char *line)
+static void copy_member(char *text, size_t size, const cJSON *object, const char *key)
 {
-    row span = {.count = 0};
-    char duration[32];
-    if (sscanf(line,
-               TIMELINE_SPAN_START "%15[a-z]\",\"ts\":%*[0-9.],\"dur\":%31[0-9.],"
-                                   "\"name\":\"%31[^\"]\",\"args\":{\"detail\":\"%63[^\"]",
-               span.category, duration, span.name, span.detail) < 3)
+    const char *value = cJSON_GetStringValue(cJSON_GetObjectItem(object, key));
+    snprintf(text, size, "%s", value ? value : "");
+}
+
+static void count_event(summary *sums, const cJSON *event)
+{
+    const cJSON *duration = cJSON_GetObjectItem(event, "dur");
+    if (!cJSON_IsNumber(duration))
         return;
+    row span = {.count = 0};
+    copy_member(span.category, sizeof span.category, event, "cat");
+    copy_member(span.name, sizeof span.name, event, "name");
+    copy_member(span.detail, sizeof span.detail, cJSON_GetObjectItem(event, "args"), "detail");
     uint64_t key = hash_bytes(&span, offsetof(row, detail));
     if (!hash_map_get(&sums->numbers, key)) {
         LIST_APPEND(&sums->memory, sums->rows, span);
         hash_map_set(&sums->numbers, &sums->memory, key, sums->rows.count);
     }
     row *sum = &sums->rows.items[hash_map_get(&sums->numbers, key) - 1];
-    double time = strtod(duration, NULL);
+    double time = duration->valuedouble;
     sum->count++;
     sum->total += time;
     if (time > sum->longest) {
@@ -54,7 +61,8 @@ static void count_line(summary *sums, const char *line)
     }
 }
 
-/* A line that a crash cut short is left out. */
+/* A part has one event a line, so a trace of any length is joined in little memory. A line that a
+ * crash cut short is left out. */
 static bool copy_events(const recording *run, FILE *joined, summary *sums)
 {
     if (setjmp(sums->out_of_memory))
@@ -66,12 +74,14 @@ static bool copy_events(const recording *run, FILE *joined, summary *sums)
         if (!part)
             return error_set("cannot read %s: %s", path, strerror(errno));
         for (char line[LONGEST_LINE]; fgets(line, sizeof line, part);) {
-            size_t length = strlen(line);
-            if (length < 4 || line[0] != '{' || strcmp(line + length - 3, "},\n") != 0)
-                continue;
-            fprintf(joined, "%s%.*s", separator, (int)length - 2, line);
-            separator = ",\n";
-            count_line(sums, line);
+            const char *end;
+            cJSON *event = cJSON_ParseWithOpts(line, &end, false);
+            if (cJSON_IsObject(event)) {
+                fprintf(joined, "%s%.*s", separator, (int)(end - line), line);
+                separator = ",\n";
+                count_event(sums, event);
+            }
+            cJSON_Delete(event);
         }
         fclose(part);
     }

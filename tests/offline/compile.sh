@@ -63,7 +63,7 @@ expect 0 '' cmp usual.spv saved.spv
 expect 0 '' compile --export=exported pixel.il
 expect 0 '' cmp usual.spv exported.spv
 expect 0 '*"kind": "pixel"*"group": ?32, 8, 1?*"name": "o0"*"element_bytes": 16*"domain_extent"*' \
-    cat exported.json
+    python3 -m json.tool --no-indent exported.json
 
 # Past a limit, the refusal comes before memory runs out. A sanitizer cannot run under a cap.
 capped() (

@@ -4,10 +4,6 @@
 
 #include "base/util.h"
 
-/* How a span's line starts, and so what calvk trace scans: the category, then the start and the
- * duration in microseconds, the name, and the rest. */
-#define TIMELINE_SPAN_START "{\"ph\":\"X\",\"cat\":\""
-
 bool timeline_enabled(void);
 /* A track is a thread's id, or any number above those. Times are from clock_now. */
 void timeline_name_track(uint32_t track, const char *name);

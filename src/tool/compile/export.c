@@ -1,5 +1,6 @@
-/* What a Vulkan program must know to run a shader, as JSON. No text in it is the user's. */
+/* What a Vulkan program must know to run a shader, as JSON. */
 #include "tool/compile/offline.h"
+#include "tool/json.h"
 #include "translate/parameters.h"
 
 #include <spirv/unified1/spirv.h>
@@ -24,11 +25,6 @@ const char *offline_binding_kind(const il_binding *binding)
     return names[binding->kind];
 }
 
-static const char *truth(bool value)
-{
-    return value ? "true" : "false";
-}
-
 static const char *feature_of(uint32_t capability)
 {
     switch (capability) {
@@ -48,32 +44,31 @@ static const char *feature_of(uint32_t capability)
 }
 
 /* A module starts with its capabilities. */
-static void write_features(const kernel_shader *shader, FILE *stream)
+static void add_features(cJSON *features, const kernel_shader *shader)
 {
     const uint32_t *words = shader->spirv.items;
-    const char *separator = "";
-    fputs("  \"features\": [", stream);
     for (uint32_t i = SPIRV_HEADER_WORDS; (words[i] & SpvOpCodeMask) == SpvOpCapability; i += 2) {
         const char *feature = feature_of(words[i + 1]);
-        if (feature) {
-            fprintf(stream, "%s\"%s\"", separator, feature);
-            separator = ", ";
-        }
+        if (feature)
+            cJSON_AddItemToArray(features, cJSON_CreateString(feature));
     }
-    fputs("],\n", stream);
 }
 
-static void write_binding(const il_binding *binding, const kernel_binding_variant *variant,
-                          FILE *stream)
+static void describe_binding(cJSON *json, const il_binding *binding,
+                             const kernel_binding_variant *variant)
 {
-    fprintf(stream, "{\"name\": \"%s\", \"kind\": \"%s\", \"read\": %s, \"written\": %s",
-            binding->name, offline_binding_kind(binding), truth(binding->read),
-            truth(binding->written));
-    if (binding->formatted || variant->tiled)
-        fprintf(stream, ", \"format\": \"%s\", \"element_bytes\": %u",
-                formats[variant->format].name, formats[variant->format].size);
-    fprintf(stream, "%s%s}", variant->tiled ? ", \"tiled\": true" : "",
-            variant->aliased ? ", \"aliased\": true" : "");
+    cJSON_AddStringToObject(json, "name", binding->name);
+    cJSON_AddStringToObject(json, "kind", offline_binding_kind(binding));
+    cJSON_AddBoolToObject(json, "read", binding->read);
+    cJSON_AddBoolToObject(json, "written", binding->written);
+    if (binding->formatted || variant->tiled) {
+        cJSON_AddStringToObject(json, "format", formats[variant->format].name);
+        cJSON_AddNumberToObject(json, "element_bytes", formats[variant->format].size);
+    }
+    if (variant->tiled)
+        cJSON_AddTrueToObject(json, "tiled");
+    if (variant->aliased)
+        cJSON_AddTrueToObject(json, "aliased");
 }
 
 typedef struct parameter_name {
@@ -110,18 +105,16 @@ static parameter_name name_of(parameter_kind kind)
     return (parameter_name){0};
 }
 
-static void write_parameter(const il_program *program, kernel_parameter parameter, FILE *stream)
+static void describe_parameter(cJSON *json, const il_program *program, kernel_parameter parameter)
 {
     parameter_name name = name_of(parameter.kind);
-    if (!name.text) {
-        fprintf(stream, "{\"value\": \"number\", \"number\": %d}",
-                parameter.kind == PARAMETER_TWO ? 2 : PIXEL_TILE_SHIFT);
-        return;
-    }
-    fprintf(stream, "{\"value\": \"%s\", ", name.text);
+    cJSON_AddStringToObject(json, "value", name.text ? name.text : "number");
     if (name.of_binding)
-        fprintf(stream, "\"binding\": \"%s\", ", program->bindings.items[parameter.binding].name);
-    fprintf(stream, "\"index\": %u}", parameter.index);
+        cJSON_AddStringToObject(json, "binding", program->bindings.items[parameter.binding].name);
+    if (name.text)
+        cJSON_AddNumberToObject(json, "index", parameter.index);
+    else
+        cJSON_AddNumberToObject(json, "number", parameter.kind == PARAMETER_TWO ? 2 : PIXEL_TILE_SHIFT);
 }
 
 void offline_describe(const il_program *program, const kernel_variant *variant,
@@ -132,22 +125,24 @@ void offline_describe(const il_program *program, const kernel_variant *variant,
         group[0] = 1 << PIXEL_TILE_SHIFT;
         group[1] = variant_threads(variant) >> PIXEL_TILE_SHIFT;
     }
-    fprintf(stream, "{\n  \"version\": %d,\n  \"kind\": \"%s\",\n  \"entry_point\": \"main\",\n",
-            DESCRIPTION_VERSION, program->compute ? "compute" : "pixel");
-    fprintf(stream, "  \"math\": \"%s\",\n  \"group\": [%u, %u, %u],\n  \"takes_turns\": %s,\n",
-            variant->exact ? "exact" : "fast", group[0], group[1], group[2],
-            truth(shader->takes_turns));
-    write_features(shader, stream);
-    fputs("  \"bindings\": [", stream);
-    for (uint32_t i = 0; i < program->bindings.count; i++) {
-        fputs(i ? ",\n    " : "\n    ", stream);
-        write_binding(&program->bindings.items[i], &variant->bindings[i], stream);
-    }
-    fprintf(stream, "\n  ],\n  \"parameter_block\": \"%s\",\n  \"parameters\": [",
-            shader->pushes_parameters ? "push_constants" : "uniform_buffer");
-    for (uint32_t i = 0; i < shader->parameters.count; i++) {
-        fputs(i ? ",\n    " : "\n    ", stream);
-        write_parameter(program, shader->parameters.items[i], stream);
-    }
-    fputs("\n  ]\n}\n", stream);
+    cJSON *json = json_create();
+    cJSON_AddNumberToObject(json, "version", DESCRIPTION_VERSION);
+    cJSON_AddStringToObject(json, "kind", program->compute ? "compute" : "pixel");
+    cJSON_AddStringToObject(json, "entry_point", "main");
+    cJSON_AddStringToObject(json, "math", variant->exact ? "exact" : "fast");
+    cJSON *sizes = cJSON_AddArrayToObject(json, "group");
+    for (size_t axis = 0; axis < COUNT_OF(group); axis++)
+        cJSON_AddItemToArray(sizes, cJSON_CreateNumber(group[axis]));
+    cJSON_AddBoolToObject(json, "takes_turns", shader->takes_turns);
+    add_features(cJSON_AddArrayToObject(json, "features"), shader);
+    cJSON *bindings = cJSON_AddArrayToObject(json, "bindings");
+    for (uint32_t i = 0; i < program->bindings.count; i++)
+        describe_binding(json_append_object(bindings), &program->bindings.items[i],
+                         &variant->bindings[i]);
+    cJSON_AddStringToObject(json, "parameter_block",
+                            shader->pushes_parameters ? "push_constants" : "uniform_buffer");
+    cJSON *parameters = cJSON_AddArrayToObject(json, "parameters");
+    for (uint32_t i = 0; i < shader->parameters.count; i++)
+        describe_parameter(json_append_object(parameters), program, shader->parameters.items[i]);
+    json_write(json, stream);
 }
