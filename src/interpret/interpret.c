@@ -1,128 +1,10 @@
-/* Groups run one after another. In a group, each wavefront runs until it finishes or comes to a
- * barrier, and then the next one does. */
+/* Sets up a launch, and runs its groups one after another. */
 #include "base/error.h"
-#include "interpret/arithmetic.h"
 #include "interpret/machine.h"
 
 #include <fenv.h>
-#include <inttypes.h>
 
 #define DEFAULT_STEP_LIMIT ((uint64_t)1 << 32)
-
-/* Returns the counter's value at its lower side: before an increase, or after a decrease. */
-static uint32_t move_counter(const machine *vm, bool increase)
-{
-    uint32_t *counter = vm->launch->views[vm->instruction->target].counter.host;
-    return increase ? (*counter)++ : --*counter;
-}
-
-static il_vector execute_other(thread_state *thread)
-{
-    const machine *vm = thread->machine;
-    switch (vm->instruction->opcode) {
-    case IL_OP_LDS_READ_VEC: return memory_read_owned_lds(thread);
-    case IL_OP_APPEND_BUF_ALLOC: return vector_broadcast(move_counter(vm, true));
-    case IL_OP_APPEND_BUF_CONSUME: return vector_broadcast(move_counter(vm, false));
-    case IL_OP_LDS_WRITE_VEC: memory_write_owned_lds(thread); break;
-    case IL_OP_INIT_SHARED_REGISTERS: operand_init_shared_registers(thread); break;
-    default: break; /* fence and nop: memory is always in order here */
-    }
-    return vector_broadcast(0);
-}
-
-static void compute_result(thread_state *thread)
-{
-    const machine *vm = thread->machine;
-    switch (il_opcodes[vm->instruction->opcode].family) {
-    case IL_FAMILY_TEXTURE: thread->result = texture_execute(thread); break;
-    case IL_FAMILY_UAV:
-    case IL_FAMILY_LDS:
-    case IL_FAMILY_GDS: thread->result = memory_execute(thread); break;
-    case IL_FAMILY_OTHER: thread->result = execute_other(thread); break;
-    default: thread->result = arithmetic_compute(vm->instruction, thread->in); break;
-    }
-    if (is_tracked(thread))
-        track_result(thread);
-}
-
-static void prepare_operation(thread_state *thread)
-{
-    operand_read_sources(thread);
-    if (is_tracked(thread))
-        track_operation(thread);
-}
-
-/* Transposes the results of each four threads. An inactive thread gives zeros. */
-static void exchange_results(wavefront *wave)
-{
-    for (unsigned first = 0; first < IL_WAVEFRONT_SIZE; first += IL_LANES) {
-        il_vector given[IL_LANES] = {{{0}}};
-        vector_bound bounds[IL_LANES] = {0};
-        for (unsigned i = 0; i < IL_LANES; i++) {
-            if (!mask_has(wave->active, first + i))
-                continue;
-            given[i] = wave->threads[first + i].result;
-            bounds[i] = wave->threads[first + i].carried;
-        }
-        for (unsigned i = 0; i < IL_LANES; i++) {
-            for (unsigned component = 0; component < IL_LANES; component++) {
-                wave->threads[first + i].result.lanes[component] = given[component].lanes[i];
-                wave->threads[first + i].carried.lanes[component] = bounds[component].lanes[i];
-            }
-        }
-    }
-}
-
-static void for_active_threads(wavefront *wave, void (*action)(thread_state *))
-{
-    for (unsigned i = 0; i < IL_WAVEFRONT_SIZE; i++) {
-        if (mask_has(wave->active, i))
-            action(&wave->threads[i]);
-    }
-}
-
-/* All threads read their sources before any writes its destination. */
-static void execute(machine *vm, wavefront *wave)
-{
-    const il_instruction *instruction = vm->instruction;
-    for_active_threads(wave, prepare_operation);
-    if (il_opcodes[instruction->opcode].family == IL_FAMILY_FLOW) {
-        flow_execute(vm, wave);
-        return;
-    }
-    for_active_threads(wave, compute_result);
-    if (instruction->flags & IL_FLAG_EXCHANGE)
-        exchange_results(wave);
-    il_type type = il_result_type(instruction->opcode);
-    if (type != IL_TYPE_NONE && type != IL_TYPE_MASK)
-        for_active_threads(wave, operand_write_result);
-}
-
-static bool run_to_barrier(machine *vm, wavefront *wave)
-{
-    for (vm->instruction = flow_fetch(vm, wave); vm->instruction;
-         vm->instruction = flow_fetch(vm, wave)) {
-        if (vm->steps++ == vm->options.step_limit) {
-            return error_set("line %" PRIu32 ": the interpreter stopped after %" PRIu64
-                             " instructions",
-                             vm->instruction->line, vm->options.step_limit);
-        }
-        execute(vm, wave);
-        if (vm->instruction->opcode == IL_OP_FENCE && vm->instruction->flags & IL_FLAG_THREADS)
-            break;
-    }
-    return true;
-}
-
-static void store_outputs(thread_state *thread)
-{
-    const machine *vm = thread->machine;
-    for (uint32_t number = 0; number < vm->program->bindings.count; number++) {
-        const il_binding *binding = &vm->program->bindings.items[number];
-        if (binding->kind == IL_BINDING_OUTPUT && binding->written)
-            memory_store_output(thread, number, &thread->outputs[vm->output_slots[number]]);
-    }
-}
 
 static void count_groups(const il_program *program, const kernel_launch *launch, uint32_t counts[3])
 {
@@ -171,6 +53,7 @@ bool interpret_locate_thread(const il_program *program, const kernel_launch *lau
 static void start_wavefront(machine *vm, wavefront *wave)
 {
     wave->storing = 0;
+    wave->memory_fences = 0;
     for (unsigned i = 0; i < IL_WAVEFRONT_SIZE; i++) {
         thread_state *thread = &wave->threads[i];
         if (!interpret_locate_thread(vm->program, vm->launch, vm->group, thread->flat_id,
@@ -193,19 +76,10 @@ static bool run_wavefronts(machine *vm)
 {
     for (uint32_t i = 0; i < vm->wavefront_count; i++)
         start_wavefront(vm, &vm->wavefronts[i]);
-    vm->barriers = 0;
-    for (bool waiting = true; waiting; vm->barriers += waiting) {
-        waiting = false;
-        for (uint32_t i = 0; i < vm->wavefront_count; i++) {
-            if (!run_to_barrier(vm, &vm->wavefronts[i]))
-                return false;
-            waiting |= vm->wavefronts[i].blocks.count > 0;
-        }
-    }
-    for (uint32_t i = 0; i < vm->wavefront_count; i++) {
-        vm->wavefronts[i].active = vm->wavefronts[i].storing;
-        for_active_threads(&vm->wavefronts[i], store_outputs);
-    }
+    if (!schedule_group(vm))
+        return false;
+    for (uint32_t i = 0; i < vm->wavefront_count; i++)
+        execute_store_outputs(&vm->wavefronts[i]);
     return true;
 }
 

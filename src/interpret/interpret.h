@@ -36,6 +36,7 @@ typedef struct interpret_access {
     uint64_t group;
     uint32_t thread_in_group; /* flat */
     uint32_t barriers;        /* that the group has passed */
+    uint32_t memory_fences;   /* fence_memory and the like, that the wavefront has passed */
     uint64_t step;            /* instructions that all wavefronts have run so far */
 } interpret_access;
 
@@ -54,6 +55,7 @@ typedef struct interpret_observer {
 typedef struct interpret_options {
     /* How many instructions a wavefront may run, all wavefronts together. 0 means 2^32. */
     uint64_t step_limit;
+    const char *step_limit_advice; /* NULL, or the end of the message at that limit */
     const interpret_observer *observer;
     void *context;
     /* Vulkan lets a device flush them, so they are unbounded unless this is set. */
@@ -66,6 +68,7 @@ bool interpret_locate_thread(const il_program *program, const kernel_launch *lau
                              uint32_t thread_in_group, uint32_t id[3]);
 
 /* Runs the groups in order, on the `host` pointers of the launch. `options` may be NULL.
- * Sets the error and returns false at the step limit or when out of memory. */
+ * Sets the error and returns false at the step limit, in a loop that cannot end, or when out of
+ * memory. */
 bool interpret_run(const il_program *program, const kernel_launch *launch,
                    const interpret_options *options);

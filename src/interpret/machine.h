@@ -56,6 +56,8 @@ typedef struct wavefront {
     thread_mask storing;     /* the threads that exist and are not discarded */
     uint32_t next;           /* instruction number */
     LIST(open_block) blocks; /* main first; empty once the wavefront has finished */
+    bool at_barrier;
+    uint32_t memory_fences; /* how many it has run that name memory beyond LDS */
 } wavefront;
 
 typedef struct machine {
@@ -64,6 +66,8 @@ typedef struct machine {
     const kernel_launch *launch;
     interpret_options options;
     uint64_t steps;
+    /* Counts changes to state outside the threads: memory, sr#, counters, and readings of Tmr. */
+    uint64_t shared_changes;
 
     uint32_t group_threads;
     uint32_t array_elements, output_count;
@@ -94,6 +98,17 @@ static inline uint32_t z_order_coordinate(uint32_t number)
 {
     return (number & 1) | (number >> 1 & 2) | (number >> 2 & 4);
 }
+
+/* schedule.c */
+
+/* Runs the started wavefronts to their ends. Fails at the step limit, or in an endless loop. */
+bool schedule_group(machine *vm);
+
+/* execute.c */
+
+void execute_instruction(machine *vm, wavefront *wave);
+/* Stores the o# of a wavefront that has finished. */
+void execute_store_outputs(wavefront *wave);
 
 /* flow.c */
 

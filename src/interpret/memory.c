@@ -30,6 +30,7 @@ void memory_observe(thread_state *thread, interpret_access access, unsigned comp
     access.group = vm->group;
     access.thread_in_group = thread->flat_id;
     access.barriers = vm->barriers;
+    access.memory_fences = vm->wavefronts[thread->flat_id / IL_WAVEFRONT_SIZE].memory_fences;
     access.step = vm->steps;
     error_bound found = vm->options.observer->access(vm->options.context, &access);
     if (access.action == INTERPRET_ATOMIC)
@@ -87,12 +88,18 @@ static uint32_t load(thread_state *thread, const window *memory, uint64_t addres
     return value;
 }
 
+static void change(thread_state *thread, uint8_t *bytes, uint32_t value, uint32_t size)
+{
+    thread->machine->shared_changes += memcmp(bytes, &value, size) != 0;
+    memcpy(bytes, &value, size);
+}
+
 static void store(thread_state *thread, const window *memory, uint64_t address, uint32_t size,
                   unsigned component, uint32_t value)
 {
     uint8_t *bytes = reach(thread, memory, INTERPRET_WRITE, address, size, component, value);
     if (bytes)
-        memcpy(bytes, &value, size);
+        change(thread, bytes, value, size);
 }
 
 static il_vector load_vector(thread_state *thread, const window *memory, uint64_t address,
@@ -266,7 +273,7 @@ static uint32_t update(thread_state *thread, const window *memory, uint64_t addr
         memcpy(&old, bytes, sizeof old);
         uint32_t value = combine(il_opcodes[thread->machine->instruction->opcode].access, old,
                                  thread->in[1].lanes[0], thread->in[2].lanes[0]);
-        memcpy(bytes, &value, sizeof value);
+        change(thread, bytes, value, sizeof value);
     }
     return old;
 }

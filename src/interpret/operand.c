@@ -73,7 +73,9 @@ static il_vector read_register(const thread_state *thread, il_file file, uint32_
     case IL_FILE_OBJECT_INDEX:
     case IL_FILE_THREAD_FLAT:
         return vector_broadcast((uint32_t)vm->group * vm->group_threads + thread->flat_id);
-    case IL_FILE_TIMER: return (il_vector){{(uint32_t)vm->steps, (uint32_t)(vm->steps >> 32)}};
+    case IL_FILE_TIMER:
+        thread->machine->shared_changes++;
+        return (il_vector){{(uint32_t)vm->steps, (uint32_t)(vm->steps >> 32)}};
     default: return vector_broadcast(0);
     }
 }
@@ -116,13 +118,24 @@ unsigned operand_result_components(const il_operand *destination)
     return components;
 }
 
+/* A bit for each component of its swizzled sources that an instruction looks at. */
+static unsigned components_used(const il_instruction *instruction)
+{
+    switch (il_opcodes[instruction->opcode].family) {
+    case IL_FAMILY_LANE: return operand_result_components(&instruction->destination);
+    case IL_FAMILY_SCALAR: return 1 << IL_SELECT_W;
+    case IL_FAMILY_PAIR: return 1 << IL_SELECT_X | 1 << IL_SELECT_Y;
+    case IL_FAMILY_FLOW:
+        return instruction->opcode == IL_OP_KILL ? ALL_COMPONENTS : 1 << IL_SELECT_X;
+    default: return ALL_COMPONENTS;
+    }
+}
+
 /* The components of a source in memory that can matter, so that no others count as accesses. */
 static unsigned components_to_load(const il_instruction *instruction, const il_operand *source)
 {
-    il_family family = il_opcodes[instruction->opcode].family;
-    unsigned used = ALL_COMPONENTS;
-    if (family == IL_FAMILY_LANE && !(source->modifiers & IL_MODIFIER_DIVCOMP))
-        used = operand_result_components(&instruction->destination);
+    unsigned used =
+        source->modifiers & IL_MODIFIER_DIVCOMP ? ALL_COMPONENTS : components_used(instruction);
     unsigned components = 0;
     for (unsigned component = 0; component < IL_LANES; component++)
         components |= (used >> component & 1) << source->select[component];
@@ -273,7 +286,9 @@ static il_vector *writable_register(thread_state *thread, const il_operand *dest
     switch (destination->file) {
     case IL_FILE_TEMP: return &thread->temps[destination->number];
     case IL_FILE_OUTPUT: return &output_of(thread, destination->number)->value;
-    case IL_FILE_SHARED: return shared_register(thread, destination->number);
+    case IL_FILE_SHARED:
+        thread->machine->shared_changes++;
+        return shared_register(thread, destination->number);
     default: return array_element(thread, destination, INTERPRET_WRITE);
     }
 }
@@ -316,5 +331,6 @@ void operand_init_shared_registers(thread_state *thread)
         uint32_t end = MIN(range.lanes[1], IL_MAX_SHARED_REGISTERS);
         for (uint32_t number = range.lanes[0]; number < end; number++)
             *shared_register(thread, number) = value;
+        thread->machine->shared_changes++;
     }
 }
