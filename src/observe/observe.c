@@ -17,6 +17,8 @@ static bool capture_enabled(void)
 void observe_start(void)
 {
     trace_start();
+    if (options_get()->check)
+        check_start();
     if (capture_enabled())
         capture_start();
 }

@@ -207,6 +207,11 @@ uint64_t gpu_resource_size(const gpu_resource *resource)
     return resource->size;
 }
 
+const void *gpu_resource_host_address(const gpu_resource *resource)
+{
+    return resource->host;
+}
+
 bool gpu_resource_is_local(const gpu_resource *resource)
 {
     return resource->local;

@@ -86,6 +86,8 @@ void gpu_resource_free(gpu_resource *resource);
 const gpu_layout *gpu_resource_layout(const gpu_resource *resource);
 /* The bytes that kernels reach; a multiple of 16. */
 uint64_t gpu_resource_size(const gpu_resource *resource);
+/* Where its bytes lie in host memory, or NULL. Resources that overlap there are aliases. */
+const void *gpu_resource_host_address(const gpu_resource *resource);
 bool gpu_resource_is_local(const gpu_resource *resource);
 /* Whether the contexts of this device can use the resource. */
 bool gpu_resource_serves(const gpu_resource *resource, const gpu_device *device);

@@ -1,6 +1,7 @@
 /* What the check reports, and what it must not. The device is a plain run of the interpreter, after
  * which a test may change one word. */
 #include "base/error.h"
+#include "base/text.h"
 #include "observe/check/report.h"
 #include "tool/test/backend.h"
 
@@ -17,6 +18,8 @@
 #define BUFFERS "resource g[] float32_4 256\nresource uav0 unsigned_int32_1 256\n"
 #define ONE_GROUP " end\ngrid 1 of 128\n" BUFFERS
 #define TWO_GROUPS " end\ngrid 2 of 64\n" BUFFERS
+#define A_LOOP " loop l0.y\n endloop\n"
+#define ONE_WAVEFRONT " end\ngrid 1 of 64\n" BUFFERS
 #define ONE_THREAD " end\ngrid 1 of 1\n" BUFFERS
 
 typedef struct trial {
@@ -28,15 +31,15 @@ typedef struct trial {
 
     const char *kernel;
     char findings[4096];
+    unsigned notes;
     check_totals totals;
 } trial;
 
-static void collect(void *context, uint64_t key, const char *text)
+static void collect(void *context, const finding *found)
 {
-    (void)key;
     trial *self = context;
-    size_t used = strlen(self->findings);
-    snprintf(self->findings + used, sizeof self->findings - used, "%s\n", text);
+    TEXT_APPEND(self->findings, "%s\n", found->text);
+    self->notes += found->is_note;
 }
 
 static bool run_and_check(void *context, const il_program *program, const kernel_launch *launch)
@@ -65,8 +68,12 @@ static bool run_and_check(void *context, const il_program *program, const kernel
     prediction_limits limits = {.sample_steps = self->sample_steps ? self->sample_steps : 100000,
                                 .most_steps = 100000};
     launch_record record = {program, self->kernel, &copy, results, exclusive, limits};
-    if (!check_record(&record, &self->totals, collect, self))
-        collect(self, 0, error_text());
+    prediction predicted;
+    if (report_faults(&record, &predicted, collect, self))
+        report_differences(&record, &predicted, &self->totals, collect, self);
+    else
+        TEXT_APPEND(self->findings, "%s", error_text());
+    arena_free(&predicted.memory);
     for (uint32_t i = 0; i < program->bindings.count; i++) {
         if (results[i])
             test_free(views[i].memory.host);
@@ -194,11 +201,129 @@ static void ordered_and_harmless_accesses_are_no_races(void **state)
         COMPUTE " uav_read_add_id(0) r0, l0.x, l0.y\n mov g[r0.x], vAbsTidFlat\n" TWO_GROUPS,
         COMPUTE " iadd r0, vThreadGrpIdFlat, l0.y\n"
                 " uav_byte_store_id(0) r0.x, r0\n" TWO_GROUPS,
+        /* Groups use different bytes of one word, or different components of one element. */
+        COMPUTE " uav_ubyte_load_id(0) r0, vAbsTidFlat.x\n iadd r0, r0, l0.y\n"
+                " if_logicalnz vAbsTidFlat.x\n uav_byte_store_id(0) vAbsTidFlat.x, r0\n endif\n "
+                "end\ngrid 4 of 1\n" BUFFERS,
+        COMPUTE " if_logicalz g[0]\n mov g[0].y, l0.y\n endif\n" TWO_GROUPS,
+        /* Every thread stores the same value, and reads it back while others are still storing. */
+        COMPUTE " loop l0.z\n mov g[0], l0.w\n" A_LOOP
+                " mov r0, g[0]\n endloop\n end\ngrid 2 of 192\n" BUFFERS,
     };
     for (size_t i = 0; i < COUNT_OF(kernels); i++)
         assert_string_equal(run(PLAIN, kernels[i]), "");
     assert_holds(run(LEAVING(0, 1), kernels[0]), "the interpreter 0x00000040");
     assert_holds(run(LEAVING(0, 1), kernels[1]), "the interpreter 0x00000020");
+}
+
+/* Line 7 stores a value, and after the fence each thread reads that of thread (id ^ 32). */
+#define EXCHANGE(store, fence, load)                                              \
+    COMPUTE " dcl_gds_id(0) 512\n" store fence " dcl_literal l1, 32, 128, 0, 0\n" \
+            " ixor r1.x, vTidInGrpFlat, l1.x ixor r1.y, r9.x, l1.y " load         \
+            " mov g[vTidInGrpFlat.x].y, r0.x\n"
+#define THROUGH_G(fence) \
+    EXCHANGE(" iadd g[vTidInGrpFlat.x].x, r9, l0.y\n", fence, "mov r0.x, g[r1.x].x\n")
+#define THROUGH_UAV(fence) \
+    EXCHANGE(" uav_raw_store_id(0) mem.x, r9.x, l0.y\n", fence, "uav_raw_load_id(0) r0.x, r1.y\n")
+#define THROUGH_GDS(fence) \
+    EXCHANGE(" gds_store_id(0) r9.x, l0.y\n", fence, "gds_load_id(0) r0, r1.y\n")
+#define THROUGH_ATOMIC(fence) \
+    EXCHANGE(" uav_add_id(0) r9.x, l0.y\n", fence, "uav_raw_load_id(0) r0.x, r1.y\n")
+
+static void lanes_need_a_fence_to_pass_data_outside_lds(void **state)
+{
+    (void)state;
+    assert_holds(
+        run(PLAIN, THROUGH_G("") ONE_WAVEFRONT),
+        "missing fence: on line 9, thread (0,0,0) of group 0 reads g[32].x, and on line 7, "
+        "thread (32,0,0) of group 0 writes it, with no fence_memory between. Lock step "
+        "covers only LDS (64 in all)");
+    static const char *const unfenced[] = {
+        THROUGH_UAV("") ONE_WAVEFRONT,
+        THROUGH_GDS("") ONE_WAVEFRONT,
+        THROUGH_ATOMIC("") ONE_WAVEFRONT,
+        THROUGH_G(" fence_lds\n") ONE_WAVEFRONT,
+        THROUGH_G(" fence_memory\n") A_LOOP ONE_GROUP,
+        /* An overwrite of what a neighbour has yet to read. */
+        COMPUTE
+        " mov r0, g[vTidInGrpFlat.x + 1]\n iadd g[vTidInGrpFlat.x], r0, l0.y\n" ONE_WAVEFRONT,
+        " il_ps_2_0\n mov g[vObjIndex0.x], vWinCoord0\n fence_threads_memory\n"
+        " mov o0, g[vObjIndex0.x + 1]\n end\ndomain 8x8\nresource o0 float32_4 8x8\n" BUFFERS,
+    };
+    for (size_t i = 0; i < COUNT_OF(unfenced); i++)
+        assert_holds(run(PLAIN, unfenced[i]), "missing fence: ");
+
+    static const char *const fenced[] = {
+        THROUGH_G(" fence_memory\n") ONE_GROUP,
+        THROUGH_G(" fence_memory\n") A_LOOP ONE_WAVEFRONT,
+        THROUGH_G(" fence_threads\n") A_LOOP ONE_GROUP,
+        THROUGH_UAV(" fence_memory\n") ONE_WAVEFRONT,
+        THROUGH_GDS(" fence_gds\n") ONE_WAVEFRONT,
+        THROUGH_ATOMIC(" fence_memory\n") ONE_WAVEFRONT,
+    };
+    for (size_t i = 0; i < COUNT_OF(fenced); i++) {
+        assert_string_equal(run(PLAIN, fenced[i]), "");
+        assert_holds(run(LEAVING(1, 999), fenced[i]), "writes g[0].y: the device has 0x000003e7");
+    }
+}
+
+static void lanes_that_store_different_values_to_one_word_are_reported(void **state)
+{
+    (void)state;
+    assert_string_equal(
+        run(PLAIN, COMPUTE " mov g[3].z, r9.x\n" ONE_WAVEFRONT),
+        "conflicting stores: on line 6, thread (1,0,0) of group 0 writes g[3].z, and "
+        "on line 6, thread (0,0,0) of group 0 writes another value there at the "
+        "same time (63 in all)\n     6 | mov g[3].z, r9.x\n");
+    assert_holds(run(PLAIN, COMPUTE " lds_store_id(0) l0.x, r9.x\n" ONE_WAVEFRONT), "conflicting");
+    assert_holds(run(PLAIN, COMPUTE " uav_byte_store_id(0) l0.y, r9.x\n" ONE_WAVEFRONT),
+                 "conflicting");
+}
+
+#define ROWS_OF_50 " end\ngrid 1 of 100\nresource g[] float32_4 50x2 global\n"
+
+static void a_store_between_rows_earns_a_note(void **state)
+{
+    (void)state;
+    trial packed = {.changes = false};
+    assert_holds(run(&packed, COMPUTE " mov g[vAbsTidFlat.x], r9\n" ROWS_OF_50),
+                 "note: on line 6, thread (50,0,0) of group 0 writes g[50].x, in the padding of a "
+                 "row: rows are 50 elements wide but 64 apart, so the program may be ignoring the "
+                 "pitch (14 in all)");
+    assert_int_equal(packed.notes, 1);
+    assert_string_equal(run(PLAIN,
+                            COMPUTE " dcl_literal l1, 50, 14, 0, 0\n udiv r0.x, vAbsTidFlat, l1.x\n"
+                                    " imad r0.x, r0.x, l1.y, vAbsTidFlat\n"
+                                    " mov g[r0.x], r9\n" ROWS_OF_50),
+                        "");
+}
+
+static void races_are_found_between_wavefronts_that_interleave(void **state)
+{
+    (void)state;
+    assert_holds(
+        run(PLAIN, COMPUTE " ult r0.x, vTidInGrpFlat, l0.w\n if_logicalnz r0.x\n whileloop\n"
+                           " lds_load_id(0) r1.x, l0.x\n break_logicalnz r1.x\n endloop\n"
+                           " else\n lds_store_id(0) l0.x, l0.y\n endif\n" ONE_GROUP),
+        "race: on line 13, thread (64,0,0) of group 0 writes byte 0 of LDS, and on line 9");
+    /* The first wavefront reads, then the second, and then the first writes. */
+    assert_holds(run(PLAIN,
+                     COMPUTE " lds_load_id(0) r1.x, l0.x\n" A_LOOP
+                             " if_logicalz r9.x\n lds_store_id(0) l0.x, l0.y\n endif\n" ONE_GROUP),
+                 "writes byte 0 of LDS, and on line 6, thread (64,0,0) of group 0 reads it");
+}
+
+static void what_cannot_be_tested_is_counted(void **state)
+{
+    (void)state;
+    trial wide = {.changes = false};
+    run(&wide, COMPUTE " dcl_literal l1, 0.0, 1000.0, 0, 0\n sin r0, l1.x\n mov g[0].x, r0\n"
+                       " mul g[0].y, r0, l1.y\n" ONE_THREAD);
+    assert_int_equal(wide.totals.compared, 1);
+    assert_int_equal(wide.totals.open, 1);
+    trial appended = {.changes = false};
+    run(&appended, COMPUTE " append_buf_alloc_id(0) r0.x\n mov g[r0.x].x, r9\n" ONE_WAVEFRONT);
+    assert_int_equal(appended.totals.untested_accesses, 64);
 }
 
 static void atomics_are_compared_where_their_order_does_not_matter(void **state)
@@ -294,6 +419,11 @@ int main(void)
         cmocka_unit_test(races_between_wavefronts_name_both_sides),
         cmocka_unit_test(what_a_race_reaches_is_not_compared),
         cmocka_unit_test(ordered_and_harmless_accesses_are_no_races),
+        cmocka_unit_test(lanes_need_a_fence_to_pass_data_outside_lds),
+        cmocka_unit_test(lanes_that_store_different_values_to_one_word_are_reported),
+        cmocka_unit_test(a_store_between_rows_earns_a_note),
+        cmocka_unit_test(races_are_found_between_wavefronts_that_interleave),
+        cmocka_unit_test(what_cannot_be_tested_is_counted),
         cmocka_unit_test(atomics_are_compared_where_their_order_does_not_matter),
         cmocka_unit_test(only_fast_math_may_fuse),
         cmocka_unit_test(an_uncertain_zero_may_absorb_a_nan),

@@ -29,6 +29,7 @@ expect 0 "calvk check: kernel $kernel, launch 1: out of range: on line 2, thread
      2 | mov g*
 calvk check: kernel $kernel, launch 1: race: on line 2, thread (64,0,0) of group 1 *
      2 | mov g*
+calvk check: incomplete: no result was compared.
 calvk check: findings: 4. Launches: 2 (0 sampled, 0 not checked). Values: 0 compared, *" cat report
 expect 0 2 grep -c 'check: kernel' report
 expect 0 '1 passed, 0 failed' "$calvk" run -- "$calvk" test --backend=vulkan --math=fast faults.test
@@ -59,7 +60,8 @@ for staging in auto always; do
     expect 0 '*findings: 0. Launches: 2 (0 sampled, 0 not*: 4097 compared, 1 left open.*' \
         check array.test --staging="$staging"
 done
-expect 0 '*findings: 0. Launches: 2 (1 sampled, *' check array.test --check-steps=40
+expect 0 '*incomplete: *; only * of 65 groups were run.*findings: 0. Launches: 2 (1 sampled, *' \
+    check array.test --check-steps=40
 
 cat >long.test <<'END'
 test a long loop
@@ -78,7 +80,7 @@ resource g[] unsigned_int32_4 64
 expect g[]
     1000
 END
-expect 0 '*not checked from here on: line *after 100 instructions*1 not checked*1 passed*' \
+expect 0 '*not checked from here on: line *after 100 instructions*nothing was checked*1 passed*' \
     check long.test --check-steps=1
 
 # Kernels whose results are known to be right, and are the least exact.

@@ -39,7 +39,7 @@ static bool interpret(void *context, const il_program *program, const kernel_lau
         return false;
     for (uint32_t i = 0; i < self->predicted.fault_count; i++) {
         const kernel_fault *fault = &self->predicted.faults[i];
-        if (fault->rival.present)
+        if (fault->kind == FAULT_RACE)
             return error_set("the kernel races with its line %u", fault->rival.line);
     }
     return true;

@@ -13,11 +13,14 @@ enum {
     MAX_DIFFERENCES = 8 /* lines, in one launch */
 };
 
-typedef enum finding_kind {
-    FINDING_OUT_OF_RANGE,
-    FINDING_RACE,
-    FINDING_DIFFERENCE,
-} finding_kind;
+static const char *const fault_names[] = {
+    [FAULT_OUT_OF_RANGE] = "out of range",
+    [FAULT_RACE] = "race",
+    [FAULT_CONFLICTING_STORES] = "conflicting stores",
+    [FAULT_MISSING_FENCE] = "missing fence",
+    [FAULT_PADDING] = "note",
+};
+static const uint32_t DIFFERENCE = COUNT_OF(fault_names); /* a kind of finding beside the faults */
 
 typedef struct reporter {
     const launch_record *record;
@@ -46,7 +49,7 @@ static void quote_line(reporter *self, uint32_t number)
         TEXT_APPEND(self->text, "%c", line[i] >= ' ' && line[i] <= '~' ? line[i] : ' ');
 }
 
-static void finish(reporter *self, finding_kind kind, uint64_t count, uint32_t line, uint32_t other)
+static void finish(reporter *self, uint32_t kind, uint64_t count, uint32_t line, uint32_t other)
 {
     if (count > 1)
         TEXT_APPEND(self->text, " (%" PRIu64 " in all)", count);
@@ -55,7 +58,8 @@ static void finish(reporter *self, finding_kind kind, uint64_t count, uint32_t l
     if (other && other != line)
         quote_line(self, other);
     uint32_t key[] = {kind, MIN(line, other), MAX(line, other)};
-    self->handle(self->context, hash_bytes(key, sizeof key), self->text);
+    self->handle(self->context,
+                 &(finding){self->text, hash_bytes(key, sizeof key), kind == FAULT_PADDING});
     *self->text = '\0';
 }
 
@@ -65,7 +69,7 @@ static void say_thread(reporter *self, actor who)
     uint32_t id[3];
     interpret_locate_thread(program, self->record->launch, who.group, who.thread_in_group, id);
     if (program->compute)
-        TEXT_APPEND(self->text, "thread (%u,%u,%u) of group %" PRIu64, id[0], id[1], id[2],
+        TEXT_APPEND(self->text, "thread (%u,%u,%u) of group %" PRIu32, id[0], id[1], id[2],
                     who.group);
     else
         TEXT_APPEND(self->text, "pixel (%u,%u)", id[0], id[1]);
@@ -137,24 +141,42 @@ static void say_limit(reporter *self, const interpret_access *access)
     }
 }
 
+/* How the sentence about two accesses ends. */
+static const char *describe_disorder(const launch_record *record, const kernel_fault *fault)
+{
+    if (fault->kind == FAULT_CONFLICTING_STORES)
+        return "another value there at the same time";
+    if (!record->program->compute || fault->access.group != fault->rival.group)
+        return "it, in no fixed order";
+    if (fault->kind == FAULT_MISSING_FENCE &&
+        fences_order_wavefront(record->program, record->launch))
+        return fault->access.space == INTERPRET_SPACE_GDS
+                   ? "it, with no fence_gds between. Lock step covers only LDS"
+                   : "it, with no fence_memory between. Lock step covers only LDS";
+    return "it, with no fence_threads between";
+}
+
 static void report_fault(reporter *self, const kernel_fault *fault)
 {
     actor who = actor_of(&fault->access);
-    TEXT_APPEND(self->text, fault->rival.present ? "race: " : "out of range: ");
+    TEXT_APPEND(self->text, "%s: ", fault_names[fault->kind]);
     say_action(self, who);
     say_address(self, &fault->access);
-    if (fault->rival.present) {
-        TEXT_APPEND(self->text, ", and ");
-        say_action(self, fault->rival);
-        TEXT_APPEND(self->text, who.group == fault->rival.group && self->record->program->compute
-                                    ? "it, with no fence_threads between"
-                                    : "it, in no fixed order");
-    } else {
+    if (fault->kind == FAULT_OUT_OF_RANGE) {
         TEXT_APPEND(self->text, ", which has ");
         say_limit(self, &fault->access);
+    } else if (fault->kind == FAULT_PADDING) {
+        const kernel_view *view = &self->record->launch->views[fault->access.binding];
+        TEXT_APPEND(self->text,
+                    ", in the padding of a row: rows are %u elements wide but %u apart, so the "
+                    "program may be ignoring the pitch",
+                    view->width, view->pitch);
+    } else {
+        TEXT_APPEND(self->text, ", and ");
+        say_action(self, fault->rival);
+        TEXT_APPEND(self->text, "%s", describe_disorder(self->record, fault));
     }
-    finish(self, fault->rival.present ? FINDING_RACE : FINDING_OUT_OF_RANGE, fault->threads,
-           who.line, fault->rival.line);
+    finish(self, fault->kind, fault->threads, who.line, fault->rival.line);
 }
 
 /* The bits, and the number that they most likely stand for. */
@@ -183,7 +205,7 @@ static void report_difference(reporter *self, const difference *wrong)
     if (allowed.kind == BOUND_RANGE)
         TEXT_APPEND(self->text, ", or from %.9g to %.9g", float_from_bits(allowed.low),
                     float_from_bits(allowed.high));
-    finish(self, FINDING_DIFFERENCE, wrong->count, store->writer.line, 0);
+    finish(self, DIFFERENCE, wrong->count, store->writer.line, 0);
 }
 
 typedef struct differences {
@@ -204,6 +226,15 @@ static void note_difference(differences *all, const predicted_store *store, uint
     all->items[i].count++;
 }
 
+/* Interval arithmetic can widen a range until nearly any result lies in it. */
+static bool proves_little(estimate word)
+{
+    if (word.bound.kind != BOUND_RANGE)
+        return word.bound.kind == BOUND_ANY;
+    double width = (double)float_from_bits(word.bound.high) - float_from_bits(word.bound.low);
+    return !(width <= fmax(fabsf(float_from_bits(word.bits)), 1) / 2);
+}
+
 /* Afterwards the interpreter's memory has the device's values where it stored. */
 static void compare_stores(const launch_record *record, const prediction *predicted,
                            check_totals *totals, differences *all)
@@ -211,7 +242,7 @@ static void compare_stores(const launch_record *record, const prediction *predic
     for (uint32_t i = 0; i < predicted->stores.count; i++) {
         const predicted_store *store = &predicted->stores.items[i];
         const uint8_t *result = record->results[store->binding];
-        bool open = !result || store->value.bound.kind == BOUND_ANY;
+        bool open = !result || proves_little(store->value);
         totals->open += open;
         totals->compared += !open;
         if (!result)
@@ -242,9 +273,20 @@ static void compare_rest(const launch_record *record, uint32_t binding, differen
     }
 }
 
-static void compare(reporter *self, const prediction *predicted, check_totals *totals)
+bool report_faults(const launch_record *record, prediction *predicted, finding_handler *handle,
+                   void *context)
 {
-    const launch_record *record = self->record;
+    reporter self = {record, handle, context, ""};
+    bool finished = predict(record->program, record->launch, record->limits, predicted);
+    for (uint32_t i = 0; i < predicted->fault_count; i++)
+        report_fault(&self, &predicted->faults[i]);
+    return finished;
+}
+
+void report_differences(const launch_record *record, const prediction *predicted,
+                        check_totals *totals, finding_handler *handle, void *context)
+{
+    reporter self = {record, handle, context, ""};
     differences all = {.count = 0};
     compare_stores(record, predicted, totals, &all);
     for (uint32_t i = 0; predicted->exhaustive && i < record->program->bindings.count; i++) {
@@ -252,21 +294,11 @@ static void compare(reporter *self, const prediction *predicted, check_totals *t
             compare_rest(record, i, &all);
     }
     for (unsigned i = 0; i < all.count; i++)
-        report_difference(self, &all.items[i]);
-}
+        report_difference(&self, &all.items[i]);
 
-bool check_record(const launch_record *record, check_totals *totals, finding_handler *handle,
-                  void *context)
-{
-    reporter self = {record, handle, context, ""};
-    prediction predicted;
-    bool finished = predict(record->program, record->launch, record->limits, &predicted);
-    for (uint32_t i = 0; i < predicted.fault_count; i++)
-        report_fault(&self, &predicted.faults[i]);
-    if (finished)
-        compare(&self, &predicted, totals);
-    totals->sampled +=
-        finished && predicted.groups_run < interpret_group_count(record->program, record->launch);
-    arena_free(&predicted.memory);
-    return finished;
+    uint64_t groups = interpret_group_count(record->program, record->launch);
+    totals->sampled += predicted->groups_run < groups;
+    totals->groups += groups;
+    totals->groups_run += predicted->groups_run;
+    totals->untested_accesses += predicted->untested_accesses;
 }

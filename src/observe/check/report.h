@@ -1,4 +1,4 @@
-/* Judges one launch by its prediction, and words what is wrong. */
+/* Compares one launch with its prediction, and describes what is wrong. */
 #pragma once
 
 #include "observe/check/prediction.h"
@@ -16,14 +16,25 @@ typedef struct launch_record {
 } launch_record;
 
 typedef struct check_totals {
-    uint64_t sampled;        /* launches */
-    uint64_t compared, open; /* words that the interpreter stored */
+    uint64_t sampled;            /* launches */
+    uint64_t groups, groups_run; /* of the launches that the interpreter finished */
+    uint64_t compared, open;     /* words that the interpreter stored */
+    uint64_t untested_accesses;
 } check_totals;
 
-/* Receives a finding, which may have several lines. `key` is equal for findings of one kind at the
- * same lines of a kernel. */
-typedef void finding_handler(void *context, uint64_t key, const char *text);
+typedef struct finding {
+    const char *text; /* may have several lines */
+    uint64_t key;     /* equal for findings of one kind at the same lines of a kernel */
+    bool is_note;     /* worth saying, but not always a fault */
+} finding;
 
-/* Adds to the totals. If the interpreter gives up, sets the error and returns false. */
-bool check_record(const launch_record *record, check_totals *totals, finding_handler *handle,
-                  void *context);
+typedef void finding_handler(void *context, const finding *found);
+
+/* Runs the interpreter, and reports the kernel's own faults. It does not need `results` yet. If the
+ * interpreter gives up, sets the error and returns false. Either way the caller frees the
+ * prediction's memory. */
+bool report_faults(const launch_record *record, prediction *predicted, finding_handler *handle,
+                   void *context);
+/* Compares a finished prediction with `results`, and adds to the totals. */
+void report_differences(const launch_record *record, const prediction *predicted,
+                        check_totals *totals, finding_handler *handle, void *context);

@@ -4,17 +4,13 @@ static const actor NOBODY = {0};
 
 actor actor_of(const interpret_access *access)
 {
-    return (actor){.group = access->group,
+    return (actor){.group = (uint32_t)access->group,
                    .line = access->instruction ? access->instruction->line : 0,
                    .barriers = access->barriers,
+                   .memory_fences = access->memory_fences,
                    .thread_in_group = (uint16_t)access->thread_in_group,
                    .action = (uint8_t)access->action,
                    .present = true};
-}
-
-static bool between_same_barriers(actor a, actor b)
-{
-    return a.present && a.group == b.group && a.barriers == b.barriers;
 }
 
 static bool in_same_wavefront(actor a, actor b)
@@ -23,67 +19,122 @@ static bool in_same_wavefront(actor a, actor b)
            a.thread_in_group / IL_WAVEFRONT_SIZE == b.thread_in_group / IL_WAVEFRONT_SIZE;
 }
 
-/* Lock step orders a wavefront's threads only in LDS. */
-static bool comes_before(actor earlier, actor self, bool lock_step)
+/* Lock step orders a wavefront's threads only in LDS. Elsewhere that takes a fence. */
+static bool happens_before(actor earlier, actor self, bool lock_step)
 {
-    return earlier.present && earlier.group == self.group &&
-           (earlier.barriers != self.barriers || earlier.thread_in_group == self.thread_in_group ||
-            (lock_step && in_same_wavefront(earlier, self)));
+    if (!earlier.present || earlier.group != self.group)
+        return false;
+    return earlier.barriers != self.barriers || earlier.thread_in_group == self.thread_in_group ||
+           (in_same_wavefront(earlier, self) &&
+            (lock_step || earlier.memory_fences != self.memory_fences));
 }
 
+/* An access that is not ordered before this one; from another wavefront, if there is one. */
 static actor find_rival(const history *past, actor self, bool lock_step)
 {
     if (past->first.present && past->first.group != self.group)
         return past->first;
-    actor recent = past->first_since_barrier;
-    bool rivals = !comes_before(recent, self, lock_step) || (past->several && !lock_step);
-    return between_same_barriers(recent, self) && rivals ? recent : NOBODY;
+    actor rival = NOBODY;
+    for (size_t i = 0; i < COUNT_OF(past->recent); i++) {
+        actor other = past->recent[i];
+        if (other.present && !happens_before(other, self, lock_step) &&
+            (!rival.present || in_same_wavefront(rival, self)))
+            rival = other;
+    }
+    return rival;
 }
 
 static void remember(history *past, actor self)
 {
     if (!past->first.present)
         past->first = self;
-    if (between_same_barriers(past->first_since_barrier, self)) {
-        past->several |= past->first_since_barrier.thread_in_group != self.thread_in_group;
-    } else {
-        past->first_since_barrier = self;
-        past->several = false;
+    actor *recent = past->recent;
+    bool current =
+        recent[0].present && recent[0].group == self.group && recent[0].barriers == self.barriers;
+    if (current && recent[1].present && !in_same_wavefront(recent[0], recent[1]))
+        return;
+    if (!current ||
+        (in_same_wavefront(recent[0], self) && recent[0].memory_fences != self.memory_fences)) {
+        recent[0] = self;
+        recent[1] = NOBODY;
+    } else if (recent[0].thread_in_group != self.thread_in_group) {
+        recent[1] = self;
     }
 }
 
-static void learn(cell *word, cell_lesson lesson, cell_outcome *outcome)
+static void set_flag(cell *word, cell_flag flag, cell_outcome *outcome)
 {
-    outcome->misled |= !(word->lessons & lesson) &&
-                       (word->state.reads.first.present || word->state.atomics.first.present);
-    word->lessons |= (uint8_t)lesson;
+    outcome->needs_rerun |= !(word->flags & flag) &&
+                            (word->state.reads.first.present || word->state.atomics.first.present);
+    word->flags |= (uint8_t)flag;
 }
 
-/* A rival makes the word's value open. It is a fault only if `blamed`. */
-static void meet(cell *word, const history *past, actor self, bool blamed, cell_outcome *outcome)
+static void blame(cell_outcome *outcome, actor rival, fault_kind fault)
 {
-    actor rival = find_rival(past, self, word->space == INTERPRET_SPACE_LDS);
+    if (!outcome->rival.present || fault < outcome->fault) {
+        outcome->rival = rival;
+        outcome->fault = fault;
+    }
+}
+
+static bool has_lock_step(const cell *word)
+{
+    return word->space == INTERPRET_SPACE_LDS;
+}
+
+/* An unordered access makes the word's value unbounded, whether or not it `is_fault`. */
+static void check_order(cell *word, const history *past, actor self, bool is_fault,
+                        cell_outcome *outcome)
+{
+    actor rival = find_rival(past, self, has_lock_step(word));
     if (!rival.present)
         return;
-    learn(word, CELL_RACED, outcome);
-    if (blamed && !in_same_wavefront(rival, self) && !outcome->rival.present)
-        outcome->rival = rival;
+    set_flag(word, CELL_RACED, outcome);
+    bool neighbours = in_same_wavefront(rival, self);
+    word->flags |= neighbours ? 0 : CELL_SHARED;
+    if (is_fault)
+        blame(outcome, rival, neighbours ? FAULT_MISSING_FENCE : FAULT_RACE);
 }
 
-/* A write of the value that the word holds can be undone only by a change. */
-static void meet_idle_writes(cell *word, actor self, cell_outcome *outcome)
+static uint64_t lane_bit(actor who)
 {
-    actor rival = find_rival(&word->state.reads, self, word->space == INTERPRET_SPACE_LDS);
-    meet(word, &word->state.reads, self, rival.action == INTERPRET_WRITE, outcome);
+    return (uint64_t)1 << who.thread_in_group % IL_WAVEFRONT_SIZE;
 }
 
-static void note_read(cell *word, actor self, cell_outcome *outcome)
+static uint32_t wavefront_bit(actor who)
+{
+    return 1U << who.thread_in_group / IL_WAVEFRONT_SIZE;
+}
+
+/* Threads may each store the same value, and then read it with no fence. */
+static bool sees_present_value(const cell *word, actor self)
+{
+    const cell_state *state = &word->state;
+    return happens_before(state->writer, self, has_lock_step(word)) ||
+           (state->writer.group == self.group && state->storing_wavefronts & wavefront_bit(self) &&
+            (has_lock_step(word) || state->storing_lanes & lane_bit(self)));
+}
+
+static void note_storing_thread(cell_state *state, actor self, bool silent)
+{
+    if (!silent || !state->writer.present || state->writer.group != self.group) {
+        state->storing_lanes = state->storing_wavefronts = 0;
+    } else if (state->writer.barriers != self.barriers) {
+        state->storing_lanes = UINT64_MAX;
+        state->storing_wavefronts = UINT32_MAX;
+    }
+    state->storing_lanes |= lane_bit(self);
+    state->storing_wavefronts |= wavefront_bit(self);
+}
+
+static void note_read(cell *word, actor self, bool is_rerun, cell_outcome *outcome)
 {
     cell_state *state = &word->state;
-    /* Wavefronts may each store the same value, and then read it. */
-    if (!comes_before(state->writer, self, word->space == INTERPRET_SPACE_LDS))
-        meet(word, &state->changes, self, !in_same_wavefront(state->writer, self), outcome);
-    meet(word, &state->atomics, self, false, outcome);
+    if (!sees_present_value(word, self))
+        check_order(word, &state->changes, self, true, outcome);
+    /* Kernels peek at words that other wavefronts change atomically, and expect no order. They do
+     * expect one within a wavefront. Only a rerun knows which case this is. */
+    check_order(word, &state->atomics, self, is_rerun && !(word->flags & CELL_SHARED), outcome);
     remember(&state->reads, self);
 }
 
@@ -104,16 +155,19 @@ static void note_write(cell *word, const interpret_access *access, uint32_t bits
         stored = UNBOUNDED;
 
     bool changes = state->undefined || memcmp(word->bytes, &bits, word->size) != 0;
-    bool idle = !changes && is_same_bound(stored, state->bound);
-    meet(word, &state->atomics, self, true, outcome);
-    if (!idle) {
-        meet(word, &state->changes, self, changes, outcome);
-        meet(word, &state->reads, self, changes, outcome);
+    bool silent = !changes && is_same_bound(stored, state->bound);
+    bool simultaneous = state->writer.present && state->written_step == access->step &&
+                        state->writer.thread_in_group != self.thread_in_group;
+    if (simultaneous && changes)
+        blame(outcome, state->writer, FAULT_CONFLICTING_STORES);
+    check_order(word, &state->atomics, self, true, outcome);
+    if (!silent) {
+        check_order(word, &state->changes, self, changes, outcome);
+        check_order(word, &state->reads, self, changes, outcome);
     }
-    remember(idle ? &state->reads : &state->changes, self);
-    bool collides = state->writer.present && state->written_step == access->step &&
-                    state->writer.thread_in_group != self.thread_in_group;
-    state->bound = collides && !idle ? UNBOUNDED : stored;
+    remember(silent ? &state->reads : &state->changes, self);
+    note_storing_thread(state, self, silent);
+    state->bound = simultaneous && !silent ? UNBOUNDED : stored;
     state->operations = 0;
 }
 
@@ -132,30 +186,36 @@ static void note_atomic(cell *word, const interpret_access *access, cell_outcome
 {
     cell_state *state = &word->state;
     actor self = actor_of(access);
-    meet(word, &state->changes, self, true, outcome);
-    meet_idle_writes(word, self, outcome);
-    if (find_rival(&state->atomics, self, false).present)
-        learn(word, CELL_CONTENDED, outcome);
+    check_order(word, &state->changes, self, true, outcome);
+    /* A silent store may undo the atomic. A read is no fault. */
+    actor reader = find_rival(&state->reads, self, has_lock_step(word));
+    check_order(word, &state->reads, self, reader.action == INTERPRET_WRITE, outcome);
+    actor rival = find_rival(&state->atomics, self, false);
+    if (rival.present) {
+        set_flag(word, CELL_CONTENDED, outcome);
+        word->flags |= in_same_wavefront(rival, self) ? 0 : CELL_SHARED;
+    }
     remember(&state->atomics, self);
 
-    bool contended = word->lessons & CELL_CONTENDED;
+    bool contended = word->flags & CELL_CONTENDED;
     state->operations |= 1U << il_opcodes[access->instruction->opcode].access;
     if (contended)
         outcome->found = UNBOUNDED;
-    outcome->trusted = !contended && il_result_type(access->instruction->opcode) != IL_TYPE_NONE;
+    outcome->assumes_all_atomics =
+        !contended && il_result_type(access->instruction->opcode) != IL_TYPE_NONE;
     if (state->bound.kind != BOUND_CERTAIN || access->value.bound.kind != BOUND_CERTAIN ||
         (contended && !operations_commute(state->operations)))
         state->bound = UNBOUNDED;
 }
 
-cell_outcome cell_access(cell *word, const interpret_access *access, uint32_t bits)
+cell_outcome cell_access(cell *word, const interpret_access *access, uint32_t bits, bool is_rerun)
 {
     cell_state *state = &word->state;
     cell_outcome outcome = {.found = state->bound};
     if (access->uncertain_address)
         state->bound = access->action == INTERPRET_READ ? state->bound : UNBOUNDED;
     else if (access->action == INTERPRET_READ)
-        note_read(word, actor_of(access), &outcome);
+        note_read(word, actor_of(access), is_rerun, &outcome);
     else if (access->action == INTERPRET_WRITE)
         note_write(word, access, bits, &outcome);
     else
@@ -166,7 +226,7 @@ cell_outcome cell_access(cell *word, const interpret_access *access, uint32_t bi
         state->written_step = access->step;
         state->undefined = false;
     }
-    if (word->lessons & CELL_RACED)
+    if (word->flags & CELL_RACED)
         outcome.found = UNBOUNDED;
     return outcome;
 }

@@ -125,3 +125,9 @@ static inline il_type il_source_type(il_opcode opcode, unsigned source)
 {
     return (il_type)il_opcodes[opcode].signature[2 + source];
 }
+
+static inline bool il_uses_sampler(il_opcode opcode)
+{
+    il_suffix_set set = il_opcodes[opcode].suffixes;
+    return set == IL_SUFFIXES_SAMPLE || set == IL_SUFFIXES_FETCH4;
+}

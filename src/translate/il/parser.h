@@ -241,12 +241,6 @@ static inline bool il_opens_block(il_opcode opcode)
            opcode == IL_OP_SWITCH;
 }
 
-static inline bool il_uses_sampler(il_opcode opcode)
-{
-    il_suffix_set set = il_opcodes[opcode].suffixes;
-    return set == IL_SUFFIXES_SAMPLE || set == IL_SUFFIXES_FETCH4;
-}
-
 static inline il_location il_location_of(const il_instruction *instruction)
 {
     return (il_location){instruction->line, instruction->column};
