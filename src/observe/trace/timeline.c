@@ -1,5 +1,5 @@
-/* The JSON is written by hand. This runs in the user's process, where cJSON would be one more library
- * to load, and would share its allocator hooks with the program. */
+/* The JSON is written by hand. This runs in the user's process, where cJSON would be one more
+ * library to load, and would share its allocator hooks with the program. */
 #include "observe/trace/timeline.h"
 
 #include "base/error.h"
@@ -91,7 +91,8 @@ void timeline_add_span(const char *category, uint32_t track, uint64_t start, uin
         return;
     uint64_t duration = end > start ? end - start : 0;
     fprintf(file,
-            "{\"ph\":\"X\",\"cat\":\"%s\",\"ts\":%" PRIu64 ".%03u,\"dur\":%" PRIu64 ".%03u,\"name\":",
+            "{\"ph\":\"X\",\"cat\":\"%s\",\"ts\":%" PRIu64 ".%03u,\"dur\":%" PRIu64
+            ".%03u,\"name\":",
             category, start / 1000, (unsigned)(start % 1000), duration / 1000,
             (unsigned)(duration % 1000));
     put_string(file, name);

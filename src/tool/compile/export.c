@@ -114,7 +114,8 @@ static void describe_parameter(cJSON *json, const il_program *program, kernel_pa
     if (name.text)
         cJSON_AddNumberToObject(json, "index", parameter.index);
     else
-        cJSON_AddNumberToObject(json, "number", parameter.kind == PARAMETER_TWO ? 2 : PIXEL_TILE_SHIFT);
+        cJSON_AddNumberToObject(json, "number",
+                                parameter.kind == PARAMETER_TWO ? 2 : PIXEL_TILE_SHIFT);
 }
 
 void offline_describe(const il_program *program, const kernel_variant *variant,
