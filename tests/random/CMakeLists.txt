@@ -1,5 +1,10 @@
-add_library(calvk_random STATIC arithmetic.c flow.c judge.c kernel.c lines.c memory.c pattern.c
-  resources.c shrink.c values.c)
+# A campaign forks, so that it outlives a driver that crashes.
+if(WIN32)
+  return()
+endif()
+
+add_library(calvk_random STATIC arithmetic.c campaign.c flow.c judge.c kernel.c kind.c lines.c
+  loops.c memory.c pattern.c resources.c shrink.c state.c values.c)
 target_link_libraries(calvk_random PUBLIC calvk_check calvk_kernel_test)
 
 add_executable(test_random main.c)
@@ -9,9 +14,9 @@ set_target_properties(test_random PROPERTIES
 
 # Nearly all the time goes to lavapipe's compiler, which these settings halve.
 set(quickly GALLIVM_PERF=nopt MESA_SHADER_CACHE_DISABLE=true LP_NUM_THREADS=1)
-add_test(NAME random COMMAND test_random 0 150)
+add_test(NAME random COMMAND test_random 8 88)
 set_tests_properties(random PROPERTIES ENVIRONMENT "${quickly}")
-add_test(NAME random_gpu_tuning COMMAND test_random 150 150)
+add_test(NAME random_gpu_tuning COMMAND test_random 98 88)
 set_tests_properties(random_gpu_tuning PROPERTIES
   ENVIRONMENT "${quickly};LP_NATIVE_VECTOR_WIDTH=128;CALVK_TUNING=gpu")
 

@@ -76,7 +76,7 @@ static void emit_instruction(generator *self, statement_kind kind)
         opcode = (il_opcode)random_below(self, IL_OP_COUNT);
     while (kind_of(opcode) != kind);
 
-    self->moved = random_chance(self, 50) ? CLASS_INTEGER : CLASS_FLOAT;
+    choose_moved(self);
     il_type result = il_result_type(opcode);
     bool inexact = result == IL_TYPE_FLOAT && is_inexact(self, opcode);
     const char *operands = arena_format(self->memory, "$%c", inexact ? 'N' : toupper((int)result));
@@ -84,6 +84,18 @@ static void emit_instruction(generator *self, statement_kind kind)
         operands = arena_format(self->memory, "%s, $%c", operands, (int)il_source_type(opcode, i));
     emit(self, "%s%s%s %s", il_opcodes[opcode].mnemonic,
          suffix_pattern(il_opcodes[opcode].suffixes), scale_pattern(self, result), operands);
+}
+
+/* Those that do not read their destination leave a value that only the last visit decides. */
+void emit_mark(generator *self)
+{
+    unsigned counter = counter_register(self);
+    unsigned value = random_register(self, CLASS_INTEGER);
+    emit(self,
+         "{imad r19.x, r19.x, #31, {#<1..999>|$i}|iadd r%u$m, r%u, {$i|#<1..99>}|"
+         "imad $I, {r%u.x|r%u.x|r23.x|cb0[<0..7>]$s}, #<2..99>, {#<1..99>|r%u.x}|"
+         "mov $I, {r%u.x|#<0..99>|cb0[<0..7>]$s|$i}}",
+         value, value, counter, counter, counter, counter);
 }
 
 void emit_integer(generator *self)

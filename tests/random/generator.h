@@ -2,6 +2,7 @@
  * registers:
  *
  *   r0 on      the values: integers, floats, doubles and inexact floats. All are stored at the end.
+ *   r19        a hash of the path that the thread took; it joins r0 at the end
  *   r20, r21   scratch, within one statement
  *   r22        a texture coordinate that moves
  *   r23        x: the thread's number; y: its first element of g[]; z: the same in bytes;
@@ -9,7 +10,8 @@
  *   r24        a hash of the thread's number
  *   r25        a factor, in kernels with many products
  *   r26 on     the sums of heavy loops
- *   r40 on     one for each loop */
+ *   r39        what an append counter gave, which depends on the order of threads
+ *   r40 on     one for each loop. x: its counter; y: its limit; z: its stride */
 #pragma once
 
 #include "lines.h"
@@ -22,6 +24,8 @@ enum {
     TABLE_ELEMENTS = 8, /* in each cb#, icb and x0 */
     WAVEFRONT_LDS_BYTES = 1024,
     TEXTURE_COUNT = 3,
+    SHARED_GDS_BYTES = 16, /* a word for each thread follows them */
+    MAX_FUNCTIONS = 2,
     FIRST_SUM_REGISTER = 26,
     FIRST_LOOP_REGISTER = 40,
 };
@@ -35,6 +39,7 @@ typedef enum value_class {
 } value_class;
 
 typedef enum statement_kind {
+    STATEMENT_MARK,
     STATEMENT_INTEGER,
     STATEMENT_FLOAT,
     STATEMENT_PAIR,
@@ -47,19 +52,19 @@ typedef enum statement_kind {
     STATEMENT_LDS,
     STATEMENT_EXCHANGE,
     STATEMENT_OUTPUT,
+    STATEMENT_ALIAS,
+    STATEMENT_GDS,
+    STATEMENT_SHARED,
+    STATEMENT_APPEND,
+    STATEMENT_HANDOVER,
     STATEMENT_IF,
     STATEMENT_LOOP,
     STATEMENT_SWITCH,
     STATEMENT_JUMP,
+    STATEMENT_STEP,
     STATEMENT_CALL,
     STATEMENT_COUNT
 } statement_kind;
-
-typedef enum storage_kind {
-    STORAGE_OUTPUTS, /* o# alone */
-    STORAGE_GLOBAL,
-    STORAGE_UAV,
-} storage_kind;
 
 typedef enum lds_kind {
     LDS_NONE,
@@ -67,40 +72,82 @@ typedef enum lds_kind {
     LDS_OWNED, /* the R700's */
 } lds_kind;
 
+typedef enum counter_kind {
+    COUNTER_UP,       /* to a small limit */
+    COUNTER_RELATIVE, /* from any value to a little more */
+    COUNTER_DOWN,
+    COUNTER_SHIFT, /* right, until it is zero */
+    COUNTER_FLOAT,
+    COUNTER_EQUAL, /* must meet its limit exactly, so it takes one step and one test an iteration */
+    COUNTER_HIDDEN, /* of the instruction `loop` */
+    COUNTER_NONE,   /* the body ends with an exit */
+    COUNTER_KIND_COUNT
+} counter_kind;
+
+typedef struct open_loop {
+    counter_kind kind;
+    unsigned counter;     /* its register */
+    bool uniform;         /* the group's threads all take the same iterations */
+    bool stepped, tested; /* on every path from the top of the body to the next statement */
+} open_loop;
+
+/* A barrier stays valid only while the group's threads jump together. */
+typedef enum jump_rule {
+    JUMP_NEVER,
+    JUMP_TOGETHER,
+    JUMP_FREELY,
+} jump_rule;
+
 /* Where the next statement stands. */
 typedef struct scope {
     unsigned depth;
-    unsigned function;      /* 0 for main */
-    bool uniform;           /* every thread of the group comes here */
-    bool breaks, continues; /* are allowed */
-    unsigned counter;       /* the register of the innermost loop that counts, or 0 */
-    bool counts_in_floats;
+    unsigned loop_depth; /* with the loops that a caller may be in */
+    unsigned function;   /* 0 for main */
+    bool uniform;        /* every thread of the group that has not ended comes here */
+    jump_rule breaks, continues, returns;
+    open_loop *loop; /* the innermost of this function, or NULL */
 } scope;
 
 typedef struct generator {
     arena *memory;
     uint64_t state;
     test_case *test;
-    line_list literals, lines;
-    scope scope;
 
-    /* Chosen once for a kernel, so that kernels differ in kind. */
+    /* Chosen once for a test, so that tests differ in kind. */
+    unsigned components; /* of a value: 1, 2 or 4. A driver's compile time grows with them. */
     bool compute;
-    bool reads_global; /* if not, neighbouring threads may share their stores */
-    bool has_heavy_loops;
-    storage_kind storage;
+    bool grid_array;           /* of two kernels, whose values are all integers */
+    bool has_global, has_uavs; /* with both, g[] and uav0 are one resource */
+    bool reads_global;         /* if not, neighbouring threads may share their stores */
+    bool has_textures, has_heavy_loops;
     lds_kind lds;
     unsigned weights[STATEMENT_COUNT];
-    unsigned first[CLASS_COUNT], count[CLASS_COUNT]; /* the registers of each class */
+    unsigned first[CLASS_COUNT], count[CLASS_COUNT]; /* the registers of each class, if any */
     unsigned special_percent;                        /* of values: infinities, NaNs and such */
     unsigned modifier_percent;
-    unsigned group_threads, outputs, functions;
-    const char *shared_atomic; /* the one operation on words that threads share */
+    unsigned group_threads, threads, outputs, functions;
+    bool uniform_function[MAX_FUNCTIONS + 1]; /* is called by the whole group or not at all */
+    const char *shared_atomic;                /* the one operation on words that threads share */
+    const char *shared_update;                /* and on sr# that they share */
 
+    /* Of the kernel being written. */
+    line_list literals, lines;
+    scope scope;
     int statements_left, products_left;
     unsigned loops;
+    bool wrote_inexact;
     value_class moved; /* the class of $b and $B */
 } generator;
+
+static inline bool is_large(const generator *self)
+{
+    return self->components == IL_LANES;
+}
+
+static inline bool is_first_kernel(const generator *self)
+{
+    return self->test->kernels.count == 0;
+}
 
 /* pattern.c */
 
@@ -109,7 +156,7 @@ unsigned random_below(generator *self, unsigned limit);
 bool random_chance(generator *self, unsigned percent);
 /* Appends the lines of a pattern, which after printf's conversions may hold:
  *   {a|b|c}  one of these            <2..7>  a number in this range
- *   #1.5     a literal with this word in each lane
+ *   #1.5     a literal with this word in each component
  *   $i $f $d $l $b  a source: integer, float, double, 64-bit integer, or of the class `moved`
  *   $I $F $D $B $N  a destination with a mask; $N is an inexact one
  *   $m $s           a mask; a swizzle */
@@ -120,6 +167,8 @@ void emit(generator *self, const char *format, ...) PRINTF_LIKE(2, 3);
 /* Four words of a class. */
 il_vector random_vector(generator *self, value_class type);
 unsigned random_register(generator *self, value_class type);
+/* Sets the class of $b and $B to integers or, if the kernel has them, floats. */
+void choose_moved(generator *self);
 /* What stands for $ and this letter. */
 const char *random_operand(generator *self, char letter);
 /* Declares a literal, or finds it, and returns its number. */
@@ -127,6 +176,8 @@ unsigned declare_literal(generator *self, const char *words);
 
 /* arithmetic.c */
 
+/* A cheap statement that shows where a thread has been. */
+void emit_mark(generator *self);
 void emit_integer(generator *self);
 void emit_float(generator *self);
 void emit_pair(generator *self);
@@ -144,11 +195,39 @@ void emit_uav(generator *self);
 void emit_lds(generator *self);
 void emit_exchange(generator *self);
 void emit_output(generator *self);
+void emit_alias(generator *self);
+
+/* state.c: what outlives a kernel of a grid array. */
+
+void emit_gds(generator *self);
+void emit_shared(generator *self);
+void emit_append(generator *self);
+void emit_handover(generator *self);
 
 /* flow.c */
 
-/* At most `most` statements, of any kinds that the kernel uses. */
-void emit_statements(generator *self, unsigned most);
+/* From `least` to `most` statements, of any kinds that the kernel uses. */
+void emit_statements(generator *self, unsigned least, unsigned most);
+/* Jumps if r20.x is nonzero, or with `on_zero` if it is zero. `jump` is break, continue or ret.
+ * `uniform` says whether r20.x is the same for the whole group. */
+void emit_jump_on(generator *self, const char *jump, bool on_zero, bool uniform);
+
+/* loops.c */
+
+void emit_loop(generator *self);
+/* Moves the counter of the innermost loop towards its limit. */
+void emit_step(generator *self);
+/* Sets this component of r20 to all ones if the innermost loop has finished, and otherwise to
+ * zero. `inverted` swaps the two. */
+void emit_loop_test(generator *self, char component, bool inverted);
+/* Whether the loop ends however often its counter is stepped and tested. */
+bool counter_is_monotonic(const open_loop *loop);
+/* The register of an integer counter in reach, or of the thread's number. */
+unsigned counter_register(const generator *self);
+
+/* kind.c: chooses the launches, the registers and the kinds of statement. */
+
+void choose_kind(generator *self);
 
 /* resources.c: declares and fills them. */
 

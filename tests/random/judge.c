@@ -7,7 +7,7 @@
 #include <math.h>
 
 enum {
-    MOST_STEPS = 30000 /* below the number of turns at which lavapipe cuts a loop short */
+    MOST_STEPS = 60000 /* below the number of iterations at which lavapipe cuts a loop short */
 };
 
 static bool keeps_double_denormals = true;
@@ -35,6 +35,7 @@ static bool interpret(void *context, const il_program *program, const kernel_lau
                                 .most_steps = MOST_STEPS,
                                 .lds_starts_zero = launch->exact,
                                 .keeps_double_denormals = keeps_double_denormals};
+    arena_free(&self->predicted.memory);
     if (!predict(program, launch, limits, &self->predicted))
         return false;
     for (uint32_t i = 0; i < self->predicted.fault_count; i++) {
@@ -96,21 +97,33 @@ static void expect_store(recorder *self, test_resource *resource, const predicte
     self->words.bounded += kind != BOUND_CERTAIN && kind != BOUND_ANY;
 }
 
-static void expect_resource(void *context, uint32_t index, const test_rows *rows)
+static void expect_contents(recorder *self, test_resource *resource, const test_rows *rows,
+                            test_match match)
 {
-    recorder *self = context;
-    test_resource *resource = &self->test->resources.items[index];
-    memset(&resource->expected, 0, sizeof resource->expected);
-    if (!is_written(self, resource))
-        return;
     test_span span = {0};
-    test_value value = {.size = (uint8_t)test_value_size(resource),
-                        .match = self->predicted.exhaustive ? TEST_MATCH_BITS : TEST_MATCH_ANY};
+    test_value value = {.size = (uint8_t)test_value_size(resource), .match = (uint8_t)match};
     for (uint64_t offset = 0; offset < test_resource_bytes(resource); offset += value.size) {
         value.bits = test_load_value(resource, rows, offset, value.size);
         LIST_APPEND(self->memory, span.values, value);
     }
     LIST_APPEND(self->memory, resource->expected, span);
+}
+
+static void expect_every_bit(void *context, uint32_t index, const test_rows *rows)
+{
+    recorder *self = context;
+    expect_contents(self, &self->test->resources.items[index], rows, TEST_MATCH_BITS);
+}
+
+static void expect_resource(void *context, uint32_t index, const test_rows *rows)
+{
+    recorder *self = context;
+    test_resource *resource = &self->test->resources.items[index];
+    memset(&resource->expected, 0, sizeof resource->expected);
+    if (!is_written(self, resource) || self->test->launches.count > 1)
+        return;
+    expect_contents(self, resource, rows,
+                    self->predicted.exhaustive ? TEST_MATCH_BITS : TEST_MATCH_ANY);
     for (uint32_t i = 0; i < self->predicted.stores.count; i++) {
         const predicted_store *store = &self->predicted.stores.items[i];
         if (self->resources[store->binding] == resource)
@@ -142,6 +155,9 @@ bool expect_prediction(arena *memory, test_case *test, coverage *words)
     bool ran = test_run_on_interpreter(test, test->math,
                                        (test_inspector){expect_resource, &self, interpret});
     arena_free(&self.predicted.memory);
+    if (ran && test->launches.count > 1)
+        ran = test_run_on_interpreter(test, test->math,
+                                      (test_inspector){expect_every_bit, &self, NULL});
     if (words) {
         words->exact += self.words.exact;
         words->bounded += self.words.bounded;

@@ -1,4 +1,4 @@
-/* Compares Vulkan with the interpreter on a test that has one launch. */
+/* Compares Vulkan with the interpreter. */
 #pragma once
 
 #include "tool/test/kernel_test.h"
@@ -12,7 +12,10 @@ typedef struct coverage {
 bool probe_double_denormals(arena *memory);
 
 /* Gives the test expected values: all that the interpreter is sure of. Sets the error and returns
- * false if the kernel is malformed, races or does not end. Adds to `words` unless it is NULL. */
+ * false if the kernel is malformed, races or does not end. Adds to `words` unless it is NULL.
+ *
+ * Error bounds are not followed from one launch to the next. So a test with several must have only
+ * one right result, and every bit of that is expected. */
 bool expect_prediction(arena *memory, test_case *test, coverage *words);
 
 /* What becomes of a test that has its expected values. */

@@ -1,94 +1,9 @@
-/* A whole test: its kind and launch, and a kernel that sets up its values, runs random statements
- * and stores the values. */
+/* A whole test: kernels that set up their values, run random statements and store the values. */
 #include "generator.h"
 
 #include "base/hash.h"
 
 #include <inttypes.h>
-
-enum {
-    MANY_PRODUCTS = 64 /* from here on, fast math multiplies plainly and repairs afterwards */
-};
-
-static void choose_launch(generator *self)
-{
-    static const uint32_t shapes[][3] = {{64, 1, 1}, {64, 1, 1}, {128, 1, 1}, {8, 8, 1},
-                                         {16, 8, 1}, {4, 4, 4},  {192, 1, 1}, {96, 1, 1},
-                                         {7, 3, 1},  {1, 1, 1}};
-    test_launch launch = {.compute = self->compute};
-    if (self->compute) {
-        const uint32_t *shape = shapes[random_below(self, COUNT_OF(shapes))];
-        self->group_threads = shape[0] * shape[1] * shape[2];
-        for (unsigned axis = 0; axis < 3; axis++) {
-            launch.group_size[axis] = shape[axis];
-            launch.group_count[axis] = 1;
-        }
-        unsigned axis = random_below(self, 4) % 3;
-        launch.group_count[axis] += random_below(self, self->group_threads > 64 ? 2 : 3);
-    }
-    for (unsigned axis = 0; axis < 2 && !self->compute; axis++) {
-        launch.origin[axis] = random_chance(self, 30) ? random_below(self, 6) : 0;
-        launch.extent[axis] = 1 + random_below(self, axis ? 12 : 20);
-    }
-    LIST_APPEND(self->memory, self->test->launches, launch);
-}
-
-static void choose_registers(generator *self)
-{
-    static const unsigned most[][CLASS_COUNT] = {{5, 5, 3, 2}, {3, 3, 1, 1}};
-    unsigned next = 0;
-    for (value_class type = 0; type < CLASS_COUNT; type++) {
-        self->first[type] = next;
-        self->count[type] = 1 + random_below(self, most[self->storage == STORAGE_OUTPUTS][type]);
-        next += self->count[type];
-    }
-    if (!self->compute)
-        self->outputs = self->storage == STORAGE_OUTPUTS ? next : 1 + random_below(self, 2);
-}
-
-/* Each kernel does without some kinds of statement, so that the rest meet more often. */
-static void choose_weights(generator *self)
-{
-    unsigned *weights = self->weights;
-    for (statement_kind kind = 0; kind < STATEMENT_COUNT; kind++)
-        weights[kind] = random_chance(self, 60) ? 1 + random_below(self, 3) : 0;
-    weights[STATEMENT_INTEGER] = 3 * weights[STATEMENT_INTEGER] + 1;
-    weights[STATEMENT_FLOAT] *= 4;
-    weights[STATEMENT_PAIR] *= 2;
-    weights[STATEMENT_JUMP] = MIN(weights[STATEMENT_JUMP], 1);
-    weights[STATEMENT_GLOBAL] *= self->storage == STORAGE_GLOBAL ? 2 : 0;
-    weights[STATEMENT_UAV] *= self->storage == STORAGE_UAV ? 3 : 0;
-    weights[STATEMENT_LDS] = self->lds ? 4 + 4 * weights[STATEMENT_LDS] : 0;
-    weights[STATEMENT_EXCHANGE] *= self->compute;
-    weights[STATEMENT_OUTPUT] = !self->compute && weights[STATEMENT_OUTPUT];
-    weights[STATEMENT_PRODUCTS] = 10;
-    if (random_chance(self, self->test->math == TEST_MATH_EXACT ? 5 : 40))
-        self->products_left = MANY_PRODUCTS + (int)random_below(self, MANY_PRODUCTS / 2);
-    if (self->has_heavy_loops)
-        weights[STATEMENT_LOOP] = 4;
-    if (weights[STATEMENT_CALL])
-        self->functions = 1 + random_below(self, 2);
-}
-
-static void choose_kind(generator *self)
-{
-    static const unsigned special_percents[] = {0, 1, 4, 15};
-    static const char *const atomics[] = {"add", "sub", "min", "umax", "and", "or", "xor"};
-    self->compute = random_chance(self, 55);
-    self->storage = random_chance(self, 65) ? STORAGE_GLOBAL : STORAGE_UAV;
-    if (!self->compute && random_chance(self, 55))
-        self->storage = STORAGE_OUTPUTS;
-    if (self->compute && random_chance(self, 50))
-        self->lds = random_chance(self, 75) ? LDS_RAW : LDS_OWNED;
-    self->special_percent = special_percents[random_below(self, COUNT_OF(special_percents))];
-    self->modifier_percent = 15 * random_below(self, 3);
-    self->shared_atomic = atomics[random_below(self, COUNT_OF(atomics))];
-    self->reads_global = random_chance(self, 60);
-    self->has_heavy_loops = random_chance(self, 12);
-    choose_launch(self);
-    choose_registers(self);
-    choose_weights(self);
-}
 
 static void emit_thread_numbers(generator *self)
 {
@@ -111,7 +26,7 @@ static void emit_thread_numbers(generator *self)
 
 static void emit_first_value(generator *self, value_class type, unsigned number)
 {
-    if (random_chance(self, 25)) {
+    if (random_chance(self, type == CLASS_INTEGER && !is_large(self) ? 8 : 25)) {
         /* A table is the quickest way to different specials in different threads. */
         emit(self, "ubit_extract r20.x, #3, #<0..28>, r24$s\nmov r%u, cb%u[r20.x]", number, type);
     } else if (type == CLASS_INTEGER) {
@@ -125,7 +40,7 @@ static void emit_first_value(generator *self, value_class type, unsigned number)
              "ibit_extract r20.x, #9, #<0..20>, r24$s\nitof r20.x, r20.x\nf2d r20.xy, r20.x\n"
              "mov r%u, cb2[<0..7>]\nd{mul|add} r%u.{xy|zw}, r%u, r20",
              number, number, number);
-    } else if (random_chance(self, 50)) {
+    } else if (self->has_textures && random_chance(self, is_large(self) ? 50 : 15)) {
         emit(self,
              "ubit_extract r20, #3, #<0..28>, r24\nitof r20, r20\n"
              "sample_resource(1)_sampler(1) r%u, r20",
@@ -152,40 +67,84 @@ static void emit_start(generator *self)
                    "{|cmov_logical r25$m, r20, r25, #0x{7f800000|ff800000|7fc00000}|"
                    "cmov_logical r21, r20, $f, #0x{7f800000|7fc00000}\nmul $F, r21, {#0.0|r25}}");
     }
+    /* A grid array starts with zeros in LDS and GDS, and its second kernel finds the first's. */
+    if (self->grid_array)
+        return;
     if (self->lds == LDS_RAW)
         emit(self, "ishl r20.x, vTidInGrpFlat, #4\nlds_store_vec_id(0) mem, r20.x, #0, r24");
     else if (self->lds == LDS_OWNED)
         emit(self, "lds_write_vec mem, r24\nlds_write_vec_lOffset(4) mem, r0");
+    if (self->weights[STATEMENT_GDS])
+        emit(self, "imad r20.x, r23.x, #4, #%d\ngds_store_id(0) r20.x, r24", SHARED_GDS_BYTES);
+}
+
+/* Stores the first `count` components of a register. */
+static void emit_result(generator *self, unsigned slot, unsigned number, unsigned count)
+{
+    if (self->has_global && (!self->has_uavs || random_chance(self, 50)))
+        emit(self, "mov g[r23.y + %u].%.*s, r%u", slot, (int)count, "xyzw", number);
+    else
+        emit(self, "iadd r20.x, r23.z, #%u\nuav_raw_store_id(0) mem.%.*s, r20.x, r%u", 16 * slot,
+             (int)count, "xyzw", number);
+}
+
+/* Narrow values share a store. The second kernel of a grid array leaves the first's alone. */
+static void emit_packed_results(generator *self)
+{
+    unsigned slot = is_first_kernel(self) ? 0 : RESULT_SLOTS / 2;
+    unsigned filled = 0;
+    for (value_class type = 0; type < CLASS_INEXACT + (unsigned)self->wrote_inexact; type++) {
+        unsigned width = type == CLASS_DOUBLE ? 2 : self->components;
+        for (unsigned word = 0; word < self->count[type] * width; word++) {
+            emit(self, "mov r21.%c, r%u.%c", "xyzw"[filled], self -> first[type] + word / width,
+                 "xyzw"[word % width]);
+            filled = (filled + 1) % IL_LANES;
+            if (!filled)
+                emit_result(self, slot++, 21, IL_LANES);
+        }
+    }
+    if (filled)
+        emit_result(self, slot, 21, filled);
 }
 
 static void emit_results(generator *self)
 {
+    if (self->lds == LDS_RAW)
+        emit(self, "ishl r20.x, vTidInGrpFlat, #4\nlds_load_vec_id(0) r20, r20.x, #0");
+    else if (self->lds == LDS_OWNED)
+        emit(self, "lds_read_vec r20, vTidInGrpFlat.x0");
+    if (self->lds)
+        emit(self, "{|ixor r0, r0, r20|ixor r0, r0, r20}");
+    if (self->weights[STATEMENT_GDS])
+        emit(self, "imad r20.x, r23.x, #4, #%d\ngds_load_id(0) r20.x, r20.x\nixor r0.x, r0, r20",
+             SHARED_GDS_BYTES);
+    emit(self, "ixor r0.x, r0, r19");
+
     for (unsigned number = 0; number < self->outputs; number++)
-        emit(self, "mov o%u{|||$m}, r%u", number, number);
-    for (unsigned number = 0; number < self->first[CLASS_INEXACT] + self->count[CLASS_INEXACT];
-         number++) {
-        if (self->storage == STORAGE_GLOBAL)
-            emit(self, "mov g[r23.y + %u], r%u", number, number);
-        else if (self->storage == STORAGE_UAV)
-            emit(self, "iadd r20.x, r23.z, #%u\nuav_raw_store_id(0) mem, r20.x, r%u", 16 * number,
-                 number);
+        emit(self, is_large(self) ? "mov o%u{|||$m}, r%u" : "mov o%u.xy, r%u", number, number);
+    if (!self->has_global && !self->has_uavs)
+        return;
+    if (!is_large(self)) {
+        emit_packed_results(self);
+        return;
     }
+    for (unsigned number = 0; number < self->first[CLASS_INEXACT] + self->count[CLASS_INEXACT];
+         number++)
+        emit_result(self, number, number, IL_LANES);
 }
 
 static void emit_main(generator *self)
 {
-    self->scope = (scope){.uniform = true};
+    self->scope = (scope){.uniform = true, .returns = JUMP_FREELY};
     emit_start(self);
-    self->statements_left = 4 + (int)random_below(self, 20);
-    emit_statements(self, UINT32_MAX);
+    self->statements_left = 4 + (int)random_below(self, is_large(self) ? 20 : 14);
+    if (self->grid_array)
+        self->statements_left /= 2;
+    emit_statements(self, 1, 1);
+    while (self->statements_left > 0)
+        emit_statements(self, 1, 1);
     while (self->products_left > 0)
         emit_products(self);
-    if (self->lds) {
-        emit(self, self->lds == LDS_RAW
-                       ? "ishl r20.x, vTidInGrpFlat, #4\nlds_load_vec_id(0) r20, r20.x, #0"
-                       : "lds_read_vec r20, vTidInGrpFlat.x0");
-        emit(self, "{|ixor r0, r0, r20|ixor r0, r0, r20}");
-    }
     emit_results(self);
     emit(self, "endmain");
 }
@@ -193,15 +152,36 @@ static void emit_main(generator *self)
 static void emit_functions(generator *self)
 {
     for (unsigned number = 1; number <= self->functions; number++) {
-        self->scope = (scope){.function = number};
+        bool uniform = self->uniform_function[number];
+        self->scope = (scope){.function = number,
+                              .loop_depth = number,
+                              .uniform = uniform,
+                              .returns = uniform ? JUMP_TOGETHER : JUMP_FREELY};
         self->statements_left = 4;
         emit(self, "func %u", number);
-        emit_statements(self, 4);
+        emit_statements(self, 2, 4);
         emit(self, "ret{|\nendfunc}");
     }
     /* Its r0 is its own. */
     if (self->functions)
         emit(self, "mdef(1)_out(1)_in(2)\n{iadd|ixor} r0, in0, in1$s\nimul out0, r0, in0\nmend");
+}
+
+static void add_kernel(generator *self, line_list declarations)
+{
+    self->lines = self->literals = (line_list){0};
+    self->loops = 0;
+    emit_main(self);
+    emit_functions(self);
+    emit(self, "end");
+    line_list literals = {0};
+    for (unsigned i = 0; i < self->literals.count; i++)
+        LIST_APPEND(self->memory, literals,
+                    arena_format(self->memory, "dcl_literal l%u, %s", i, self->literals.items[i]));
+    const char *text =
+        arena_format(self->memory, "%s%s%s", join_lines(self->memory, declarations),
+                     join_lines(self->memory, literals), join_lines(self->memory, self->lines));
+    LIST_APPEND(self->memory, self->test->kernels, text);
 }
 
 test_case generate_case(arena *memory, uint64_t seed)
@@ -216,17 +196,9 @@ test_case generate_case(arena *memory, uint64_t seed)
     else
         emit(&self, "il_ps_2_0\ndcl_input_position_interp(linear_noperspective) vWinCoord0.xy__");
     add_resources(&self);
-    line_list lines = self.lines;
-
-    self.lines = (line_list){0};
-    emit_main(&self);
-    emit_functions(&self);
-    emit(&self, "end");
-    for (unsigned i = 0; i < self.literals.count; i++)
-        LIST_APPEND(memory, lines,
-                    arena_format(memory, "dcl_literal l%u, %s", i, self.literals.items[i]));
-    for (unsigned i = 0; i < self.lines.count; i++)
-        LIST_APPEND(memory, lines, self.lines.items[i]);
-    LIST_APPEND(memory, test.kernels, join_lines(memory, lines));
+    line_list declarations = self.lines;
+    add_kernel(&self, declarations);
+    if (self.grid_array)
+        add_kernel(&self, declarations);
     return test;
 }

@@ -8,11 +8,6 @@ _Static_assert(RESULT_SLOTS == 16 && THREAD_SLOTS == 24, "SCRATCH names the scra
 
 #define ATOMIC "{add|sub|rsub|min|max|umin|umax|and|or|xor}"
 
-static void choose_moved(generator *self)
-{
-    self->moved = random_chance(self, 50) ? CLASS_INTEGER : CLASS_FLOAT;
-}
-
 /* Leaves a coordinate in r21: from the thread's place, constants and loop counters. */
 static void emit_coordinate(generator *self)
 {
@@ -22,10 +17,11 @@ static void emit_coordinate(generator *self)
     else
         emit(self, "{mov r21, vWinCoord0{.xy|.xy|.yx|.x0}|flr r21, vWinCoord0.xy|mov r21, r22}");
     for (unsigned terms = random_below(self, 3); terms--;) {
-        if (self->scope.counter && random_chance(self, 50)) {
+        if (self->scope.loop && random_chance(self, 50)) {
             emit(self,
                  "%s r20, r%u.x\n{add r21$m, r21, r20{||_neg(xyzw)}|mad r21$m, r20, #2.0, r21}",
-                 self->scope.counts_in_floats ? "mov" : "itof", self->scope.counter);
+                 self->scope.loop->kind == COUNTER_FLOAT ? "mov" : "itof",
+                 self->scope.loop->counter);
         } else if (random_chance(self, 85)) {
             emit(self, "{add r21$m, r21, #<-4..4>.{0|0|5|25}|sub r21, r21, #0.5|"
                        "mul r21$m, r21, #{2.0|0.5|4.0|-1.0|0.0625|3.0}|"
@@ -80,6 +76,8 @@ void emit_texel_sums(generator *self, unsigned count)
 void emit_array(generator *self)
 {
     self->moved = (value_class)random_below(self, CLASS_INEXACT);
+    if (!self->count[self->moved])
+        self->moved = CLASS_INTEGER;
     emit(self, "{iand r20, $i, #{3|7|7|15}|iand r20, $i, #7|mov r20, $i}");
     emit(self,
          "{mov x0[{r20.x|r20.y + 1|<0..7>}]$m, $b|iadd x0[r20.z]$m, x0[r20.{z|w}], $i|"
@@ -90,10 +88,10 @@ void emit_array(generator *self)
 
 static void emit_store_run(generator *self)
 {
-    unsigned count = 2 + random_below(self, 5);
+    unsigned count = 2 + random_below(self, is_large(self) ? 5 : 2);
     unsigned slot = RESULT_SLOTS + random_below(self, SCRATCH_SLOTS - count + 1);
     bool steps = random_chance(self, 30);
-    bool whole = random_chance(self, 60);
+    bool whole = random_chance(self, is_large(self) ? 60 : 20);
     if (steps)
         emit(self, "iadd r21.x, r23.y, #%u", slot);
     for (unsigned i = 0; i < count; i++) {
@@ -115,7 +113,10 @@ void emit_global(generator *self)
         return;
     }
     switch (random_below(self, 6)) {
-    case 0: emit(self, "{mov g[r23.y + " SCRATCH "]$m, $b|mul g[r23.y + 16]$m, $f, $f}"); break;
+    case 0:
+        emit(self, "{mov g[r23.y + " SCRATCH "]$m, $b|%s}",
+             self->moved ? "mul g[r23.y + 16]$m, $f, $f" : "imul g[r23.y + 16]$m, $i, $i");
+        break;
     case 1: emit(self, "iadd $I, g[r23.y + " SCRATCH "]$s, $i"); break;
     case 2:
         emit(self, "iand r20, $i, #7\niadd r20, r20, r23.y\n"
@@ -124,7 +125,7 @@ void emit_global(generator *self)
     case 3:
         /* Far out of range, where a byte address would wrap. */
         emit(self, "ior r20, $i, #0x{1|4|8}0000000\niand r20, r20, #0xf00000ff\n"
-                   "{mov g[r20.x + <0..3>], $b|iadd $I, g[r20.y], $i}");
+                   "{mov g[r20.x + <0..3>]$m, $b|iadd $I, g[r20.y], $i}");
         break;
     default: emit_store_run(self); break;
     }
@@ -231,9 +232,8 @@ void emit_exchange(generator *self)
     } else {
         emit(self, "imad r20.x, vThreadGrpIdFlat, #%u, r20.x\nimad r20.x, r20.x, #%d, #" SCRATCH,
              self->group_threads, THREAD_SLOTS);
-        emit(self, self->storage == STORAGE_GLOBAL
-                       ? "mov $I, g[r20.x]"
-                       : "ishl r20.x, r20.x, #4\nuav_raw_load_id(0) $I, r20.x");
+        emit(self, self->has_global ? "mov $I, g[r20.x]"
+                                    : "ishl r20.x, r20.x, #4\nuav_raw_load_id(0) $I, r20.x");
     }
     emit(self, "fence_threads{|_lds}");
 }
@@ -243,4 +243,13 @@ void emit_output(generator *self)
     choose_moved(self);
     emit(self, "{mov o<0..%u>$m, $b|mad o<0..%u>$m, $f, $f, $f}", self->outputs - 1,
          self->outputs - 1);
+}
+
+/* Reads under a second name what the kernel writes: a scratch slot, or the thread's own pixel. */
+void emit_alias(generator *self)
+{
+    if (self->has_global || self->has_uavs)
+        emit(self, "iadd r20.x, r23.z, #{256|256|272|<256..368>}\nsrv_raw_load_id(3) $I, r20.x");
+    else
+        emit(self, "sample_resource(3)_sampler(3) $I, vWinCoord0.xy");
 }

@@ -29,20 +29,24 @@ static void fill(generator *self, test_resource *resource, value_class type)
         test_add_words(self->memory, resource, (const uint32_t *)vectors, count);
 }
 
+/* Most have a 32-bit channel for each component in use. */
 static unsigned choose_format(generator *self, value_class type)
 {
-    if (random_chance(self, 70))
-        return type == CLASS_FLOAT ? FORMAT_FLOAT_4 : FORMAT_UINT_4;
-    unsigned format;
-    do
-        format = random_below(self, FORMAT_COUNT);
-    while (format_is_integer(&formats[format]) == (type == CLASS_FLOAT));
-    return format;
+    bool plain = self->grid_array || random_chance(self, 70);
+    for (;;) {
+        unsigned number = random_below(self, FORMAT_COUNT);
+        const format_info *format = &formats[number];
+        if (format_is_integer(format) != (type == CLASS_FLOAT) &&
+            (!plain || (format->bits[0] == 32 && format->channels == self->components)))
+            return number;
+    }
 }
 
 static void add_tables(generator *self)
 {
     for (value_class type = 0; type < CLASS_INEXACT; type++) {
+        if (!self->count[type])
+            continue;
         emit(self, "dcl_cb cb%u[%d]", type, TABLE_ELEMENTS);
         const char *name = arena_format(self->memory, "cb%u", type);
         fill(self, add_resource(self, name, FORMAT_FLOAT_4, TABLE_ELEMENTS, 0), type);
@@ -75,7 +79,7 @@ static void add_textures(generator *self)
         bool flat = random_chance(self, 15);
         emit(self, "dcl_resource_id(%u)_type(%s{,unnorm|,unnorm|,unnorm|,unnorm|})_fmtx(float)", id,
              flat ? "{1d|2d}" : "2d");
-        unsigned most = random_chance(self, 50) ? 8 : 40;
+        unsigned most = random_chance(self, is_large(self) ? 50 : 75) ? 8 : 40;
         unsigned width = 1 + random_below(self, most);
         unsigned height = flat ? 0 : 1 + random_below(self, most);
         test_resource *texture = add_resource(self, arena_format(self->memory, "i%u", id),
@@ -88,28 +92,37 @@ static void add_textures(generator *self)
 }
 
 /* The last threads' slots sometimes pass the end. */
-static test_resource *add_slots(generator *self, const char *name, unsigned threads)
+static void add_slots(generator *self)
 {
-    unsigned rows = (unsigned)divide_up(threads * THREAD_SLOTS, PITCH);
+    unsigned rows = (unsigned)divide_up(self->threads * THREAD_SLOTS, PITCH);
     if (rows > 1 && random_chance(self, 25))
         rows--;
-    test_resource *slots = add_resource(self, name, FORMAT_UINT_4, PITCH, rows);
+    test_resource *slots =
+        add_resource(self, self->has_global ? "g[]" : "uav0", FORMAT_UINT_4, PITCH, rows);
     slots->global = true;
     slots->remote = random_chance(self, 15);
     fill(self, slots, CLASS_INTEGER);
-    return slots;
+    if (self->has_global && self->has_uavs)
+        LIST_APPEND(self->memory, slots->names, "uav0");
+    if (self->has_uavs)
+        LIST_APPEND(self->memory, slots->names, "uav8");
+    if (self->weights[STATEMENT_ALIAS]) {
+        emit(self, "dcl_raw_srv_id(3)");
+        LIST_APPEND(self->memory, slots->names, "i3");
+    }
 }
 
-static void add_uavs(generator *self, unsigned threads)
+static void add_uavs(generator *self)
 {
-    emit(self, "dcl_raw_uav_id(0)\ndcl_arena_uav_id(8)\ndcl_struct_uav_id(1) 32\n"
-               "dcl_uav_id(2)_type(2d)_fmtx(uint)\ndcl_raw_uav_id(3)");
-    test_resource *slots = add_slots(self, "uav0", threads);
-    LIST_APPEND(self->memory, slots->names, "uav8");
-    unsigned width = (unsigned)round_up(2 * threads, PITCH);
+    emit(self, "dcl_raw_uav_id(0)\ndcl_arena_uav_id(8)");
+    if (!self->weights[STATEMENT_UAV])
+        return;
+    emit(self, "dcl_struct_uav_id(1) 32\ndcl_uav_id(2)_type(2d)_fmtx(uint)\ndcl_raw_uav_id(3)");
+    unsigned width = (unsigned)round_up(2 * self->threads, PITCH);
     fill(self, add_resource(self, "uav1", FORMAT_UINT_4, width, 0), CLASS_INTEGER);
-    value_class type = random_chance(self, 50) ? CLASS_INTEGER : CLASS_FLOAT;
-    fill(self, add_resource(self, "uav2", choose_format(self, type), 15, threads / 16 + 1), type);
+    choose_moved(self);
+    unsigned format = choose_format(self, self->moved);
+    fill(self, add_resource(self, "uav2", format, 15, self->threads / 16 + 1), self->moved);
     fill(self, add_resource(self, "uav3", FORMAT_UINT_4, PITCH, 0), CLASS_INTEGER);
 }
 
@@ -122,23 +135,23 @@ static void add_outputs(generator *self, const test_launch *launch)
                                              format, launch->origin[0] + launch->extent[0] + 1,
                                              launch->origin[1] + launch->extent[1] + 1);
         fill(self, output, type);
+        if (!number && self->weights[STATEMENT_ALIAS] && !self->has_global && !self->has_uavs) {
+            emit(self, "dcl_resource_id(3)_type(2d,unnorm)_fmtx(float)");
+            LIST_APPEND(self->memory, output->names, "i3");
+        }
     }
 }
 
-void add_resources(generator *self)
+static void add_state(generator *self)
 {
-    const test_launch *launch = self->test->launches.items;
-    const uint32_t *groups = launch->group_count;
-    unsigned threads = self->compute ? self->group_threads * groups[0] * groups[1] * groups[2]
-                                     : launch->extent[0] * launch->extent[1];
-    add_tables(self);
-    add_textures(self);
-    add_outputs(self, launch);
-    if (self->storage == STORAGE_GLOBAL)
-        add_slots(self, "g[]", threads);
-    else if (self->storage == STORAGE_UAV)
-        add_uavs(self, threads);
-
+    if (self->weights[STATEMENT_GDS])
+        emit(self, "dcl_gds_id(0) %u", SHARED_GDS_BYTES + 4 * self->threads);
+    if (self->weights[STATEMENT_SHARED])
+        emit(self, "dcl_shared_temp sr2");
+    if (self->weights[STATEMENT_APPEND]) {
+        emit(self, "dcl_raw_uav_id(4)");
+        add_resource(self, "uav4", FORMAT_UINT_4, 16 * PITCH, 0);
+    }
     if (self->lds == LDS_OWNED) {
         emit(self, "dcl_lds_size_per_thread 8\ndcl_lds_sharing_mode _wavefrontRel");
     } else if (self->lds == LDS_RAW) {
@@ -146,4 +159,17 @@ void add_resources(generator *self)
         emit(self, "dcl_lds_id(0) %u",
              random_chance(self, 90) ? wavefronts * WAVEFRONT_LDS_BYTES : IL_MAX_LDS_BYTES);
     }
+}
+
+void add_resources(generator *self)
+{
+    add_tables(self);
+    if (self->has_textures)
+        add_textures(self);
+    add_outputs(self, self->test->launches.items);
+    if (self->has_global || self->has_uavs)
+        add_slots(self);
+    if (self->has_uavs)
+        add_uavs(self);
+    add_state(self);
 }

@@ -8,7 +8,8 @@
 typedef struct shrinker {
     arena *memory;
     test_case best;
-    line_list lines; /* of its kernel; NULL where one has gone */
+    uint32_t kernel; /* the one being shrunk */
+    line_list lines; /* of that kernel; NULL where one has gone */
     test_runner *run;
     test_verdict verdict;
     bool progressed;
@@ -41,8 +42,9 @@ static bool try_lines(shrinker *self, line_list lines)
 {
     test_case test = self->best;
     COPY_ITEMS(self, test.kernels);
-    test.kernels.items[0] = join_lines(self->memory, lines);
-    if (!strcmp(test.kernels.items[0], self->best.kernels.items[0]) || !try_test(self, test))
+    test.kernels.items[self->kernel] = join_lines(self->memory, lines);
+    if (!strcmp(test.kernels.items[self->kernel], self->best.kernels.items[self->kernel]) ||
+        !try_test(self, test))
         return false;
     self->lines = lines;
     return true;
@@ -60,7 +62,7 @@ static void try_without(shrinker *self, uint32_t first, uint32_t end)
 static void remove_runs(shrinker *self)
 {
     for (uint32_t length = 16; length; length /= 2) {
-        self->lines = split_lines(self->memory, self->best.kernels.items[0]);
+        self->lines = split_lines(self->memory, self->best.kernels.items[self->kernel]);
         for (uint32_t end = self->lines.count; end >= length; end -= length)
             try_without(self, end - length, end);
     }
@@ -120,16 +122,34 @@ static void remove_decorations(shrinker *self, uint32_t number)
     }
 }
 
-static void halve_launch(shrinker *self)
+/* Keeps only the first launch, or only the last, with its kernel. */
+static void remove_launches(shrinker *self)
+{
+    for (unsigned last = 0; last < 2 && self->best.launches.count > 1; last++) {
+        test_case test = self->best;
+        test_launch *launch = COPY_ITEMS(self, test.launches);
+        *launch = launch[last ? test.launches.count - 1 : 0];
+        test.kernels.items += launch->kernel;
+        test.kernels.count = test.launches.count = 1;
+        launch->kernel = 0;
+        launch->chained = false;
+        try_test(self, test);
+    }
+}
+
+static void halve_launches(shrinker *self)
 {
     for (unsigned axis = 0; axis < 3; axis++) {
         for (bool smaller = true; smaller;) {
             test_case test = self->best;
             test_launch *launch = COPY_ITEMS(self, test.launches);
-            uint32_t *size =
-                launch->compute ? &launch->group_count[axis] : &launch->extent[axis % 2];
-            *size /= 2;
-            smaller = *size && try_test(self, test);
+            for (; launch < test.launches.items + test.launches.count; launch++) {
+                uint32_t *size =
+                    launch->compute ? &launch->group_count[axis] : &launch->extent[axis % 2];
+                *size /= 2;
+                smaller &= *size != 0;
+            }
+            smaller = smaller && try_test(self, test);
         }
     }
 }
@@ -198,17 +218,22 @@ static void narrow_expectation(shrinker *self)
 
 test_case shrink(arena *memory, test_case test, test_runner *run, test_verdict verdict)
 {
-    shrinker self = {memory, test, split_lines(memory, test.kernels.items[0]), run, verdict, true};
-    while (self.progressed) {
+    shrinker self = {.memory = memory, .best = test, .run = run, .verdict = verdict};
+    do {
         self.progressed = false;
-        halve_launch(&self);
-        remove_blocks(&self);
-        remove_runs(&self);
-        for (uint32_t i = 0; !self.progressed && i < self.lines.count; i++)
-            remove_decorations(&self, i);
-    }
+        remove_launches(&self);
+        halve_launches(&self);
+        for (self.kernel = 0; self.kernel < self.best.kernels.count; self.kernel++) {
+            self.lines = split_lines(memory, self.best.kernels.items[self.kernel]);
+            remove_blocks(&self);
+            remove_runs(&self);
+            for (uint32_t i = 0; !self.progressed && i < self.lines.count; i++)
+                remove_decorations(&self, i);
+        }
+    } while (self.progressed);
     remove_inputs(&self);
     expect_prediction(memory, &self.best, NULL);
-    narrow_expectation(&self);
+    if (verdict == TEST_WRONG)
+        narrow_expectation(&self);
     return self.best;
 }

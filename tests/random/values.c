@@ -56,12 +56,12 @@ static uint64_t random_double(generator *self)
 il_vector random_vector(generator *self, value_class type)
 {
     il_vector vector;
-    for (unsigned lane = 0; lane < IL_LANES; lane++) {
+    for (unsigned i = 0; i < IL_LANES; i++) {
         if (type == CLASS_DOUBLE) {
             uint64_t bits = random_double(self);
-            memcpy(&vector.lanes[lane++], &bits, sizeof bits);
+            memcpy(&vector.lanes[i++], &bits, sizeof bits);
         } else {
-            vector.lanes[lane] = type == CLASS_INTEGER ? random_integer(self) : random_float(self);
+            vector.lanes[i] = type == CLASS_INTEGER ? random_integer(self) : random_float(self);
         }
     }
     return vector;
@@ -70,6 +70,11 @@ il_vector random_vector(generator *self, value_class type)
 unsigned random_register(generator *self, value_class type)
 {
     return self->first[type] + random_below(self, self->count[type]);
+}
+
+void choose_moved(generator *self)
+{
+    self->moved = self->count[CLASS_FLOAT] && random_chance(self, 50) ? CLASS_FLOAT : CLASS_INTEGER;
 }
 
 unsigned declare_literal(generator *self, const char *words)
@@ -86,7 +91,7 @@ unsigned declare_literal(generator *self, const char *words)
 static const char *random_place(generator *self, value_class type)
 {
     unsigned kind = random_below(self, 100);
-    if (kind < 12) {
+    if (kind < 12 || !self->count[type]) {
         il_vector vector = random_vector(self, type);
         const uint32_t *words = vector.lanes;
         const char *text = arena_format(self->memory, "0x%x, 0x%x, 0x%x, 0x%x", words[0], words[1],
@@ -95,30 +100,39 @@ static const char *random_place(generator *self, value_class type)
     }
     if (kind < 20 && type != CLASS_INEXACT)
         return arena_format(self->memory, "cb%u[%u]", type, random_below(self, TABLE_ELEMENTS));
-    if (kind < 22)
-        type = (value_class)random_below(self, CLASS_INEXACT);
+    if (kind < 30 && type == CLASS_INTEGER && self->loops && !is_large(self))
+        return arena_format(self->memory, "r%u",
+                            FIRST_LOOP_REGISTER + random_below(self, self->loops));
+    value_class other = (value_class)random_below(self, CLASS_INEXACT);
+    if (kind >= 98 && self->count[other])
+        type = other;
     return arena_format(self->memory, "r%u", random_register(self, type));
 }
 
 static const char *random_swizzle(generator *self)
 {
-    if (random_chance(self, 45))
+    if (self->components > 1 && random_chance(self, 45))
         return "";
     char letters[IL_LANES + 1] = "";
-    unsigned count = random_chance(self, 60) ? IL_LANES : 1 + random_below(self, IL_LANES);
-    for (unsigned lane = 0; lane < count; lane++)
-        letters[lane] = "xyzw01"[random_below(self, random_chance(self, 10) ? 6 : 4)];
+    unsigned count = is_large(self) && random_chance(self, 60)
+                         ? IL_LANES
+                         : 1 + random_below(self, self->components);
+    for (unsigned i = 0; i < count; i++) {
+        const char *letter = random_chance(self, 3) ? &"01"[random_below(self, 2)]
+                                                    : &"xyzw"[random_below(self, self->components)];
+        letters[i] = *letter;
+    }
     return arena_format(self->memory, ".%s", letters);
 }
 
 static const char *random_mask(generator *self, bool constants)
 {
-    if (random_chance(self, 35))
+    if (is_large(self) && random_chance(self, 35))
         return "";
     char letters[] = "____";
-    for (unsigned turns = 1 + random_below(self, 3); turns--;) {
-        unsigned lane = random_below(self, IL_LANES);
-        letters[lane] = constants && random_chance(self, 4) ? "01"[lane % 2] : "xyzw"[lane];
+    for (unsigned count = 1 + random_below(self, 3); count--;) {
+        unsigned at = random_below(self, self->components);
+        letters[at] = constants && random_chance(self, 2) ? "01"[at % 2] : "xyzw"[at];
     }
     return arena_format(self->memory, ".%s", letters);
 }
@@ -128,7 +142,9 @@ static const char *random_source(generator *self, value_class type, const char *
 {
     static const char *const halves[] = {"", ".xy", ".zw", ".zwxy"};
     const char *place = random_place(self, type);
-    const char *swizzle = type == CLASS_DOUBLE ? PICK(self, halves) : random_swizzle(self);
+    const char *swizzle = type != CLASS_DOUBLE ? random_swizzle(self)
+                          : is_large(self)     ? PICK(self, halves)
+                                               : ".xy";
     const char *modifier = random_chance(self, self->modifier_percent)
                                ? modifiers[random_below(self, modifier_count)]
                                : "";
@@ -138,9 +154,12 @@ static const char *random_source(generator *self, value_class type, const char *
 static const char *random_destination(generator *self, value_class type)
 {
     static const char *const halves[] = {".xy", ".zw", ".xy__", ""};
-    unsigned number = random_register(self, type);
-    return arena_format(self->memory, "r%u%s", number,
-                        type == CLASS_DOUBLE ? PICK(self, halves) : random_mask(self, true));
+    unsigned number = self->count[type] ? random_register(self, type) : 21;
+    const char *mask = type != CLASS_DOUBLE ? random_mask(self, true)
+                       : is_large(self)     ? PICK(self, halves)
+                                            : ".xy";
+    self->wrote_inexact |= type == CLASS_INEXACT;
+    return arena_format(self->memory, "r%u%s", number, mask);
 }
 
 const char *random_operand(generator *self, char letter)

@@ -82,10 +82,13 @@ void test_add_words(arena *memory, test_resource *resource, const uint32_t *word
     LIST_APPEND(memory, resource->data, span);
 }
 
-static uint8_t *byte_at(const test_resource *resource, const test_rows *rows, uint64_t offset)
+/* How many of `size` bytes from `offset` lie in one row, and where. */
+static size_t locate(const test_resource *resource, const test_rows *rows, uint64_t offset,
+                     size_t size, uint8_t **bytes)
 {
     uint64_t width = row_bytes(resource);
-    return rows->bytes + offset / width * rows->pitch + offset % width;
+    *bytes = rows->bytes + offset / width * rows->pitch + offset % width;
+    return (size_t)MIN(size, width - offset % width);
 }
 
 void test_store_data(const test_resource *resource, const test_rows *rows)
@@ -95,8 +98,12 @@ void test_store_data(const test_resource *resource, const test_rows *rows)
         uint64_t offset = span->offset;
         for (uint32_t i = 0; i < span->values.count; i++) {
             const test_value *value = &span->values.items[i];
-            for (unsigned byte = 0; byte < value->size && value->match != TEST_MATCH_ANY; byte++)
-                *byte_at(resource, rows, offset + byte) = (uint8_t)(value->bits >> 8 * byte);
+            for (size_t done = 0; done < value->size && value->match != TEST_MATCH_ANY;) {
+                uint8_t *bytes;
+                size_t size = locate(resource, rows, offset + done, value->size - done, &bytes);
+                memcpy(bytes, (const uint8_t *)&value->bits + done, size);
+                done += size;
+            }
             offset += value->size;
         }
     }
@@ -106,7 +113,11 @@ uint64_t test_load_value(const test_resource *resource, const test_rows *rows, u
                          unsigned size)
 {
     uint64_t bits = 0;
-    for (unsigned byte = 0; byte < size; byte++)
-        bits |= (uint64_t)*byte_at(resource, rows, offset + byte) << 8 * byte;
+    for (size_t done = 0; done < size;) {
+        uint8_t *bytes;
+        size_t part = locate(resource, rows, offset + done, size - done, &bytes);
+        memcpy((uint8_t *)&bits + done, bytes, part);
+        done += part;
+    }
     return bits;
 }

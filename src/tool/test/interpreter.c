@@ -109,7 +109,7 @@ static bool run_launch(const host_run *run, const test_launch *description)
     return interpret_run(program, &launch, NULL);
 }
 
-/* Runs a grid array, or one launch. Shared registers, LDS and GDS start as zeros. */
+/* Runs a grid array, or one launch. Shared registers and LDS start as zeros. */
 static bool run_array(host_run *run, uint32_t first, uint32_t end)
 {
     const test_launch *launches = run->test->launches.items;
@@ -123,15 +123,13 @@ static bool run_array(host_run *run, uint32_t first, uint32_t end)
         shared->kept_lds_stride =
             MAX(shared->kept_lds_stride, (uint32_t)round_up(bytes, VIEW_MULTIPLE));
     }
-    shared->kept_lds = shared->gds = (kernel_memory){0};
+    shared->kept_lds = (kernel_memory){0};
     bool ran =
         allocate((uint64_t)shared->simd_count * KERNEL_SIMD_BYTES, &shared->shared_registers) &&
-        allocate(IL_MAX_GDS_BYTES, &shared->gds) &&
         allocate(MIN(groups, UINT32_MAX) * shared->kept_lds_stride, &shared->kept_lds);
     for (uint32_t i = first; ran && i < end; i++)
         ran = run_launch(run, &launches[i]);
     free(shared->shared_registers.host);
-    free(shared->gds.host);
     free(shared->kept_lds.host);
     return ran;
 }
@@ -148,6 +146,8 @@ static bool run_case(host_run *run)
         if (!create_resource(&test->resources.items[i], &run->resources[i]))
             return false;
     }
+    if (!allocate(IL_MAX_GDS_BYTES, &run->launch.gds))
+        return false;
     for (uint32_t i = 0; i < test->launches.count; i = test_array_end(test, i)) {
         if (!run_array(run, i, test_array_end(test, i)))
             return false;
@@ -174,6 +174,7 @@ bool test_run_on_interpreter(const test_case *test, test_math math, test_inspect
         il_free(run.programs[i]);
     for (uint32_t i = 0; run.resources && i < test->resources.count; i++)
         free(run.resources[i].view.memory.host);
+    free(run.launch.gds.host);
     free(run.programs);
     free(run.resources);
     return ran;
