@@ -16,6 +16,12 @@ foreach(index RANGE 15)
   endforeach()
 endforeach()
 
-foreach(member native_geometric_mean translation_ms second_start_ms native_memory_mib)
+# The kernels that have no same-algorithm port follow, and each must have an expert one.
+foreach(index RANGE 16 27)
+  string(JSON seconds GET "${json}" workloads ${index} expert_addresses seconds)
+endforeach()
+
+foreach(member native_geometric_mean expert_native_geometric_mean translation_ms redo_translation_ms
+    second_start_ms native_memory_mib)
   string(JSON figure GET "${json}" summary ${member})
 endforeach()

@@ -21,5 +21,5 @@ file(GLOB sources CONFIGURE_DEPENDS *.c workloads/*.c)
 list(FILTER sources EXCLUDE REGEX /command.c$)
 add_library(calvk_bench STATIC ${sources} ${arrays})
 target_include_directories(calvk_bench SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
-target_link_libraries(calvk_bench PRIVATE calvk_base calvk_json calvk_translate calvk_volk aticalcl
+target_link_libraries(calvk_bench PRIVATE calvk_base calvk_json calvk_offline calvk_volk aticalcl
   aticalrt)

@@ -10,6 +10,8 @@ enum {
     BENCH_MAX_ROUNDS = 99,
     BENCH_TRANSLATED_LINES = 10000,
     BENCH_STARTED_LINES = 4000,
+    BENCH_GROWTH = 10, /* a shape's larger size over its smaller */
+    BENCH_PROBE_SHAPE = 's',
 };
 
 typedef enum bench_side_id {
@@ -17,8 +19,21 @@ typedef enum bench_side_id {
     SIDE_BINDINGS,
     SIDE_ADDRESSES,
     SIDE_CUDA,
+    /* The same three, running the job's expert steps. */
+    SIDE_EXPERT_BINDINGS,
+    SIDE_EXPERT_ADDRESSES,
+    SIDE_EXPERT_CUDA,
     SIDE_COUNT,
 } bench_side_id;
+
+/* What calvk is compared with. Each is the fastest of the sides that count for it. */
+typedef enum bench_port {
+    PORT_EXPERT_CUDA,
+    PORT_EXPERT_GLSL,
+    PORT_SAME_CUDA, /* the IL's own algorithm and group shape */
+    PORT_SAME_GLSL,
+    PORT_COUNT,
+} bench_port;
 
 /* What is measured besides the workloads. */
 typedef enum bench_extra {
@@ -29,9 +44,10 @@ typedef enum bench_extra {
 } bench_extra;
 
 typedef struct bench_settings {
-    bool workloads[WORKLOAD_COUNT], extras[EXTRA_COUNT]; /* those to run */
+    bool workloads[WORKLOAD_COUNT], extras[EXTRA_COUNT], shapes[SHAPE_COUNT]; /* those to run */
     bool is_quick, is_large, counts_cpu_time;
     uint32_t rounds;
+    uint32_t time_limit_ms; /* for the first start of a shape */
 } bench_settings;
 
 /* All zero if it was not measured. */
@@ -45,12 +61,19 @@ typedef struct bench_result {
     bench_figure seconds[SIDE_COUNT]; /* for one run of the job */
 } bench_result;
 
+typedef struct bench_growth {
+    double seconds[2];  /* at the two sizes; 0 if there is no time */
+    bool is_over_limit; /* at the first size that has no time */
+} bench_growth;
+
 typedef struct bench_report {
     bench_settings settings;
     bench_device device;
     bench_result results[WORKLOAD_COUNT];
-    bench_figure translation, vulkan_start, first_start, second_start; /* seconds */
-    bench_figure calvk_memory, native_memory;                          /* bytes */
+    bench_growth shapes[SHAPE_COUNT];
+    bench_figure translation, redo_translation;           /* seconds */
+    bench_figure vulkan_start, first_start, second_start; /* seconds */
+    bench_figure calvk_memory, native_memory;             /* bytes */
     uint32_t failures;
 } bench_report;
 
@@ -66,15 +89,19 @@ bench_figure bench_summarise(double *samples, uint32_t count);
 bool bench_measure_translation(bench_report *report);
 bool bench_measure_start_up(bench_report *report);
 bool bench_measure_host_memory(bench_report *report);
-/* The other half of the last two, in a process of its own: prints one number. */
-bool bench_probe(const char *request);
+bool bench_measure_shape(bench_report *report, uint32_t index);
+/* The other half of the last three, in a process of its own: prints one line. */
+bool bench_probe(const char *request, uint32_t time_limit_ms);
+bool bench_probe_shape(const char *request, uint32_t time_limit_ms);
 
-/* The faster of the two native sides. */
-bench_figure bench_native(const bench_result *result);
-/* calvk's speed over the other's; 0 unless both were measured. */
-double bench_speed(const bench_result *result, bench_figure other);
-/* Over the kernels that have a speed against native Vulkan, or else against CUDA; 0 for none. */
-double bench_mean_speed(const bench_report *report, bool against_cuda);
+extern const char *const bench_port_names[PORT_COUNT];
+
+/* The port's time for a workload. Only kernels have expert ports. */
+bench_figure bench_port_seconds(const bench_report *report, uint32_t workload, bench_port port);
+/* calvk's speed over the port's; 0 unless both were measured. */
+double bench_speed(const bench_report *report, uint32_t workload, bench_port port);
+/* The geometric mean over the kernels that have a speed; 0 for none. */
+double bench_mean_speed(const bench_report *report, bench_port port);
 
 void bench_write_table(const bench_report *report, FILE *out);
 void bench_write_json(const bench_report *report, FILE *out);

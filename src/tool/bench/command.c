@@ -11,6 +11,8 @@ enum {
     CONTINUE = -1,
     ROUNDS = 9,
     QUICK_ROUNDS = 5,
+    TIME_LIMIT_MS = 10000,
+    LONGEST_TIME_LIMIT_MS = 3600000,
 };
 
 typedef struct bench_command {
@@ -21,19 +23,21 @@ typedef struct bench_command {
 
 static void print_usage(void)
 {
-    puts("Usage: calvk bench [OPTIONS] [NAME...]\n"
-         "Time IL kernels against hand-written Vulkan and CUDA on the first device.\n"
-         "With NAMEs, run only those measurements. Part of a name chooses all that hold it.\n\n"
-         "Options:\n"
-         "  -q, --quick         Use small sizes and fewer rounds\n"
-         "  -L, --large         Use a GPU's sizes, even on a software driver\n"
-         "  -r, --rounds=COUNT  Take the median of COUNT rounds, from 1 to 99\n"
-         "  -c, --cpu-time      Count the workloads' CPU time, for a software driver under load\n"
-         "  -j, --json          Print JSON in place of the table\n"
-         "  -s, --svg=FILE      Also write a chart\n"
-         "  -l, --list          Print the names, and run nothing\n"
-         "  -p, --print-il      Print the workloads' IL, and run nothing\n"
-         "  -h, --help          Show this text");
+    puts(
+        "Usage: calvk bench [OPTIONS] [NAME...]\n"
+        "Time IL kernels against hand-written Vulkan and CUDA on the first device.\n"
+        "With NAMEs, run only those measurements. Part of a name chooses all that hold it.\n\n"
+        "Options:\n"
+        "  -q, --quick          Use small sizes and fewer rounds, and skip compile_* unless named\n"
+        "  -L, --large          Use a GPU's sizes, even on a software driver\n"
+        "  -r, --rounds=COUNT   Take the median of COUNT rounds, from 1 to 99\n"
+        "  -c, --cpu-time       Count the workloads' CPU time, for a software driver under load\n"
+        "  -t, --time-limit=MS  Give up on a compile_* kernel after MS milliseconds, not 10000\n"
+        "  -j, --json           Print JSON in place of the table\n"
+        "  -s, --svg=FILE       Also write a chart\n"
+        "  -l, --list           Print the names, and run nothing\n"
+        "  -p, --print-il       Print the workloads' IL, and run nothing\n"
+        "  -h, --help           Show this text");
 }
 
 static void print_names(void)
@@ -42,6 +46,8 @@ static void print_names(void)
         puts(bench_workloads[i].name);
     for (int i = 0; i < EXTRA_COUNT; i++)
         puts(bench_extra_names[i]);
+    for (int i = 0; i < SHAPE_COUNT; i++)
+        puts(bench_shapes[i].name);
 }
 
 static int fail(void)
@@ -67,18 +73,22 @@ static bool choose(bench_settings *settings, const char *text, bool in_part)
         if (matches(bench_extra_names[i], text, in_part))
             is_known = settings->extras[i] = true;
     }
+    for (int i = 0; i < SHAPE_COUNT; i++) {
+        if (matches(bench_shapes[i].name, text, in_part))
+            is_known = settings->shapes[i] = true;
+    }
     return is_known;
 }
 
-static bool read_rounds(uint32_t *rounds)
+static bool read_count(const char *flag, long most, uint32_t *number)
 {
     char *end;
     long count = strtol(optarg, &end, 10);
-    *rounds = (uint32_t)count;
-    if (!*end && count >= 1 && count <= BENCH_MAX_ROUNDS)
+    *number = (uint32_t)count;
+    if (!*end && count >= 1 && count <= most)
         return true;
-    fprintf(stderr, "calvk bench: --rounds takes a number from 1 to %d, not '%s'\n",
-            BENCH_MAX_ROUNDS, optarg);
+    fprintf(stderr, "calvk bench: --%s takes a number from 1 to %ld, not '%s'\n", flag, most,
+            optarg);
     return false;
 }
 
@@ -90,6 +100,7 @@ static int read_options(int argc, char **argv, bench_command *command)
         {"large", no_argument, NULL, 'L'},
         {"rounds", required_argument, NULL, 'r'},
         {"cpu-time", no_argument, NULL, 'c'},
+        {"time-limit", required_argument, NULL, 't'},
         {"json", no_argument, NULL, 'j'},
         {"svg", required_argument, NULL, 's'},
         {"list", no_argument, NULL, 'l'},
@@ -99,12 +110,16 @@ static int read_options(int argc, char **argv, bench_command *command)
         {0},
     };
     bench_settings *settings = &command->report.settings;
-    for (int letter; (letter = getopt_long(argc, argv, "qLr:cjs:lph", known, NULL)) != -1;) {
+    for (int letter; (letter = getopt_long(argc, argv, "qLr:ct:js:lph", known, NULL)) != -1;) {
         switch (letter) {
         case 'q': settings->is_quick = true; break;
         case 'L': settings->is_large = true; break;
         case 'r':
-            if (!read_rounds(&settings->rounds))
+            if (!read_count("rounds", BENCH_MAX_ROUNDS, &settings->rounds))
+                return EXIT_USAGE;
+            break;
+        case 't':
+            if (!read_count("time-limit", LONGEST_TIME_LIMIT_MS, &settings->time_limit_ms))
                 return EXIT_USAGE;
             break;
         case 'c': settings->counts_cpu_time = true; break;
@@ -113,7 +128,7 @@ static int read_options(int argc, char **argv, bench_command *command)
         case 'l': print_names(); return EXIT_SUCCESS;
         case 'p': command->prints_il = true; break;
         case 'h': print_usage(); return EXIT_SUCCESS;
-        case 'P': return bench_probe(optarg) ? EXIT_SUCCESS : fail();
+        case 'P': return bench_probe(optarg, settings->time_limit_ms) ? EXIT_SUCCESS : fail();
         default: return EXIT_USAGE;
         }
     }
@@ -121,6 +136,8 @@ static int read_options(int argc, char **argv, bench_command *command)
         settings->rounds = settings->is_quick ? QUICK_ROUNDS : ROUNDS;
     if (optind == argc)
         choose(settings, "", true);
+    if (optind == argc && settings->is_quick)
+        memset(settings->shapes, 0, sizeof settings->shapes);
     for (int i = optind; i < argc; i++) {
         if (choose(settings, argv[i], false) || choose(settings, argv[i], true))
             continue;
@@ -130,19 +147,34 @@ static int read_options(int argc, char **argv, bench_command *command)
     return CONTINUE;
 }
 
-static bool print_il(const bench_workload *workload)
+static bool print_il(const char *name, void (*build)(bench_builder *builder), uint32_t size)
 {
-    bench_builder builder = {.simd_count = 1};
-    bool is_built = bench_build(&builder, workload->build);
+    bench_builder builder = {.simd_count = 1, .size = size};
+    bool is_built = bench_build(&builder, build);
     const bench_kernel *last = NULL;
     for (uint32_t i = 0; is_built && i < builder.job.step_count; i++) {
         const bench_kernel *kernel = builder.job.steps[i].kernel;
         if (kernel && kernel != last && kernel->il)
-            printf("; %s\n%s", workload->name, kernel->il);
+            printf("; %s\n%s", name, kernel->il);
         last = kernel;
     }
     arena_free(&builder.memory);
     return is_built;
+}
+
+static bool print_chosen_il(const bench_settings *settings)
+{
+    bool is_printed = true;
+    for (int i = 0; is_printed && i < WORKLOAD_COUNT; i++) {
+        if (settings->workloads[i])
+            is_printed = print_il(bench_workloads[i].name, bench_workloads[i].build, 0);
+    }
+    for (int i = 0; is_printed && i < SHAPE_COUNT; i++) {
+        if (settings->shapes[i])
+            is_printed =
+                print_il(bench_shapes[i].name, bench_shapes[i].build, bench_shapes[i].size);
+    }
+    return is_printed;
 }
 
 static bool cannot_write(const char *path)
@@ -163,17 +195,12 @@ static bool write_chart(const bench_command *command, const char *mode)
 
 int command_bench(int argc, char **argv)
 {
-    bench_command command = {0};
+    bench_command command = {.report.settings.time_limit_ms = TIME_LIMIT_MS};
     int status = read_options(argc, argv, &command);
     if (status != CONTINUE)
         return status;
-    if (command.prints_il) {
-        for (int i = 0; i < WORKLOAD_COUNT; i++) {
-            if (command.report.settings.workloads[i] && !print_il(&bench_workloads[i]))
-                return fail();
-        }
-        return EXIT_SUCCESS;
-    }
+    if (command.prints_il)
+        return print_chosen_il(&command.report.settings) ? EXIT_SUCCESS : fail();
 
     /* Appending nothing finds a bad path before the run, and spares the chart that is there. */
     if ((command.chart_path && !write_chart(&command, "ab")) || !bench_run(&command.report))

@@ -10,6 +10,7 @@ enum {
 typedef enum bench_element {
     BENCH_UINT,
     BENCH_UINT4,
+    BENCH_FLOAT,
     BENCH_FLOAT4,
     BENCH_DOUBLE2,
 } bench_element;
@@ -24,15 +25,20 @@ typedef union bench_value {
 typedef struct bench_buffer {
     bench_element element;
     uint32_t width, height;
-    bool is_global;  /* reached as g[] or a UAV */
-    bool is_on_host; /* only ever copied from or to */
+    bool is_global; /* reached as g[] or a UAV */
+    bool is_on_host;
     bool is_result;
     const void *contents; /* at the start; zeros if NULL */
 } bench_buffer;
 
+static inline uint32_t bench_components(bench_element element)
+{
+    return element == BENCH_UINT || element == BENCH_FLOAT ? 1 : element == BENCH_DOUBLE2 ? 2 : 4;
+}
+
 static inline size_t bench_element_size(const bench_buffer *buffer)
 {
-    return buffer->element == BENCH_UINT ? sizeof(uint32_t) : sizeof(bench_value);
+    return bench_components(buffer->element) == 1 ? sizeof(uint32_t) : sizeof(bench_value);
 }
 
 static inline size_t bench_buffer_size(const bench_buffer *buffer)
@@ -41,8 +47,8 @@ static inline size_t bench_buffer_size(const bench_buffer *buffer)
 }
 
 typedef struct bench_kernel {
-    const char *il;       /* NULL for a routine of NVIDIA's libraries */
-    const char *baseline; /* its name in glsl/ and in cuda/ */
+    const char *il;       /* NULL for an expert port, or a routine of NVIDIA's libraries */
+    const char *baseline; /* its name in glsl/ and in cuda/; NULL if it has no such port */
     uint32_t group[2];    /* of the baselines, and of the IL unless that is a pixel kernel */
     /* What the IL calls each of a step's buffers; NULL for one that only the baselines need. */
     const char *names[BENCH_MAX_BUFFERS];
@@ -68,6 +74,9 @@ typedef struct bench_job {
     const bench_step *steps; /* each sees what the one before wrote */
     uint32_t step_count;
     bool is_grid_array;
+    /* The expert port: other steps that give the same results. None where `steps` is as good. */
+    const bench_step *expert_steps;
+    uint32_t expert_step_count;
 
     /* Computes one element of a result on the CPU, as it is after the steps have run once. */
     bench_value (*expect)(const struct bench_job *job, uint32_t buffer, uint32_t index);
@@ -76,3 +85,9 @@ typedef struct bench_job {
     double tolerance;   /* absolute; 0 asks for the same bits */
     double work;        /* bytes, operations or launches in one run of the steps */
 } bench_job;
+
+/* NULL if the job only copies. */
+static inline const bench_kernel *bench_last_kernel(const bench_job *job)
+{
+    return job->steps[job->step_count - 1].kernel;
+}

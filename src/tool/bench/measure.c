@@ -1,4 +1,5 @@
-/* Times the workloads on all sides in turn, so that a change of clock or load hits them alike. */
+/* Times the workloads on all sides alternately, so that a change of clock or load hits them alike.
+ */
 #include "base/clock.h"
 #include "base/error.h"
 #include "base/library.h"
@@ -15,8 +16,9 @@ enum {
 
 static const double sample_seconds = 0.02;
 
-const char *const bench_side_names[SIDE_COUNT] = {"calvk", "native_bindings", "native_addresses",
-                                                  "cuda"};
+const char *const bench_side_names[SIDE_COUNT] = {
+    "calvk",           "native_bindings",  "native_addresses", "cuda",
+    "expert_bindings", "expert_addresses", "expert_cuda"};
 const char *const bench_extra_names[EXTRA_COUNT] = {"translation", "start_up", "host_memory"};
 
 typedef struct entrant {
@@ -29,6 +31,7 @@ typedef struct contest {
     bench_report *report;
     const bench_workload *workload;
     const bench_job *job;
+    bench_job expert_job;
     void *read_back; /* for a round trip */
     entrant entrants[SIDE_COUNT];
 } contest;
@@ -94,19 +97,24 @@ static double take_sample(contest *c, uint32_t side, uint32_t repeats)
 
 static void enter_sides(contest *c, const bench_side *const sides[SIDE_COUNT])
 {
+    c->expert_job = *c->job;
+    c->expert_job.steps = c->job->expert_steps;
+    c->expert_job.step_count = c->job->expert_step_count;
     bench_witness witness = {0};
     for (int i = SIDE_COUNT - 1; i >= 0; i--) { /* calvk last, so that a baseline is the witness */
-        if (!sides[i] || !sides[i]->can_run(c->job))
+        const bench_job *job = i >= SIDE_EXPERT_BINDINGS ? &c->expert_job : c->job;
+        if (!sides[i] || !job->step_count || !sides[i]->can_run(job))
             continue;
         c->entrants[i].side = sides[i];
-        c->entrants[i].loaded = bench_load_verified(sides[i], c->job, &witness);
+        c->entrants[i].loaded = bench_load_verified(sides[i], job, &witness);
         if (!c->entrants[i].loaded)
             report_failure(c->report, c->workload->name, bench_side_names[i]);
     }
     bench_witness_free(&witness);
 }
 
-/* Enough for the slowest side to fill a sample. All sides repeat alike, to share one wait alike. */
+/* Enough for the slowest side to fill a sample. All sides get the same count, so that the wait at
+ * the end of a sample weighs the same in each. */
 static uint32_t choose_repeats(contest *c)
 {
     uint32_t repeats = 1, most = MAX(MAX_LAUNCHES / c->job->step_count, 1);
@@ -123,8 +131,8 @@ static void time_sides(contest *c, bench_result *result)
 {
     uint32_t repeats = choose_repeats(c), rounds = c->report->settings.rounds;
     for (uint32_t round = 0; round < rounds; round++) {
-        for (uint32_t turn = 0; turn < SIDE_COUNT; turn++) {
-            uint32_t side = (round + turn) % SIDE_COUNT;
+        for (uint32_t i = 0; i < SIDE_COUNT; i++) {
+            uint32_t side = (round + i) % SIDE_COUNT;
             c->entrants[side].samples[round] = take_sample(c, side, repeats);
         }
     }
@@ -180,7 +188,8 @@ static void measure_all(bench_report *report, const bench_side *const sides[SIDE
         bench_measure_translation, bench_measure_start_up, bench_measure_host_memory};
     const bench_settings *settings = &report->settings;
     uint32_t done = 0, total = count_chosen(settings->workloads, WORKLOAD_COUNT) +
-                               count_chosen(settings->extras, EXTRA_COUNT);
+                               count_chosen(settings->extras, EXTRA_COUNT) +
+                               count_chosen(settings->shapes, SHAPE_COUNT);
     for (uint32_t i = 0; i < WORKLOAD_COUNT; i++) {
         if (!settings->workloads[i])
             continue;
@@ -195,6 +204,13 @@ static void measure_all(bench_report *report, const bench_side *const sides[SIDE
         if (!extras[i](report))
             report_failure(report, bench_extra_names[i], "calvk");
     }
+    for (uint32_t i = 0; i < SHAPE_COUNT; i++) {
+        if (!settings->shapes[i])
+            continue;
+        fprintf(stderr, "[%2u/%u] %s\n", ++done, total, bench_shapes[i].name);
+        if (!bench_measure_shape(report, i))
+            report_failure(report, bench_shapes[i].name, "calvk");
+    }
 }
 
 bool bench_run(bench_report *report)
@@ -205,9 +221,12 @@ bool bench_run(bench_report *report)
     if (is_open) {
         report->settings.is_large |= !report->settings.is_quick && !report->device.is_software;
         sides[SIDE_CUDA] = open_cuda(&report->device);
+        sides[SIDE_EXPERT_BINDINGS] = sides[SIDE_BINDINGS];
+        sides[SIDE_EXPERT_ADDRESSES] = sides[SIDE_ADDRESSES];
+        sides[SIDE_EXPERT_CUDA] = sides[SIDE_CUDA];
         measure_all(report, sides);
     }
-    for (int i = 0; i < SIDE_COUNT; i++) {
+    for (int i = 0; i < SIDE_EXPERT_BINDINGS; i++) {
         if (sides[i])
             sides[i]->close();
     }

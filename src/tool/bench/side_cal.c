@@ -67,9 +67,8 @@ static void close_cal(void)
 static bool allocate(const bench_buffer *buffer, memory *made)
 {
     static const CALformat formats[] = {
-        [BENCH_UINT] = CAL_FORMAT_UINT_1,
-        [BENCH_UINT4] = CAL_FORMAT_UINT_4,
-        [BENCH_FLOAT4] = CAL_FORMAT_FLOAT_4,
+        [BENCH_UINT] = CAL_FORMAT_UINT_1,      [BENCH_UINT4] = CAL_FORMAT_UINT_4,
+        [BENCH_FLOAT] = CAL_FORMAT_FLOAT_1,    [BENCH_FLOAT4] = CAL_FORMAT_FLOAT_4,
         [BENCH_DOUBLE2] = CAL_FORMAT_DOUBLE_2,
     };
     CALformat format = formats[buffer->element];

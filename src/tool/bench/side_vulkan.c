@@ -1,5 +1,5 @@
-/* Runs a job with the GLSL of glsl/: push constants, and descriptor sets that are
- * written beforehand. */
+/* Runs a job with the shaders of glsl/: push constants, and descriptor sets that are written
+ * beforehand. */
 #include "base/error.h"
 #include "tool/bench/sides.h"
 #include "tool/bench/vulkan_device.h"
@@ -61,7 +61,7 @@ static const baseline *find_baseline(const bench_kernel *kernel)
 
 static bool can_run_by_address(const bench_job *job)
 {
-    return !job->steps->kernel || find_baseline(job->steps->kernel);
+    return !bench_last_kernel(job) || find_baseline(bench_last_kernel(job));
 }
 
 static bool can_run_with_bindings(const bench_job *job)
@@ -70,7 +70,7 @@ static bool can_run_with_bindings(const bench_job *job)
         if (bench_buffer_size(&job->buffers[i]) > native.properties.limits.maxStorageBufferRange)
             return false;
     }
-    return find_baseline(job->steps->kernel) != NULL;
+    return find_baseline(bench_last_kernel(job)) != NULL;
 }
 
 static bool create_set_pool(loaded_job *loaded)
@@ -251,8 +251,10 @@ static void record_step(const loaded_job *loaded, uint32_t index)
 static bool run(bench_loaded *state, uint32_t repeats)
 {
     const loaded_job *loaded = state;
-    VkPipelineStageFlags stage = loaded->job->steps->kernel ? VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT
-                                                            : VK_PIPELINE_STAGE_TRANSFER_BIT;
+    VkPipelineStageFlags stage = 0;
+    for (uint32_t i = 0; i < loaded->job->step_count; i++)
+        stage |= loaded->job->steps[i].kernel ? VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT
+                                              : VK_PIPELINE_STAGE_TRANSFER_BIT;
     if (!native_begin())
         return false;
     /* Ever larger batches, so that the device starts early and recording stays ahead of it. */

@@ -4,9 +4,7 @@
 #include "base/process.h"
 #include "tool/bench/bench.h"
 #include "tool/bench/verify.h"
-#include "translate/translate.h"
-
-#include <cal.h>
+#include "tool/compile/offline.h"
 
 #include <stdlib.h>
 
@@ -28,51 +26,46 @@ static double seconds_since(uint64_t start)
     return (double)(clock_now() - start) * 1e-9;
 }
 
-/* No CAL call does only this, so it is the translator itself, set up for a typical GPU. */
-static bool translate(const char *il)
+/* No CAL call does only this, so it is the translator itself, set up as the runtime would for a
+ * typical GPU. */
+static bool translate(const char *il, bool needs_redo)
 {
-    static const kernel_device device = {.push_constant_bytes = 256,
-                                         .max_group_threads = 1024,
-                                         .workgroup_bytes = 48 << 10,
-                                         .float64 = true,
-                                         .preserves_nan = true,
-                                         .fuses = true};
     il_program *program = il_parse(il, strlen(il), IL_GENERATION_EVERGREEN);
     if (!program)
         return false;
-    kernel_view views[IL_MAX_BINDINGS];
-    for (int i = 0; i < IL_MAX_BINDINGS; i++)
-        views[i] = (kernel_view){.size = 64 * sizeof(bench_value),
-                                 .width = 64,
-                                 .height = 1,
-                                 .pitch = 64,
-                                 .format = CAL_FORMAT_UINT_4,
-                                 .sampler.wrap = {KERNEL_WRAP_EDGE, KERNEL_WRAP_EDGE}};
-    kernel_launch launch = {.views = views, .extent = {64, 1}, .simd_count = 1};
-    kernel_variant variant;
-    kernel_choose_variant(program, &device, &launch, &variant);
-    kernel_shader *shader = kernel_translate(program, &device, &variant);
-    bool is_translated = shader != NULL;
+    offline_launch launch;
+    offline_usual_launch(program, &launch);
+    launch.launch.may_redo = launch.unvalidated = true;
+    kernel_shader *shader =
+        offline_translate(program, &offline_devices[OFFLINE_CAPABLE], &launch, NULL);
+    bool is_translated = shader && (!needs_redo || shader->redo_spirv.count ||
+                                    error_set("the kernel of products got no redo shader"));
     if (shader)
         kernel_shader_free(shader);
     il_free(program);
     return is_translated;
 }
 
-bool bench_measure_translation(bench_report *report)
+static bool time_translation(uint32_t rounds, bool with_redo, bench_figure *figure)
 {
-    bench_builder builder = {.lines = BENCH_TRANSLATED_LINES};
-    bool is_done = bench_build(&builder, build_long_kernel);
+    bench_builder builder = {.size = BENCH_TRANSLATED_LINES};
+    bool is_done = bench_build(&builder, with_redo ? build_long_products : build_long_kernel);
     double samples[BENCH_MAX_ROUNDS];
-    for (uint32_t i = 0; is_done && i < report->settings.rounds; i++) {
+    for (uint32_t i = 0; is_done && i < rounds; i++) {
         uint64_t start = clock_now();
-        is_done = translate(builder.job.steps->kernel->il);
+        is_done = translate(builder.job.steps->kernel->il, with_redo);
         samples[i] = seconds_since(start);
     }
     if (is_done)
-        report->translation = bench_summarise(samples, report->settings.rounds);
+        *figure = bench_summarise(samples, rounds);
     arena_free(&builder.memory);
     return is_done;
+}
+
+bool bench_measure_translation(bench_report *report)
+{
+    return time_translation(report->settings.rounds, false, &report->translation) &&
+           time_translation(report->settings.rounds, true, &report->redo_translation);
 }
 
 static bool ask(char probe, uint32_t number, double *answer)
@@ -137,9 +130,11 @@ static bool exercise_memory(const bench_side *side)
            exercise(side, &(bench_builder){0}, build_chained_launch, MEMORY_LAUNCHES);
 }
 
-bool bench_probe(const char *request)
+bool bench_probe(const char *request, uint32_t time_limit_ms)
 {
     char probe = *request;
+    if (probe == BENCH_PROBE_SHAPE)
+        return bench_probe_shape(request + 1, time_limit_ms);
     uint32_t number = probe ? (uint32_t)strtoul(request + 1, NULL, 10) : 0;
     bool is_calvk = probe == PROBE_CALVK_START || probe == PROBE_CALVK_MEMORY;
     bool is_memory = probe == PROBE_VULKAN_MEMORY || probe == PROBE_CALVK_MEMORY;
@@ -153,7 +148,7 @@ bool bench_probe(const char *request)
     if (is_done && is_memory)
         is_done = exercise_memory(side);
     else if (is_done && is_calvk)
-        is_done = exercise(side, &(bench_builder){.lines = BENCH_STARTED_LINES, .random = number},
+        is_done = exercise(side, &(bench_builder){.size = BENCH_STARTED_LINES, .random = number},
                            build_long_kernel, 0);
     if (is_done)
         printf("%.9g\n", is_memory ? (double)process_peak_memory() : seconds_since(start));

@@ -5,12 +5,13 @@
 #include <math.h>
 #include <stdlib.h>
 
-static double lane_of(const bench_value *value, bench_element element, uint32_t lane)
+static double component_of(const bench_value *value, bench_element element, uint32_t component)
 {
     switch (element) {
-    case BENCH_FLOAT4: return value->floats[lane];
-    case BENCH_DOUBLE2: return value->doubles[lane];
-    default: return value->words[lane];
+    case BENCH_FLOAT:
+    case BENCH_FLOAT4: return value->floats[component];
+    case BENCH_DOUBLE2: return value->doubles[component];
+    default: return value->words[component];
     }
 }
 
@@ -22,12 +23,14 @@ static bool compare(const bench_job *job, uint32_t buffer, uint32_t index, const
     bench_value got = {0}, wanted = {0};
     memcpy(&got, (const uint8_t *)results + index * size, size);
     memcpy(&wanted, expected, size);
-    for (uint32_t lane = 0; lane < (shape->element == BENCH_DOUBLE2 ? 2U : 4U); lane++) {
-        double a = lane_of(&got, shape->element, lane), b = lane_of(&wanted, shape->element, lane);
+    for (uint32_t component = 0; component < bench_components(shape->element); component++) {
+        double a = component_of(&got, shape->element, component),
+               b = component_of(&wanted, shape->element, component);
         if (!(fabs(a - b) <= job->tolerance))
-            return error_set("wrong result: buffer %u has %.12g in lane %u at (%u, %u), but %s has "
-                             "%.12g",
-                             buffer, a, lane, index % shape->width, index / shape->width, judge, b);
+            return error_set(
+                "wrong result: buffer %u has %.12g in component %u at (%u, %u), but %s has "
+                "%.12g",
+                buffer, a, component, index % shape->width, index / shape->width, judge, b);
     }
     return true;
 }
@@ -108,6 +111,16 @@ bench_loaded *bench_load_verified(const bench_side *side, const bench_job *job,
         return loaded;
     side->unload(loaded);
     return NULL;
+}
+
+bool bench_check_once(const bench_side *side, const bench_job *job)
+{
+    bench_witness witness = {0};
+    bench_loaded *loaded = bench_load_verified(side, job, &witness);
+    if (loaded)
+        side->unload(loaded);
+    bench_witness_free(&witness);
+    return loaded != NULL;
 }
 
 void bench_witness_free(bench_witness *witness)

@@ -14,3 +14,5 @@ typedef struct bench_witness {
 bench_loaded *bench_load_verified(const bench_side *side, const bench_job *job,
                                   bench_witness *witness);
 void bench_witness_free(bench_witness *witness);
+/* The same against the CPU alone, and unloads the job again. */
+bool bench_check_once(const bench_side *side, const bench_job *job);

@@ -149,7 +149,7 @@ static bool find_memory_type(uint32_t allowed, VkMemoryPropertyFlags flags, uint
 
 bool native_buffer_create(native_buffer *buffer, size_t size, bool is_on_host)
 {
-    /* Newer lavapipes make a loop's loads once more after its last turn, just past the end. */
+    /* Newer lavapipes make a loop's loads once more after its last iteration, just past the end. */
     const size_t slack = 256;
     VkBufferCreateInfo info = {
         .sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO,

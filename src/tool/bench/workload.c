@@ -11,6 +11,12 @@ const bench_workload bench_workloads[WORKLOAD_COUNT] = {
 #undef WORKLOAD
 };
 
+const bench_shape bench_shapes[SHAPE_COUNT] = {
+#define SHAPE(name, size, unit) {#name, size, unit, build_##name},
+#include "tool/bench/shapes.def"
+#undef SHAPE
+};
+
 bool bench_build(bench_builder *builder, void (*build)(bench_builder *builder))
 {
     jmp_buf out_of_memory;
@@ -54,6 +60,21 @@ void add_step(bench_builder *b, bench_step step)
     b->job.step_count = b->steps.count;
 }
 
+const bench_kernel *add_expert_kernel(bench_builder *b, const char *baseline, uint32_t group_width,
+                                      uint32_t group_height)
+{
+    bench_kernel *kernel = ARENA_NEW(&b->memory, bench_kernel, 1);
+    *kernel = (bench_kernel){.baseline = baseline, .group = {group_width, group_height}};
+    return kernel;
+}
+
+void add_expert_step(bench_builder *b, bench_step step)
+{
+    LIST_APPEND(&b->memory, b->expert_steps, step);
+    b->job.expert_steps = b->expert_steps.items;
+    b->job.expert_step_count = b->expert_steps.count;
+}
+
 void add_buffer(bench_builder *b, bench_buffer buffer)
 {
     b->job.buffers[b->job.buffer_count++] = buffer;
@@ -76,13 +97,13 @@ void add_random_buffer(bench_builder *b, bench_buffer buffer)
     size_t count = bench_buffer_size(&buffer) / sizeof(bench_value);
     bench_value *values = ARENA_NEW(&b->memory, bench_value, count);
     for (size_t i = 0; i < count; i++) {
-        for (int lane = 0; lane < 4; lane++) {
-            if (buffer.element == BENCH_FLOAT4)
-                values[i].floats[lane] = (float)random_real(b);
+        for (int component = 0; component < 4; component++) {
+            if (buffer.element == BENCH_FLOAT || buffer.element == BENCH_FLOAT4)
+                values[i].floats[component] = (float)random_real(b);
             else if (buffer.element != BENCH_DOUBLE2)
-                values[i].words[lane] = random_word(b);
-            else if (lane < 2)
-                values[i].doubles[lane] = random_real(b);
+                values[i].words[component] = random_word(b);
+            else if (component < 2)
+                values[i].doubles[component] = random_real(b);
         }
     }
     buffer.contents = values;
@@ -94,6 +115,21 @@ const bench_value *element_at(const bench_buffer *buffer, int x, int y)
     uint32_t column = MIN((uint32_t)MAX(x, 0), buffer->width - 1);
     uint32_t row = MIN((uint32_t)MAX(y, 0), buffer->height - 1);
     return (const bench_value *)buffer->contents + (size_t)row * buffer->width + column;
+}
+
+double number_at(const bench_buffer *buffer, size_t position)
+{
+    const bench_value *values = buffer->contents;
+    return buffer->element == BENCH_DOUBLE2 ? values[position / 2].doubles[position % 2]
+                                            : values[position / 4].floats[position % 4];
+}
+
+void set_component(bench_value *value, bench_element element, uint32_t component, double number)
+{
+    if (element == BENCH_DOUBLE2)
+        value->doubles[component] = number;
+    else
+        value->floats[component] = (float)number;
 }
 
 bench_value expect_answer(const bench_job *job, uint32_t buffer, uint32_t index)

@@ -12,6 +12,6 @@ add_custom_command(OUTPUT ${plugin}
   COMMAND ${CMAKE_COMMAND} -E make_directory ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}
   COMMAND ${NVCC} -O2 -std=c++17 -arch=compute_75 -ftz=true -shared -Xcompiler=-fPIC,-Wall
     -I${PROJECT_SOURCE_DIR}/src ${CMAKE_CURRENT_SOURCE_DIR}/side_cuda.cu -o ${plugin}
-  DEPENDS side_cuda.cu kernels.cuh ../job.h ../side.h
+  DEPENDS side_cuda.cu common.cuh expert.cuh kernels.cuh same_algorithm.cuh ../job.h ../side.h
   VERBATIM)
 add_custom_target(calvk_cuda ALL DEPENDS ${plugin})

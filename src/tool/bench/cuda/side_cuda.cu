@@ -1,6 +1,6 @@
 // Runs the jobs of calvk bench with CUDA: one stream, and pinned memory for every transfer.
-#include "tool/bench/side.h"
 #include "kernels.cuh"
+#include "tool/bench/side.h"
 
 #include <dlfcn.h>
 
@@ -69,10 +69,15 @@ baseline::kernel *find_kernel(const bench_kernel *kernel)
     return nullptr;
 }
 
+bool is_cublas(const bench_kernel *kernel)
+{
+    return kernel->baseline && !strncmp(kernel->baseline, "cublas_", strlen("cublas_"));
+}
+
 bool can_run(const bench_job *job)
 {
-    const bench_kernel *kernel = job->steps->kernel;
-    return !kernel || (kernel->il ? find_kernel(kernel) != nullptr : open_cublas());
+    const bench_kernel *kernel = bench_last_kernel(job);
+    return !kernel || find_kernel(kernel) || (is_cublas(kernel) && open_cublas());
 }
 
 void unload(bench_loaded *state)
@@ -140,7 +145,7 @@ bool queue_step(const loaded_job &loaded, uint32_t index)
     if (!step.kernel)
         return ok(cudaMemcpyAsync(l.buffers[1], l.buffers[0], bench_buffer_size(&first),
                                   cudaMemcpyDefault));
-    if (!step.kernel->il)
+    if (!loaded.functions[index])
         return first.element == BENCH_FLOAT4 ? multiply<float>("cublasSgemm_v2", l)
                                              : multiply<double>("cublasDgemm_v2", l);
     const uint32_t *group = step.kernel->group;

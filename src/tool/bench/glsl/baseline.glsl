@@ -1,5 +1,5 @@
 // What the baselines of calvk bench share. Each is built twice: with its buffers bound as
-// descriptors, and with BY_ADDRESS. src/bench describes the jobs; a launch has no spare threads.
+// descriptors, and with BY_ADDRESS. ../workloads describes the jobs; a launch has no spare threads.
 #extension GL_EXT_control_flow_attributes : require
 #ifdef BY_ADDRESS
 #extension GL_EXT_buffer_reference_uvec2 : require

@@ -19,7 +19,7 @@ void main()
 {
     uint own = index_of(gl_GlobalInvocationID.xy);
     uvec4 a = own * 4 + uvec4(0, 1, 2, 3), b = uvec4(words.z);
-    for (uint turn = 0; turn < words.y; turn++) {
+    for (uint iteration = 0; iteration < words.y; iteration++) {
         [[unroll]] for (uint i = 1; i <= 16; i++) {
             a += b + 0x9e3779b9u * i;
             a = a << 3 | a >> 29;

@@ -1,14 +1,14 @@
-// Four vectors of independent multiply-add chains. The includer defines VECTOR, LANES as its
-// lane numbers, and how to read a CONSTANT.
+// Four vectors of independent multiply-add chains. The includer defines VECTOR, COMPONENTS as its
+// component numbers, and how to read a CONSTANT.
 OUTPUT(0, VECTOR, result);
 
 void main()
 {
     VECTOR factor = VECTOR(CONSTANT(0)), term = VECTOR(CONSTANT(1)), chains[4];
     [[unroll]] for (uint i = 0; i < 4; i++)
-        chains[i] = VECTOR(LANES + i * LANES.length() + gl_GlobalInvocationID.x % 1024) / 1024;
+        chains[i] = VECTOR(COMPONENTS + i * COMPONENTS.length() + gl_GlobalInvocationID.x % 1024) / 1024;
 
-    for (uint turn = 0; turn < words.x; turn++) {
+    for (uint iteration = 0; iteration < words.x; iteration++) {
         [[unroll]] for (uint step = 0; step < 32; step++) {
             [[unroll]] for (uint i = 0; i < 4; i++)
                 chains[i] = fma(chains[i], factor, term);

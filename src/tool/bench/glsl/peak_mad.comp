@@ -3,6 +3,6 @@
 #include "baseline.glsl"
 
 #define VECTOR vec4
-#define LANES uvec4(0, 1, 2, 3)
+#define COMPONENTS uvec4(0, 1, 2, 3)
 #define CONSTANT(i) reals[i]
 #include "peak.glsl"

@@ -14,6 +14,6 @@ void main()
     [[unroll]] for (uint i = 0; i < loads; i++)
         sum += source.at[(gl_WorkGroupID.x * loads + i) * 64 + own];
     // Neighbouring threads get neighbouring words, so that their atomics travel together.
-    [[unroll]] for (uint lane = 0; lane < 4; lane++)
-        atomicAdd(registers.at[(simd * 4 + lane) * 64 + own], sum[lane]);
+    [[unroll]] for (uint component = 0; component < 4; component++)
+        atomicAdd(registers.at[(simd * 4 + component) * 64 + own], sum[component]);
 }

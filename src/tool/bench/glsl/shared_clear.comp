@@ -7,8 +7,8 @@ OUTPUT(1, uint, registers);
 
 void main()
 {
-    [[unroll]] for (uint lane = 0; lane < 4; lane++)
-        registers.at[(gl_WorkGroupID.x * 4 + lane) * 64 + gl_LocalInvocationID.x] = 0;
+    [[unroll]] for (uint component = 0; component < 4; component++)
+        registers.at[(gl_WorkGroupID.x * 4 + component) * 64 + gl_LocalInvocationID.x] = 0;
     if (gl_WorkGroupID.x == 0)
         result.at[gl_LocalInvocationID.x] = uvec4(0);
 }

@@ -8,6 +8,6 @@ INPUT(1, uint, registers);
 void main()
 {
     uint own = gl_LocalInvocationID.x;
-    [[unroll]] for (uint lane = 0; lane < 4; lane++)
-        atomicAdd(result.at[own * 4 + lane], registers.at[(gl_WorkGroupID.x * 4 + lane) * 64 + own]);
+    [[unroll]] for (uint component = 0; component < 4; component++)
+        atomicAdd(result.at[own * 4 + component], registers.at[(gl_WorkGroupID.x * 4 + component) * 64 + own]);
 }

@@ -5,7 +5,6 @@
 
 enum {
     SAMPLES = 256,
-    BODY_UNROLL = 4,
     SEARCH_RADIUS = 3, /* patches have radius 1 */
     PEAK_GROUP = 256,
     PEAK_REGISTERS = 4,
@@ -26,77 +25,14 @@ static void add_pixel_job(bench_builder *b, const char *baseline, bench_constant
     b->job.samples = SAMPLES;
 }
 
-/* A body is a position and a charge, which may be negative. */
-static bench_value expect_nbody(const bench_job *job, uint32_t buffer, uint32_t index)
-{
-    const bench_value *bodies = job->buffers[0].contents;
-    uint32_t count = job->buffers[buffer].width * job->buffers[buffer].height;
-    double sum[3] = {0};
-    for (uint32_t other = 0; other < count; other++) {
-        double offset[3], square = job->steps->constants.reals[2];
-        for (int i = 0; i < 3; i++) {
-            offset[i] = (double)bodies[other].floats[i] - bodies[index].floats[i];
-            square += offset[i] * offset[i];
-        }
-        double pull = bodies[other].floats[3] / (square * sqrt(square));
-        for (int i = 0; i < 3; i++)
-            sum[i] += offset[i] * pull;
-    }
-    return (bench_value){.floats = {(float)sum[0], (float)sum[1], (float)sum[2]}};
-}
-
-void build_nbody(bench_builder *b)
-{
-    add_il(b, IL_PIXEL IL_INPUT(0) IL_OUTPUT IL_CONSTANTS);
-    add_il(b,
-           "dcl_literal l0, 0.0, 0.5, 1.0, %d.0\n"
-           "sample_resource(0)_sampler(0) r0, vWinCoord0.xy\n"
-           "mov r1, l0.x\n"
-           "mov r2.y, l0.y\n"
-           "whileloop\n"
-           "  breakc_relop(ge) r2.y, cb0[1].y\n"
-           "  mov r2.x, l0.y\n"
-           "  whileloop\n"
-           "    breakc_relop(ge) r2.x, cb0[1].x\n",
-           BODY_UNROLL);
-    for (int i = 0; i < BODY_UNROLL; i++)
-        add_il(b, "    sample_resource(0)_sampler(0)_aoffimmi(%d,0,0) r3, r2.xy\n    call 1\n", i);
-    add_il(b, "    add r2.x, r2.x, l0.w\n"
-              "  endloop\n"
-              "  add r2.y, r2.y, l0.z\n"
-              "endloop\n"
-              "mov o0, r1\n"
-              "endmain\n"
-              "func 1 ; adds the pull of body r3 on body r0 to r1\n"
-              "  sub r4.xyz, r3, r0\n"
-              "  mad r5.x, r4.x, r4.x, cb0[1].z\n"
-              "  mad r5.x, r4.y, r4.y, r5.x\n"
-              "  mad r5.x, r4.z, r4.z, r5.x\n"
-              "  rsq_vec r5.x, r5.x\n"
-              "  mul r5.y, r5.x, r5.x\n"
-              "  mul r5.x, r5.x, r3.w\n"
-              "  mul r5.x, r5.x, r5.y\n"
-              "  mad r1.xyz, r4, r5.x, r1\n"
-              "  ret\n"
-              "endfunc\n"
-              "end\n");
-    uint32_t width = b->is_large ? 512 : 64, height = b->is_large ? 256 : 16;
-    const float softening = 0.01F;
-    add_pixel_job(b, "nbody",
-                  (bench_constants){{width, height}, {(float)width, (float)height, softening}});
-    b->job.expect = expect_nbody;
-    b->job.tolerance = b->is_large ? 0.1 : 1e-3; /* sums of about 1000 and 100 */
-    b->job.work = pow(width * height, 2);
-}
-
 static double patch_distance(const bench_buffer *image, int x, int y, int other_x, int other_y)
 {
     double sum = 0;
     for (int i = 0; i < 9; i++) {
         const float *own = element_at(image, x + i % 3 - 1, y + i / 3 - 1)->floats;
         const float *other = element_at(image, other_x + i % 3 - 1, other_y + i / 3 - 1)->floats;
-        for (int lane = 0; lane < 3; lane++)
-            sum += pow(own[lane] - other[lane], 2);
+        for (int component = 0; component < 3; component++)
+            sum += pow(own[component] - other[component], 2);
     }
     return sum;
 }
@@ -110,14 +46,14 @@ static bench_value expect_denoise(const bench_job *job, uint32_t buffer, uint32_
     for (int other_y = y - SEARCH_RADIUS; other_y <= y + SEARCH_RADIUS; other_y++) {
         for (int other_x = x - SEARCH_RADIUS; other_x <= x + SEARCH_RADIUS; other_x++) {
             double weight = exp2(falloff * patch_distance(image, x, y, other_x, other_y));
-            for (int lane = 0; lane < 3; lane++)
-                sum[lane] += weight * element_at(image, other_x, other_y)->floats[lane];
+            for (int component = 0; component < 3; component++)
+                sum[component] += weight * element_at(image, other_x, other_y)->floats[component];
             weights += weight;
         }
     }
     bench_value mean = {.floats[3] = 1};
-    for (int lane = 0; lane < 3; lane++)
-        mean.floats[lane] = (float)(sum[lane] / weights);
+    for (int component = 0; component < 3; component++)
+        mean.floats[component] = (float)(sum[component] / weights);
     return mean;
 }
 
@@ -164,33 +100,37 @@ void build_denoise(bench_builder *b)
     const float falloff = -0.25F;
     add_pixel_job(b, "denoise",
                   (bench_constants){{side, side, SEARCH_RADIUS}, {SEARCH_RADIUS, falloff}});
+    bench_step expert = *b->job.steps;
+    expert.kernel = add_expert_kernel(b, "expert_denoise", 32, 8);
+    add_expert_step(b, expert);
     b->job.expect = expect_denoise;
     b->job.tolerance = 1e-5;
     b->job.work = pow(side * (2 * SEARCH_RADIUS + 1), 2);
 }
 
 /* In the peak loops, chain c of thread t starts from (t mod PEAK_STARTS + c) / PEAK_STARTS, and
- * each step takes x to x * factor + term. A lane of the result sums every `lanes`th chain. */
+ * each multiply-add takes x to x * factor + term. A component of the result sums every
+ * `components`th chain. */
 static const double peak_factor = 1 - 0x1p-11, peak_term = 0x1p-10;
 
 static bench_value expect_peak(const bench_job *job, uint32_t buffer, uint32_t index)
 {
-    uint32_t lanes = job->buffers[buffer].element == BENCH_FLOAT4 ? 4 : 2;
+    uint32_t components = job->buffers[buffer].element == BENCH_FLOAT4 ? 4 : 2;
     double limit = peak_term / (1 - peak_factor);
     double decay = pow(peak_factor, job->steps->constants.words[0] * PEAK_UNROLL);
     bench_value value = {0};
-    for (uint32_t chain = 0; chain < lanes * PEAK_REGISTERS; chain++) {
+    for (uint32_t chain = 0; chain < components * PEAK_REGISTERS; chain++) {
         double start = (double)(index % PEAK_STARTS + chain) / PEAK_STARTS;
         double end = limit + (start - limit) * decay;
-        if (lanes == 4)
-            value.floats[chain % lanes] += (float)end;
+        if (components == 4)
+            value.floats[chain % components] += (float)end;
         else
-            value.doubles[chain % lanes] += end;
+            value.doubles[chain % components] += end;
     }
     return value;
 }
 
-/* Leaves the start of the thread's first chain in r0.x, and the number of turns in r0.y. */
+/* Leaves the start of the thread's first chain in r0.x, and the number of iterations in r0.y. */
 static void add_peak_start(bench_builder *b)
 {
     add_il(b,
@@ -204,18 +144,18 @@ static void add_peak_start(bench_builder *b)
 
 static void add_peak_job(bench_builder *b, const char *baseline, bench_element element)
 {
-    uint32_t threads = b->is_large ? 1 << 23 : 1 << 12, turns = 64;
+    uint32_t threads = b->is_large ? 1 << 23 : 1 << 12, iterations = 64;
     add_buffer(b, (bench_buffer){element, threads, 1, .is_global = true, .is_result = true});
     bench_kernel kernel = {.baseline = baseline, .group = {PEAK_GROUP, 1}, .names = {"g[]"}};
-    bench_constants constants = {{turns}, {(float)peak_factor, (float)peak_term}};
+    bench_constants constants = {{iterations}, {(float)peak_factor, (float)peak_term}};
     if (element == BENCH_DOUBLE2)
         memcpy(constants.reals, (double[]){peak_factor, peak_term}, sizeof constants.reals);
     add_step(b, (bench_step){add_kernel(b, kernel), {threads, 1}, .constants = constants});
     b->job.expect = expect_peak;
     b->job.samples = SAMPLES;
     b->job.tolerance = element == BENCH_FLOAT4 ? 2e-4 : 1e-11;
-    b->job.work =
-        2.0 * threads * turns * PEAK_UNROLL * PEAK_REGISTERS * (element == BENCH_FLOAT4 ? 4 : 2);
+    b->job.work = 2.0 * threads * iterations * PEAK_UNROLL * PEAK_REGISTERS *
+                  (element == BENCH_FLOAT4 ? 4 : 2);
 }
 
 #define PEAK_LOOP "whileloop\nbreak_logicalz r0.y\niadd r0.y, r0.y, l0.y\n"

@@ -1,32 +1,24 @@
-/* Integer workloads: a hash, a sort, and the long kernel that start-up is timed with. */
+/* Integer workloads: a hash and a sort. */
 #include "tool/bench/workload.h"
 
 enum {
     HASH_UNROLL = 16,
-    LONG_BLOCK_LINES = 10,
-    LONG_BLOCKS_PER_FETCH = 16,
-    LONG_WIDTH = 64,
 };
 
 static const uint32_t golden_ratio = 0x9e3779b9;
-
-static uint32_t rotate_left(uint32_t value, uint32_t count)
-{
-    return value << (count & 31) | value >> (-count & 31);
-}
 
 static bench_value expect_hash(const bench_job *job, uint32_t buffer, uint32_t index)
 {
     (void)buffer;
     const uint32_t *constants = job->steps->constants.words;
     bench_value value;
-    for (uint32_t lane = 0; lane < 4; lane++) {
-        uint32_t a = index * 4 + lane, b = constants[2];
+    for (uint32_t component = 0; component < 4; component++) {
+        uint32_t a = index * 4 + component, b = constants[2];
         for (uint32_t i = 0; i < constants[1] * HASH_UNROLL; i++) {
             a = rotate_left(a + b + golden_ratio * (i % HASH_UNROLL + 1), 3);
             b = rotate_left(a + b, a);
         }
-        value.words[lane] = a ^ b;
+        value.words[component] = a ^ b;
     }
     return value;
 }
@@ -56,14 +48,14 @@ void build_hash(bench_builder *b)
                i + 2, golden_ratio * (i + 1), i + 2);
     add_il(b, "endloop\nixor o0, r1, r2\nend\n");
 
-    uint32_t side = b->is_large ? 2048 : 128, turns = 32;
+    uint32_t side = b->is_large ? 2048 : 128, iterations = 32;
     add_buffer(b, (bench_buffer){BENCH_UINT4, side, side, .is_result = true});
     bench_kernel kernel = {.baseline = "hash", .group = {32, 8}, .names = {"o0"}};
-    bench_constants constants = {.words = {side, turns, random_word(b)}};
+    bench_constants constants = {.words = {side, iterations, random_word(b)}};
     add_step(b, (bench_step){add_kernel(b, kernel), {side, side}, .constants = constants});
     b->job.expect = expect_hash;
     b->job.samples = 1024;
-    b->job.work = 4.0 * side * side * turns * HASH_UNROLL * 2;
+    b->job.work = 4.0 * side * side * iterations * HASH_UNROLL * 2;
 }
 
 /* Shuffles rising keys, so that the answer needs no sort. */
@@ -130,6 +122,15 @@ static void add_sort(bench_builder *b, uint32_t side_bits)
 void build_bitonic_sort(bench_builder *b)
 {
     add_sort(b, b->is_large ? 12 : 7);
+    /* The expert's threads take four keys each. */
+    const bench_kernel *expert = add_expert_kernel(b, "expert_bitonic_step", 256, 1);
+    for (uint32_t i = 0; i < b->job.step_count; i++) {
+        const bench_step *step = &b->job.steps[i];
+        add_expert_step(b, (bench_step){expert,
+                                        {step->threads[0] * step->threads[1] / 4, 1},
+                                        {step->buffers[0], step->buffers[1]},
+                                        step->constants});
+    }
     b->job.work = 2.0 * b->job.step_count * (double)bench_buffer_size(b->job.buffers);
 }
 
@@ -137,58 +138,4 @@ void build_chained_launch(bench_builder *b)
 {
     add_sort(b, 6);
     b->job.work = b->job.step_count;
-}
-
-/* The long kernel's floats stay whole and small, so that no rounding can differ. */
-static bench_value expect_long_kernel(const bench_job *job, uint32_t buffer, uint32_t index)
-{
-    (void)buffer;
-    const uint32_t *constants = job->steps->constants.words;
-    bench_value value;
-    for (int lane = 0; lane < 4; lane++) {
-        uint32_t a = 0, b = 0;
-        for (uint32_t block = 0; block < constants[0]; block++) {
-            if (block % LONG_BLOCKS_PER_FETCH == 0) {
-                int x = (int)(index + block / LONG_BLOCKS_PER_FETCH % 8);
-                b ^= element_at(job->buffers, x, 0)->words[lane];
-            }
-            a = rotate_left(a + b + constants[1] + block, 5);
-            b ^= a + (a & 1023) * (a & 1023) + 3;
-        }
-        value.words[lane] = b;
-    }
-    return value;
-}
-
-void build_long_kernel(bench_builder *b)
-{
-    uint32_t blocks = b->lines / LONG_BLOCK_LINES, salt = random_word(b);
-    add_il(b, IL_PIXEL IL_INPUT(0) IL_OUTPUT "mov r0, r0.0000\nmov r1, r0\n");
-    for (uint32_t block = 0; block < blocks; block++) {
-        if (block % LONG_BLOCKS_PER_FETCH == 0)
-            add_il(b,
-                   "sample_resource(0)_sampler(0)_aoffimmi(%u,0,0) r2, vWinCoord0.xy\n"
-                   "ixor r1, r1, r2\n",
-                   block / LONG_BLOCKS_PER_FETCH % 8);
-        add_il(b,
-               "dcl_literal l%u, 0x%x, 27, 1023, 3.0\n"
-               "iadd r0, r0, r1\n"
-               "iadd r0, r0, l%u.x\n"
-               "bitalign r0, r0, r0, l%u.y\n"
-               "iand r2, r0, l%u.z\n"
-               "utof r2, r2\n"
-               "mad r2, r2, r2, l%u.w\n"
-               "ftou r2, r2\n"
-               "iadd r2, r2, r0\n"
-               "ixor r1, r1, r2\n",
-               block, salt + block, block, block, block, block);
-    }
-    add_il(b, "mov o0, r1\nend\n");
-
-    add_random_buffer(b, (bench_buffer){.element = BENCH_UINT4, LONG_WIDTH, 1});
-    add_buffer(b, (bench_buffer){BENCH_UINT4, LONG_WIDTH, 1, .is_result = true});
-    const bench_kernel *kernel = add_kernel(b, (bench_kernel){.names = {"i0", "o0"}});
-    add_step(b, (bench_step){kernel, {LONG_WIDTH, 1}, {0, 1}, {.words = {blocks, salt}}});
-    b->job.expect = expect_long_kernel;
-    b->job.samples = LONG_WIDTH;
 }

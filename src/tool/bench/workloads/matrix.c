@@ -1,51 +1,19 @@
 /* Matrix products, blocked in registers with no LDS, as was fastest on a Radeon.
  *
- * A is stored transposed. For each k, thread (x, y) fetches element y of each half of A's row and
- * element x of each half of B's, and adds their outer product to its block of C. */
-#include "tool/bench/workload.h"
+ * A is stored transposed. In sgemm and dgemm, for each k, thread (x, y) fetches element y of each
+ * half of A's row and element x of each half of B's, and adds their outer product to its block of
+ * C.
+ */
+#include "tool/bench/workloads/product.h"
 
 enum {
-    UNROLL = 4, /* values of k in one turn of the loop */
+    ORDER = 4096,
+    UNROLL = 4, /* values of k in one iteration of the loop */
     /* The kernels' registers. r1 and r2 each hold two places, in A and in B. */
     A = 10,
     B = 12,
     C = 20,
 };
-
-static uint32_t lanes_of(bench_element element)
-{
-    return element == BENCH_FLOAT4 ? 4 : 2;
-}
-
-static double entry(const bench_buffer *matrix, uint32_t row, uint32_t column)
-{
-    uint32_t lanes = lanes_of(matrix->element);
-    const bench_value *value = element_at(matrix, (int)(column / lanes), (int)row);
-    return lanes == 4 ? value->floats[column % lanes] : value->doubles[column % lanes];
-}
-
-/* The element of C in this row that starts at this column. */
-static bench_value product_at(const bench_job *job, uint32_t row, uint32_t column)
-{
-    const bench_buffer *a = &job->buffers[0], *b = &job->buffers[1];
-    bench_value value = {0};
-    for (uint32_t lane = 0; lane < lanes_of(a->element); lane++) {
-        double sum = 0;
-        for (uint32_t k = 0; k < a->height; k++)
-            sum += entry(a, k, row) * entry(b, k, column + lane);
-        if (a->element == BENCH_FLOAT4)
-            value.floats[lane] = (float)sum;
-        else
-            value.doubles[lane] = sum;
-    }
-    return value;
-}
-
-static bench_value expect_whole(const bench_job *job, uint32_t buffer, uint32_t index)
-{
-    const bench_buffer *c = &job->buffers[buffer];
-    return product_at(job, index / c->width, index % c->width * lanes_of(c->element));
-}
 
 /* Output 2 * i + h holds row i of each thread's block, in half h of C's columns. */
 static bench_value expect_outputs(const bench_job *job, uint32_t buffer, uint32_t index)
@@ -55,24 +23,9 @@ static bench_value expect_outputs(const bench_job *job, uint32_t buffer, uint32_
     return product_at(job, i / 2 * half + index / width * 2 + i % 2, h * half + index % width * 2);
 }
 
-/* Adds A and B, and returns their shape. */
-static bench_buffer add_factors(bench_builder *b, bench_element element)
+static bench_buffer add_transposed_factors(bench_builder *b, bench_element element)
 {
-    uint32_t order = b->is_large ? 4096 : 256;
-    bench_buffer shape = {.element = element, .width = order / lanes_of(element), .height = order};
-    add_random_buffer(b, shape);
-    add_random_buffer(b, shape);
-    b->job.samples = 64;
-    b->job.tolerance = element == BENCH_FLOAT4 ? 1e-3 : 1e-11;
-    b->job.work = 2.0 * order * order * order;
-    return shape;
-}
-
-static void add_whole_result(bench_builder *b, bench_buffer shape)
-{
-    shape.is_global = shape.is_result = true;
-    add_buffer(b, shape);
-    b->job.expect = expect_whole;
+    return add_factors(b, (product_layout){element, ORDER, .is_a_transposed = true});
 }
 
 static void add_product_step(bench_builder *b, bench_kernel kernel)
@@ -80,13 +33,11 @@ static void add_product_step(bench_builder *b, bench_kernel kernel)
     uint32_t order = b->job.buffers[0].height, width = b->job.buffers[0].width, half = width / 2;
     kernel.group[0] = b->job.buffers[0].element == BENCH_FLOAT4 ? 16 : 8;
     kernel.group[1] = 16;
-    bench_step step = {
-        .kernel = add_kernel(b, kernel),
-        .threads = {half, half},
-        .constants = {{order, width, half, order / 2 * width}, {(float)order, (float)half}},
-    };
-    for (uint32_t i = 0; i < b->job.buffer_count; i++)
-        step.buffers[i] = (uint8_t)i;
+    bench_step step = step_with_all_buffers(b);
+    step.kernel = add_kernel(b, kernel);
+    step.threads[0] = step.threads[1] = half;
+    step.constants =
+        (bench_constants){{order, width, half, order / 2 * width}, {(float)order, (float)half}};
     add_step(b, step);
 }
 
@@ -119,7 +70,7 @@ static void add_product_loop(bench_builder *b, bench_element element)
            "mov r1._y_w, l0.y\n"
            "mov r2._y_w, l0.y\n",
            UNROLL);
-    for (int i = 0; i < 4 * (int)lanes_of(element); i++)
+    for (int i = 0; i < 4 * (int)bench_components(element); i++)
         add_il(b, "mov r%d, l0.x\n", C + i);
     add_il(b, "whileloop\nbreakc_relop(ge) r1.y, cb0[1].x\n");
     for (int k = 0; k < UNROLL; k++) {
@@ -134,7 +85,8 @@ static void add_product_loop(bench_builder *b, bench_element element)
 /* 8 x 8 floats are more than a pixel kernel's outputs hold, so they go to g[]. */
 void build_sgemm(bench_builder *b)
 {
-    add_whole_result(b, add_factors(b, BENCH_FLOAT4));
+    add_transposed_factors(b, BENCH_FLOAT4);
+    add_product_results(b, 1, true);
     add_product_loop(b, BENCH_FLOAT4);
     add_il(b, "dcl_literal l1, 4, 0, 0, 0\n"
               "ftou r0.xy, vWinCoord0.xy\n"
@@ -150,12 +102,13 @@ void build_sgemm(bench_builder *b)
     }
     add_il(b, "end\n");
     add_product_step(b, (bench_kernel){.baseline = "sgemm", .names = {"i0", "i1", "g[]"}});
+    add_expert_product(b, "expert_sgemm");
 }
 
 /* 4 x 4 doubles fill the eight outputs. */
 void build_dgemm(bench_builder *b)
 {
-    uint32_t side = add_factors(b, BENCH_DOUBLE2).width / 2;
+    uint32_t side = add_transposed_factors(b, BENCH_DOUBLE2).width / 2;
     add_product_loop(b, BENCH_DOUBLE2);
     for (int i = 0; i < 8; i++) {
         add_buffer(b, (bench_buffer){BENCH_DOUBLE2, side, side, .is_result = true});
@@ -165,17 +118,76 @@ void build_dgemm(bench_builder *b)
     bench_kernel kernel = {.baseline = "dgemm",
                            .names = {"i0", "i1", "o0", "o1", "o2", "o3", "o4", "o5", "o6", "o7"}};
     add_product_step(b, kernel);
+    add_expert_product(b, "expert_dgemm");
     b->job.expect = expect_outputs;
+}
+
+/* The plain form: a pixel computes 4 x 4 floats, and stores each row in an output. With B stored
+ * transposed, it fetches from four rows of its own, so neighbouring threads read different rows. */
+static void add_plain_product(bench_builder *b, bool is_b_transposed, bool is_remote)
+{
+    bench_buffer shape =
+        add_factors(b, (product_layout){BENCH_FLOAT4, ORDER, true, is_b_transposed, is_remote});
+    add_product_results(b, 4, false);
+    add_il(b, IL_PIXEL IL_INPUT(0) IL_INPUT(1) IL_CONSTANTS);
+    add_il(b, "dcl_literal l0, 0.5, 1.0, 4.0, -1.5\nmov r1.x, vWinCoord0.y\nmov r1.y, l0.x\n%s",
+           is_b_transposed ? "mov r2.x, l0.x\nmad r2.y, vWinCoord0.x, l0.z, l0.w\n"
+                           : "mov r2.x, vWinCoord0.x\nmov r2.y, l0.x\n");
+    for (int i = 0; i < 4; i++)
+        add_il(b, "dcl_output_generic o%d\nmov r%d, l0.0000\n", i, C + i);
+    add_il(b, "whileloop\nbreakc_relop(ge) r1.y, cb0[1].x\n");
+    const int first_a = A, first_b = A + 4;
+    for (int i = 0; i < 8; i++)
+        add_il(b, "sample_resource(%d)_sampler(0)_aoffimmi(0,%d,0) r%d, r%d.xy\n", i / 4, i % 4,
+               first_a + i, 1 + i / 4);
+    for (int i = 0; i < 16; i++) {
+        int k = i / 4, row = i % 4;
+        for (int column = 0; is_b_transposed && column < 4; column++)
+            add_il(b, "mad r%d.%c, r%d.%c, r%d.%c, r%d.%c\n", C + row, "xyzw"[column], first_a + k,
+                   "xyzw"[row], first_b + column, "xyzw"[k], C + row, "xyzw"[column]);
+        if (!is_b_transposed)
+            add_il(b, "mad r%d, r%d.%c, r%d, r%d\n", C + row, first_a + k, "xyzw"[row], first_b + k,
+                   C + row);
+    }
+    add_il(b, "add r1.y, r1.y, l0.z\n%s\nendloop\n",
+           is_b_transposed ? "add r2.x, r2.x, l0.y" : "add r2.y, r2.y, l0.z");
+    for (int i = 0; i < 4; i++)
+        add_il(b, "mov o%d, r%d\n", i, C + i);
+    add_il(b, "end\n");
+
+    bench_step step = step_with_all_buffers(b);
+    step.kernel = add_kernel(b, (bench_kernel){.names = {"i0", "i1", "o0", "o1", "o2", "o3"}});
+    step.threads[0] = step.threads[1] = shape.width;
+    step.constants.reals[0] = (float)shape.height;
+    add_step(b, step);
+    add_expert_product(b, is_b_transposed ? "expert_product_columns" : "expert_product_rows");
+}
+
+void build_product_rows(bench_builder *b)
+{
+    add_plain_product(b, false, false);
+}
+
+void build_product_columns(bench_builder *b)
+{
+    add_plain_product(b, true, false);
+}
+
+void build_product_remote(bench_builder *b)
+{
+    add_plain_product(b, false, true);
 }
 
 void build_cublas_sgemm(bench_builder *b)
 {
-    add_whole_result(b, add_factors(b, BENCH_FLOAT4));
+    add_transposed_factors(b, BENCH_FLOAT4);
+    add_product_results(b, 1, true);
     add_product_step(b, (bench_kernel){.baseline = "cublas_sgemm"});
 }
 
 void build_cublas_dgemm(bench_builder *b)
 {
-    add_whole_result(b, add_factors(b, BENCH_DOUBLE2));
+    add_transposed_factors(b, BENCH_DOUBLE2);
+    add_product_results(b, 1, true);
     add_product_step(b, (bench_kernel){.baseline = "cublas_dgemm"});
 }

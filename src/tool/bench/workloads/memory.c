@@ -3,8 +3,6 @@
 
 enum {
     SAMPLES = 1 << 16,
-    BURST = 4, /* elements that one thread writes */
-    BURST_GROUP = 256,
 };
 
 /* 256 MiB on a GPU, which is far more than its caches hold. */
@@ -117,8 +115,8 @@ static bench_value expect_stencil(const bench_job *job, uint32_t buffer, uint32_
     for (int i = 0; i < 9; i++) {
         int dx = i % 3 - 1, dy = i / 3 - 1;
         const bench_value *value = element_at(&job->buffers[0], x + dx, y + dy);
-        for (int lane = 0; lane < 4; lane++)
-            sum.floats[lane] += value->floats[lane] * stencil_weights[dx * dx + dy * dy];
+        for (int component = 0; component < 4; component++)
+            sum.floats[component] += value->floats[component] * stencil_weights[dx * dx + dy * dy];
     }
     return sum;
 }
@@ -144,36 +142,56 @@ static bench_value expect_burst(const bench_job *job, uint32_t buffer, uint32_t 
 {
     (void)buffer;
     bench_value value;
-    for (int lane = 0; lane < 4; lane++)
-        value.words[lane] = job->steps->constants.words[lane] + index;
+    for (int component = 0; component < 4; component++)
+        value.words[component] = job->steps->constants.words[component] + index;
     return value;
 }
 
-void build_burst_write(bench_builder *b)
+/* Each thread stores neighbouring elements of g[], in the order that the digits give. */
+static void add_bursts(bench_builder *b, const char *baseline, uint32_t group, const char *order)
 {
     bench_buffer result = picture(b);
     result.element = BENCH_UINT4;
     result.is_global = result.is_result = true;
     add_buffer(b, result);
 
+    int burst = (int)strlen(order);
     add_il(b,
            IL_COMPUTE IL_CONSTANTS "dcl_literal l0, %d, 1, 0, 0\n"
                                    "imul r0.x, vAbsTidFlat.x, l0.x\n"
                                    "iadd r1, cb0[0], r0.x\n",
-           BURST_GROUP, BURST);
-    for (int i = 1; i < BURST; i++)
+           (int)group, burst);
+    for (int i = 1; i < burst; i++)
         add_il(b, "iadd r%d, r%d, l0.y\n", i + 1, i);
-    for (int i = 0; i < BURST; i++)
-        add_il(b, "mov g[r0.x+%d], r%d\n", i, i + 1);
+    for (int i = 0; i < burst; i++)
+        add_il(b, "mov g[r0.x+%c], r%d\n", order[i], order[i] - '0' + 1);
     add_il(b, "end\n");
 
-    bench_kernel kernel = {.baseline = "burst_write", .group = {BURST_GROUP, 1}, .names = {"g[]"}};
-    bench_step step = {.kernel = add_kernel(b, kernel),
-                       .threads = {result.width * result.height / BURST, 1}};
-    for (int lane = 0; lane < 4; lane++)
-        step.constants.words[lane] = random_word(b);
+    uint32_t count = result.width * result.height;
+    bench_kernel kernel = {.baseline = baseline, .group = {group, 1}, .names = {"g[]"}};
+    bench_step step = {.kernel = add_kernel(b, kernel), .threads = {count / (uint32_t)burst, 1}};
+    for (int i = 0; i < 4; i++)
+        step.constants.words[i] = random_word(b);
     add_step(b, step);
+    add_expert_step(b, (bench_step){add_expert_kernel(b, "expert_fill", 256, 1),
+                                    {count, 1},
+                                    .constants = step.constants});
     b->job.expect = expect_burst;
     b->job.samples = SAMPLES;
     b->job.work = (double)bench_buffer_size(&result);
+}
+
+void build_burst_write(bench_builder *b)
+{
+    add_bursts(b, "burst_write", 256, "0123");
+}
+
+void build_burst_shuffled(bench_builder *b)
+{
+    add_bursts(b, NULL, 256, "0213");
+}
+
+void build_small_groups(bench_builder *b)
+{
+    add_bursts(b, NULL, 64, "0");
 }

@@ -7,6 +7,7 @@ enum {
     BINS = 256,
     HISTOGRAM_LOADS = 16, /* by each thread */
     SUM_LOADS = 4,
+    EXPERT_LOADS = 64,
 };
 
 #define IL_TWO_UAVS "dcl_raw_uav_id(0)\ndcl_raw_uav_id(1)\n"
@@ -35,6 +36,13 @@ static void add_uav_step(bench_builder *b, const char *baseline, uint32_t thread
 {
     bench_kernel kernel = {.baseline = baseline, .group = {GROUP, 1}, .names = {"uav0", "uav1"}};
     add_step(b, (bench_step){add_kernel(b, kernel), {threads, 1}, .buffers = {0, 1}});
+}
+
+static void add_expert_total(bench_builder *b, const char *baseline, uint32_t count)
+{
+    add_expert_step(b, (bench_step){add_expert_kernel(b, baseline, GROUP, 1),
+                                    {count / EXPERT_LOADS, 1},
+                                    .buffers = {0, 1}});
 }
 
 /* Each team of threads sums its elements in a tree. A team of one wavefront needs no fence. */
@@ -127,6 +135,7 @@ void build_histogram(bench_builder *b)
               "uav_add_id(1) r0.y, r1.x\n"
               "end\n");
     add_uav_step(b, "histogram", count / HISTOGRAM_LOADS);
+    add_expert_total(b, "expert_histogram", count);
 }
 
 #define IL_SHARED \
@@ -139,7 +148,7 @@ static void add_array_entry(bench_builder *b, const char *baseline, uint32_t gro
     add_step(b, (bench_step){add_kernel(b, kernel), {groups * WAVEFRONT, 1}, {uav, 2}, constants});
 }
 
-/* Sums each lane of all wavefronts with a grid array: clear, accumulate, collect. The baselines
+/* Sums each lane over all wavefronts with a grid array: clear, accumulate, collect. The baselines
  * keep each SIMD's registers in a buffer. */
 void build_shared_registers(bench_builder *b)
 {
@@ -172,8 +181,13 @@ void build_shared_registers(bench_builder *b)
     add_array_entry(b, "shared_accumulate", count / SUM_LOADS / WAVEFRONT, 0);
 
     add_il(b, IL_SHARED "ishl r0.x, vTidInGrpFlat.x, l0.y\nmov r1, sr0\n", WAVEFRONT, 0, 0);
-    for (int lane = 0; lane < 4; lane++)
-        add_il(b, "uav_add_id(0) r0.x, r1.%c\niadd r0.x, r0.x, l0.y\n", "xyzw"[lane]);
+    for (int i = 0; i < 4; i++)
+        add_il(b, "uav_add_id(0) r0.x, r1.%c\niadd r0.x, r0.x, l0.y\n", "xyzw"[i]);
     add_il(b, "end\n");
     add_array_entry(b, "shared_collect", b->simd_count, 1);
+
+    add_expert_step(b, (bench_step){add_expert_kernel(b, "shared_clear", WAVEFRONT, 1),
+                                    {WAVEFRONT, 1},
+                                    .buffers = {1, 2}});
+    add_expert_total(b, "expert_lane_sums", count);
 }

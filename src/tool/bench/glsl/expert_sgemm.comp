@@ -1,0 +1,9 @@
+#version 460
+#extension GL_GOOGLE_include_directive : require
+#include "baseline.glsl"
+
+#define VECTOR vec4
+#define OUTPUTS 1
+#define A_ALONG_K false
+#define B_ALONG_K false
+#include "expert_product.glsl"
