@@ -127,8 +127,6 @@ void operand_read_sources(thread_state *thread);
 void operand_write_result(thread_state *thread);
 /* Puts the destination's constants into `value`, and returns a bit for each component it names. */
 unsigned operand_apply_mask(const il_operand *destination, il_vector *value);
-/* A bit for each component that the destination takes from the result. */
-unsigned operand_result_components(const il_operand *destination);
 void operand_init_shared_registers(thread_state *thread);
 
 /* memory.c */

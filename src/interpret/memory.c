@@ -337,7 +337,7 @@ il_vector memory_execute(thread_state *thread)
     switch (access) {
     case IL_ACCESS_LOAD_VECTOR:
         return load_vector(thread, &memory, address,
-                           operand_result_components(&instruction->destination));
+                           il_result_components(&instruction->destination));
     case IL_ACCESS_LOAD: word = load(thread, &memory, address, size, 0); break;
     case IL_ACCESS_LOAD_SIGNED:
         word = (uint32_t)sign_extend(load(thread, &memory, address, size, 0), 8 * size);
@@ -368,7 +368,7 @@ il_vector memory_read_owned_lds(thread_state *thread)
     bool exchanges = vm->instruction->flags & IL_FLAG_EXCHANGE;
     return load_vector(thread, &memory, address,
                        exchanges ? ALL_COMPONENTS
-                                 : operand_result_components(&vm->instruction->destination));
+                                 : il_result_components(&vm->instruction->destination));
 }
 
 void memory_write_owned_lds(thread_state *thread)

@@ -110,32 +110,11 @@ static il_vector *array_element(thread_state *thread, const il_operand *operand,
     return NULL;
 }
 
-unsigned operand_result_components(const il_operand *destination)
-{
-    unsigned components = 0;
-    for (unsigned component = 0; component < IL_LANES; component++)
-        components |= (unsigned)(destination->select[component] == component) << component;
-    return components;
-}
-
-/* A bit for each component of its swizzled sources that an instruction looks at. */
-static unsigned components_used(const il_instruction *instruction)
-{
-    switch (il_opcodes[instruction->opcode].family) {
-    case IL_FAMILY_LANE: return operand_result_components(&instruction->destination);
-    case IL_FAMILY_SCALAR: return 1 << IL_SELECT_W;
-    case IL_FAMILY_PAIR: return 1 << IL_SELECT_X | 1 << IL_SELECT_Y;
-    case IL_FAMILY_FLOW:
-        return instruction->opcode == IL_OP_KILL ? ALL_COMPONENTS : 1 << IL_SELECT_X;
-    default: return ALL_COMPONENTS;
-    }
-}
-
 /* The components of a source in memory that can matter, so that no others count as accesses. */
 static unsigned components_to_load(const il_instruction *instruction, const il_operand *source)
 {
     unsigned used =
-        source->modifiers & IL_MODIFIER_DIVCOMP ? ALL_COMPONENTS : components_used(instruction);
+        source->modifiers & IL_MODIFIER_DIVCOMP ? ALL_COMPONENTS : il_components_used(instruction);
     unsigned components = 0;
     for (unsigned component = 0; component < IL_LANES; component++)
         components |= (used >> component & 1) << source->select[component];
@@ -299,7 +278,7 @@ void operand_write_result(thread_state *thread)
     const il_operand *destination = &instruction->destination;
     il_vector value = scale_result(instruction, thread->result);
     unsigned components = operand_apply_mask(destination, &value);
-    components &= ~(components_left_alone(thread) & operand_result_components(destination));
+    components &= ~(components_left_alone(thread) & il_result_components(destination));
     if (is_tracked(thread))
         track_destination(thread);
 

@@ -103,7 +103,7 @@ static bool is_decided(const thread_state *thread)
     case IL_OP_KILL: return decides_sign(thread, IL_RELATION_LT, ALL_COMPONENTS);
     case IL_OP_CMOV:
         return decides_sign(thread, IL_RELATION_NE,
-                            operand_result_components(&instruction->destination));
+                            il_result_components(&instruction->destination));
     case IL_OP_IFC:
     case IL_OP_BREAKC:
     case IL_OP_CONTINUEC:

@@ -115,8 +115,6 @@ static void refuses_bad_code(void **state)
     must_refuse_code(WORDS(0, COMPUTE, MOV, R0, 0x00050000, END), "registers of type 5");
     must_refuse_code(WORDS(0, COMPUTE, MOV, R0, 0x00840000, 0, END), "addressed as only graphics");
     must_refuse_code(WORDS(0, COMPUTE, 0x00070007, R0, R0, END), "a field holds 7");
-    must_refuse_code(WORDS(0, COMPUTE, 445, R0, 0x00440000, 0x8888, END),
-                     "'itod' is not supported with");
     must_refuse_code(WORDS(0, COMPUTE, MOV, R0, 0x041f0000, 1, END), "2:9: 'cb0' is not declared");
 }
 

@@ -67,7 +67,12 @@ static void statements(void **state)
         {"mov r0, r1.xacos r0, r1", "2:11", "a swizzle"},
         {"mov r0, r1 add r0, r1 mov r0, r1", "2:22", "too few operands"},
         {"mov r0, r1 r2", "2:12", "the end of the line"},
-        {"add_ieee r0, r0, r0", "2:4", "no suffix '_ieee'"},
+        {"lrp_ieee r0, r0, r0, r0", "2:4", "no suffix '_ieee'"},
+        {"add_bfi(x) r0, r0, r0", "2:4", "no suffix '_bfi'"},
+        {"dsub r0, r1", "2:12", "too few operands: 'dsub' takes a destination and 2 sources"},
+        {"transpose r0.xy, r4", "2:11", "the first of four r#"},
+        {"dcl_literal l0, 0, 0, 0, 0x1dmul r0, r0, r0", "2:26", "not '0x1dmul'"},
+        {"dcl_literal l0, 1,, 2, 3", "2:25", "expected a number, but the line ends"},
         {"iadd_sat r0, r0, r0", "2:5", "no suffix '_sat'"},
         {"dadd_sat r0, r0, r0", "2:5", "no suffix '_sat'"},
         {"mul_fast r0, r0, r0", "2:4", "no suffix '_fast'; its form is mul[_ieee]"},
@@ -94,7 +99,6 @@ static void operands(void **state)
 {
     (void)state;
     static const mistake cases[] = {
-        {"mov r0, l3", "2:9", "add 'dcl_literal l3, x, y, z, w'"},
         {"mov r0, x1[0]", "2:9", "dcl_indexed_temp_array x1"},
         {"mov r0, icb[0]", "2:9", "not declared"},
         {"dcl_shared_temp sr2\nmov r0, sr2", "3:9", "dcl_shared_temp"},
@@ -110,7 +114,7 @@ static void operands(void **state)
         {"mov r0., r1", "2:7", "a mask gives"},
         {"mov r0, r1_square", "2:11", "unknown source modifier '_square'"},
         {"mov r0, r1_neg(x)_neg(xy)", "2:18", "repeats"},
-        {"mov r0, r1_neg(q)", "2:16", "the lanes to negate"},
+        {"mov r0, r1_neg(q)", "2:16", "the components to negate"},
         {"dadd r0, r1_x2, r1", "2:10", "for floats"},
         {"mov vaTid, r0", "2:5", "cannot be written"},
         {"mov r0, mem", "2:9", "cannot be read"},
@@ -123,6 +127,31 @@ static void operands(void **state)
         {"mov r0, vWinCoord0", "2:9", "only in a pixel kernel"},
     };
     check_mistakes("il_cs", cases, COUNT_OF(cases));
+}
+
+static void undeclared_literals_that_may_matter(void **state)
+{
+    (void)state;
+    static const char *const uses[] = {
+        "mov g[0], r0",
+        "mov r1, g[r0.y]",
+        "add r1, r0.yxzw, r2\nif_logicalz r1.x\nendif",
+        "dp2 g[0], r0, r0",
+        "ifnz r1\nmov r0, r1\nendif\nmov g[0], r0",
+        "cmov r0, r1, r1\nmov g[0], r0",
+        "whileloop\nbreak_logicalz r1\nmov r0, r1\nendloop\nmov g[0], r0",
+        "whileloop\nmov g[0], r2\nmov r2, r1\nmov r1, r0\nendloop",
+        "switch r1\ncase 0\nmov r0, r1\ncase 1\nmov g[0], r0\nendswitch",
+        "call 1\nmov g[0], r0\nendmain\nfunc 1\nret_logicalz r1\nmov r0, r1",
+        "call_logicalz r1, 1\nmov g[0], r0\nendmain\nfunc 1\nmov r0, r1",
+    };
+    for (size_t i = 0; i < COUNT_OF(uses); i++) {
+        text source = {0};
+        text_add(&source, "il_cs\nmov r0.y, l3\n%s\nend\n", uses[i]);
+        must_refuse(source.bytes, "2:11", "add 'dcl_literal l3, x, y, z, w'");
+        text_free(&source);
+    }
+    must_refuse("il_cs\nmov r0, g[l3.x]\nend", "2:11", "'l3' is not declared");
 }
 
 static void pixel_kernels(void **state)
@@ -165,6 +194,8 @@ static void memories(void **state)
         {TEXTURE "sample_resource(0) r0, r0", "3:1", "_sampler(m)"},
         {TEXTURE "load_resource(0)_aoffimmi(8,0,0) r0, r0", "3:27", "-8 to 7.5"},
         {TEXTURE "load_resource(0)_aoffimmi(0.5,0,0) r0, r0", "3:1", "whole texels"},
+        {TEXTURE "load_resource(0)_aoffimmi(1,,2) r0, r0", "3:31", "a third offset"},
+        {"dcl_struct_lds_id(0) 4, 4\nlds_load_vec_id(0) r0, r0", "3:26", "too few operands"},
         {TEXTURE "load_ext_resource(0) r0, r0, r1.x", "3:30", "chosen at run time"},
         {TEXTURE "load_ext_resource(0)_resourcetype(1d) r0, r0", "3:1", "differs"},
         {"lds_write_vec mem, r0", "2:1", "dcl_lds_size_per_thread"},
@@ -262,6 +293,7 @@ int main(void)
         cmocka_unit_test(whole_texts),
         cmocka_unit_test(statements),
         cmocka_unit_test(operands),
+        cmocka_unit_test(undeclared_literals_that_may_matter),
         cmocka_unit_test(pixel_kernels),
         cmocka_unit_test(memories),
         cmocka_unit_test(structure),

@@ -2,6 +2,7 @@
 #include "base/file.h"
 #include "il_support.h"
 #include "translate/il/mnemonics.h"
+#include "translate/il/pseudo.h"
 #include "translate/il/suffixes.h"
 
 #include <stdio.h>
@@ -38,9 +39,9 @@ static void add_instructions(text *page)
 {
     static const char *const headings[] = {
         [IL_FAMILY_FLOW] = "Control flow",
-        [IL_FAMILY_LANE] = "Lane by lane",
-        [IL_FAMILY_SCALAR] = "From lane w to all lanes",
-        [IL_FAMILY_VECTOR] = "Across lanes",
+        [IL_FAMILY_LANE] = "Component by component",
+        [IL_FAMILY_SCALAR] = "From w to all components",
+        [IL_FAMILY_VECTOR] = "Across components",
         [IL_FAMILY_PAIR] = "Doubles and 64-bit integers",
         [IL_FAMILY_TEXTURE] = "Textures",
         [IL_FAMILY_UAV] = "UAVs and SRVs",
@@ -82,6 +83,10 @@ static text current_page(const char *page)
         add_row(&current, info->mnemonic, info->suffixes, info->operands, info->meaning,
                 info->generation);
     add_instructions(&current);
+    add_table(&current, "Expanded into other instructions");
+    for (const il_pseudo *info = il_pseudos; info < il_pseudos + IL_PSEUDO_COUNT; info++)
+        add_row(&current, info->mnemonic, IL_SUFFIXES_NONE, info->signature, info->meaning,
+                info->generation);
     add_refusals(&current);
     return current;
 }

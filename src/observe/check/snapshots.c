@@ -25,7 +25,7 @@ static void list_resources(snapshots *self, arena *memory, const gpu_launch *lau
     const il_program *program = gpu_module_program(launch->module);
     for (uint32_t i = 0; i < program->bindings.count; i++) {
         gpu_resource *resource = launch->bindings[i].resource;
-        if (resource && !snapshots_find(self, resource)) {
+        if (resource && !hash_map_get(&self->places, (uintptr_t)resource)) {
             LIST_APPEND(memory, self->all, (snapshot){.resource = resource});
             hash_map_set(&self->places, memory, (uintptr_t)resource, self->all.count);
         }

@@ -37,14 +37,14 @@ static void write_element_type(amd_decoder *decoder, uint32_t type, uint32_t for
 
 static void decode_resource(amd_decoder *decoder)
 {
-    static const char *const lanes[] = {"_fmtx(", "_fmty(", "_fmtz(", "_fmtw("};
+    static const char *const components[] = {"_fmtx(", "_fmty(", "_fmtz(", "_fmtw("};
     write_id(decoder, 8);
     amd_write_choice(decoder, "_type(", resource_types, amd_take(decoder, 8, 4),
                      amd_take(decoder, FIRST_MODIFIER_BIT, 1) ? ",unnorm)" : ")");
     uint32_t formats = amd_read(decoder);
-    for (unsigned lane = 0; lane < IL_LANES; lane++)
-        amd_write_choice(decoder, lanes[lane], element_formats, amd_bits(formats, 20 + 3 * lane, 3),
-                         ")");
+    for (unsigned component = 0; component < IL_LANES; component++)
+        amd_write_choice(decoder, components[component], element_formats,
+                         amd_bits(formats, 20 + 3 * component, 3), ")");
 }
 
 static void decode_typed_uav(amd_decoder *decoder)

@@ -5,6 +5,7 @@
 #include "base/arena.h"
 #include "translate/il/mnemonics.h"
 #include "translate/il/program.h"
+#include "translate/il/pseudo.h"
 
 enum {
     /* Above every opcode in the tables. */
@@ -37,7 +38,6 @@ typedef struct amd_decoder {
 
     /* By opcode, one more than the index in il_opcodes or in il_keywords. */
     uint16_t instructions[AMD_OPCODE_LIMIT], keywords[AMD_OPCODE_LIMIT];
-    uint32_t late_used; /* a bit for each of late.c's instructions */
 } amd_decoder;
 
 static inline uint32_t amd_bits(uint32_t word, unsigned first, unsigned count)
@@ -65,16 +65,10 @@ void amd_write_source(amd_decoder *decoder, const amd_operand *source);
 /* These read an operand, and write it after `before`. */
 void amd_copy_destination(amd_decoder *decoder, const char *before);
 void amd_copy_source(amd_decoder *decoder, const char *before);
-/* Whether `mov` would give a source of this type the value that the type itself would. */
-bool amd_source_moves_intact(const amd_operand *source, il_type type);
 
 /* instructions.c */
 void amd_decode_instruction(amd_decoder *decoder, il_opcode opcode);
+void amd_decode_pseudo(amd_decoder *decoder, const il_pseudo *pseudo);
 
 /* declarations.c */
 void amd_decode_keyword(amd_decoder *decoder, il_keyword keyword);
-
-/* late.c */
-/* Returns false if the opcode is not one of its own. */
-bool amd_decode_late_instruction(amd_decoder *decoder);
-void amd_write_late_macros(amd_decoder *decoder);

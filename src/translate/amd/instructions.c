@@ -137,16 +137,11 @@ static unsigned write_suffixes(amd_decoder *decoder, il_opcode opcode)
     return 0;
 }
 
-void amd_decode_instruction(amd_decoder *decoder, il_opcode opcode)
+/* Returns what separates a further operand from the text so far. */
+static const char *copy_operands(amd_decoder *decoder, il_type result, size_t sources)
 {
-    if (opcode == IL_OP_FFB_LO)
-        amd_write_choice(decoder, "ffb_", "lo hi shi", amd_take(decoder, 0, 2), "");
-    else
-        amd_write(decoder, "%s", il_opcodes[opcode].mnemonic);
-    unsigned sources = il_source_count(opcode) + write_suffixes(decoder, opcode);
-
     const char *separator = " ";
-    if (il_result_type(opcode) != IL_TYPE_NONE) {
+    if (result != IL_TYPE_NONE) {
         amd_operand destination = amd_read_operand(decoder);
         amd_write_result_suffixes(decoder, &destination);
         amd_write(decoder, " ");
@@ -155,6 +150,23 @@ void amd_decode_instruction(amd_decoder *decoder, il_opcode opcode)
     }
     for (; sources; sources--, separator = ", ")
         amd_copy_source(decoder, separator);
+    return separator;
+}
+
+void amd_decode_instruction(amd_decoder *decoder, il_opcode opcode)
+{
+    if (opcode == IL_OP_FFB_LO)
+        amd_write_choice(decoder, "ffb_", "lo hi shi", amd_take(decoder, 0, 2), "");
+    else
+        amd_write(decoder, "%s", il_opcodes[opcode].mnemonic);
+    unsigned sources = il_source_count(opcode) + write_suffixes(decoder, opcode);
+    const char *separator = copy_operands(decoder, il_result_type(opcode), sources);
     if (il_is_call(opcode) || opcode == IL_OP_CASE)
         amd_write(decoder, "%s%u", separator, amd_read(decoder));
+}
+
+void amd_decode_pseudo(amd_decoder *decoder, const il_pseudo *pseudo)
+{
+    amd_write(decoder, "%s", pseudo->mnemonic);
+    copy_operands(decoder, (il_type)pseudo->signature[0], strlen(pseudo->signature + 2));
 }

@@ -84,10 +84,10 @@ static void write_source_modifier(amd_decoder *decoder, const amd_register *sour
     static const char *const flags[] = {"_invert", "_bias", "_x2", "_sign", "_abs"};
     uint32_t modifier = source->modified ? source->modifier : NO_SWIZZLE;
     char swizzle[IL_LANES + 1] = "", negated[IL_LANES + 1] = "";
-    for (unsigned lane = 0, count = 0; lane < IL_LANES; lane++) {
-        swizzle[lane] = "xyzw01??"[amd_bits(modifier, 4 * lane, 3)];
-        if (amd_bits(modifier, 4 * lane + 3, 1))
-            negated[count++] = "xyzw"[lane];
+    for (unsigned component = 0, count = 0; component < IL_LANES; component++) {
+        swizzle[component] = "xyzw01??"[amd_bits(modifier, 4 * component, 3)];
+        if (amd_bits(modifier, 4 * component + 3, 1))
+            negated[count++] = "xyzw"[component];
     }
     if ((modifier & SWIZZLE_BITS) != NO_SWIZZLE)
         amd_write(decoder, ".%.*s", memcmp(swizzle, swizzle + 1, IL_LANES - 1) ? IL_LANES : 1,
@@ -129,10 +129,11 @@ void amd_write_destination(amd_decoder *decoder, const amd_operand *destination)
     uint32_t mask = amd_bits(destination->base.modifier, 0, 8);
     if (!destination->base.modified || mask == WRITE_ALL)
         return;
-    char lanes[IL_LANES + 1] = "";
-    for (unsigned lane = 0; lane < IL_LANES; lane++)
-        lanes[lane] = (char[]){'_', "xyzw"[lane], '0', '1'}[amd_bits(mask, 2 * lane, 2)];
-    amd_write(decoder, ".%s", lanes);
+    char components[IL_LANES + 1] = "";
+    for (unsigned component = 0; component < IL_LANES; component++)
+        components[component] =
+            (char[]){'_', "xyzw"[component], '0', '1'}[amd_bits(mask, 2 * component, 2)];
+    amd_write(decoder, ".%s", components);
 }
 
 void amd_write_source(amd_decoder *decoder, const amd_operand *source)
@@ -155,11 +156,4 @@ void amd_copy_source(amd_decoder *decoder, const char *before)
     amd_operand source = amd_read_operand(decoder);
     amd_write(decoder, "%s", before);
     amd_write_source(decoder, &source);
-}
-
-bool amd_source_moves_intact(const amd_operand *source, il_type type)
-{
-    const uint32_t negate_x = 0x8;
-    uint32_t harmless = SWIZZLE_BITS | (type == IL_TYPE_DOUBLE ? NEGATE_BITS & ~negate_x : 0);
-    return !(amd_bits(source->base.modifier, 0, 25) & ~harmless);
 }

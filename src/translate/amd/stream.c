@@ -106,8 +106,12 @@ static void decode_version(amd_decoder *decoder)
     amd_write(decoder, "_%u_%u", amd_bits(version, 8, 8), amd_bits(version, 0, 8));
 }
 
-static _Noreturn void fail_opcode(amd_decoder *decoder)
+/* The last place to look for the opcode, so this fails if there is none. */
+static const il_pseudo *find_pseudo(amd_decoder *decoder)
 {
+    for (size_t i = 0; i < IL_PSEUDO_COUNT; i++)
+        if (decoder->opcode && il_pseudos[i].token == decoder->opcode)
+            return &il_pseudos[i];
     for (size_t i = 0; i < il_refused_count; i++)
         if (il_refused[i].token == decoder->opcode)
             amd_fail(decoder, "'%s' is not supported, because %s", il_refused[i].mnemonic,
@@ -122,8 +126,8 @@ static void decode_statement(amd_decoder *decoder)
         amd_decode_instruction(decoder, (il_opcode)(decoder->instructions[opcode] - 1));
     else if (decoder->keywords[opcode])
         amd_decode_keyword(decoder, (il_keyword)(decoder->keywords[opcode] - 1));
-    else if (!amd_decode_late_instruction(decoder))
-        fail_opcode(decoder);
+    else
+        amd_decode_pseudo(decoder, find_pseudo(decoder));
 }
 
 /* Of several names for one opcode, the first in its table is written. */
@@ -177,7 +181,6 @@ static bool decode(amd_decoder *decoder)
     decoder->text.count = 0;
     index_opcodes(decoder);
     decode_statements(decoder);
-    amd_write_late_macros(decoder);
     amd_write(decoder, "end\n");
     return true;
 }

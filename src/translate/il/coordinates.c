@@ -4,7 +4,8 @@
 
 typedef struct tracker {
     il_parser *parser;
-    /* For each lane of each temp that holds an id, one more than the instruction that wrote it. */
+    /* For each component of each temp that holds an id, one more than the instruction that wrote
+     * it. */
     uint32_t (*writers)[IL_LANES];
     bool *warned; /* for each instruction */
     /* The first blocks of the ifs whose else block is being followed. */
@@ -14,9 +15,9 @@ typedef struct tracker {
     uint32_t skipped_count;
 } tracker;
 
-static bool holds_id(const tracker *ids, const il_operand *source, unsigned lane)
+static bool holds_id(const tracker *ids, const il_operand *source, unsigned component)
 {
-    uint8_t select = source->select[lane];
+    uint8_t select = source->select[component];
     if (select >= IL_LANES)
         return false;
     if (source->file != IL_FILE_TEMP)
@@ -29,7 +30,7 @@ static bool holds_id(const tracker *ids, const il_operand *source, unsigned lane
 }
 
 /* Bitwise or is left out: it can build a float from an integer. */
-static bool result_is_id(const tracker *ids, const il_instruction *instruction, unsigned lane)
+static bool result_is_id(const tracker *ids, const il_instruction *instruction, unsigned component)
 {
     const il_operand *sources = instruction->sources;
     switch (instruction->opcode) {
@@ -39,9 +40,9 @@ static bool result_is_id(const tracker *ids, const il_instruction *instruction, 
     case IL_OP_ISHR:
     case IL_OP_USHR:
     case IL_OP_UDIV:
-    case IL_OP_UMOD: return holds_id(ids, &sources[0], lane);
+    case IL_OP_UMOD: return holds_id(ids, &sources[0], component);
     case IL_OP_CMOV_LOGICAL:
-        return holds_id(ids, &sources[1], lane) || holds_id(ids, &sources[2], lane);
+        return holds_id(ids, &sources[1], component) || holds_id(ids, &sources[2], component);
     case IL_OP_IADD:
     case IL_OP_ISUB:
     case IL_OP_IAND:
@@ -58,8 +59,8 @@ static bool result_is_id(const tracker *ids, const il_instruction *instruction, 
     case IL_OP_UMAD:
     case IL_OP_IMAD24:
     case IL_OP_UMAD24:
-        return holds_id(ids, &sources[0], lane) || holds_id(ids, &sources[1], lane) ||
-               holds_id(ids, &sources[2], lane);
+        return holds_id(ids, &sources[0], component) || holds_id(ids, &sources[1], component) ||
+               holds_id(ids, &sources[2], component);
     default: return false;
     }
 }
@@ -68,13 +69,14 @@ static void track_result(tracker *ids, const il_instruction *instruction, uint32
 {
     const il_operand *destination = &instruction->destination;
     uint32_t writers[IL_LANES];
-    for (unsigned lane = 0; lane < IL_LANES; lane++)
-        if (destination->select[lane] == IL_SELECT_NOTHING)
-            writers[lane] = ids->writers[destination->number][lane];
-        else if (destination->select[lane] == lane && result_is_id(ids, instruction, lane))
-            writers[lane] = index + 1;
+    for (unsigned component = 0; component < IL_LANES; component++)
+        if (destination->select[component] == IL_SELECT_NOTHING)
+            writers[component] = ids->writers[destination->number][component];
+        else if (destination->select[component] == component &&
+                 result_is_id(ids, instruction, component))
+            writers[component] = index + 1;
         else
-            writers[lane] = 0;
+            writers[component] = 0;
     memcpy(ids->writers[destination->number], writers, sizeof writers);
 }
 

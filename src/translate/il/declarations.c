@@ -40,8 +40,8 @@ static void declare_immediates(il_parser *parser, uint32_t words)
     if (program->immediates.count)
         il_fail(parser, parser->statement, "icb is declared twice");
     for (uint32_t word = 0; word < words; word++) {
-        il_accept(parser, ',');
-        if (!il_skip_blank_lines(parser) || il_is_letter(*parser->next))
+        il_accept_commas(parser);
+        if (!il_skip_blank_lines(parser) || il_is_letter(*parser->cursor.next))
             il_fail(parser, parser->statement, "this icb needs %u words, but only %u follow", words,
                     word);
         if (word % IL_LANES == 0)
@@ -49,7 +49,7 @@ static void declare_immediates(il_parser *parser, uint32_t words)
         program->immediates.items[word / IL_LANES].lanes[word % IL_LANES] =
             il_read_word(parser, false);
     }
-    parser->immediates_end = parser->next;
+    parser->immediates_end = parser->cursor.next;
 }
 
 static uint32_t read_word_count(il_parser *parser)
@@ -290,13 +290,13 @@ void il_read_literal(il_parser *parser, il_keyword keyword)
     il_vector vector;
     if (space == SPACE_BOOLEAN_CONSTANT) {
         /* 1.0 is true both to ifnz, which tests a float, and to callnz, which tests bits. */
-        il_accept(parser, ',');
+        il_accept_commas(parser);
         uint32_t truth = il_read_integer(parser) ? float_bits(1.0F) : 0;
         vector = (il_vector){{truth, truth, truth, truth}};
     } else {
-        for (unsigned lane = 0; lane < IL_LANES; lane++) {
-            il_accept(parser, ',');
-            vector.lanes[lane] = il_read_word(parser, space == SPACE_FLOAT_CONSTANT);
+        for (unsigned component = 0; component < IL_LANES; component++) {
+            il_accept_commas(parser);
+            vector.lanes[component] = il_read_word(parser, space == SPACE_FLOAT_CONSTANT);
         }
     }
     uint32_t scope = space == SPACE_LITERAL ? il_current_scope(parser) : 0;

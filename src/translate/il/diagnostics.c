@@ -68,12 +68,12 @@ void il_fail_expected(il_parser *parser, const char *wanted)
     il_location location = il_here(parser);
     if (il_at_line_end(parser))
         il_fail(parser, location, "expected %s, but the line ends", wanted);
-    unsigned char byte = (unsigned char)parser->source[parser->next - parser->text];
+    unsigned char byte = (unsigned char)parser->source[parser->cursor.next - parser->text];
     if (byte < ' ' || byte > '~')
         il_fail(parser, location, "expected %s, not the byte 0x%02x: outside comments, IL is ASCII",
                 wanted, byte);
-    il_fail(parser, location, "expected %s, not '%.*s'", wanted, il_quoted_length(parser->next),
-            parser->next);
+    il_fail(parser, location, "expected %s, not '%.*s'", wanted,
+            il_quoted_length(parser->cursor.next), parser->cursor.next);
 }
 
 void il_warn(il_parser *parser, il_location location, const char *format, ...)

@@ -8,7 +8,7 @@ static const struct {
     {SUFFIX_SATURATE, IL_FLAG_SATURATE},
     {SUFFIX_IEEE, IL_FLAG_IEEE},
     {SUFFIX_UINT, IL_FLAG_UINT},
-    {SUFFIX_FOUR_LANES, IL_FLAG_FOUR_LANES},
+    {SUFFIX_NRM4, IL_FLAG_FOUR_LANES},
     {SUFFIX_NORMALIZE, IL_FLAG_NORMALIZE},
     {SUFFIX_THREADS, IL_FLAG_THREADS},
     {SUFFIX_EXCHANGE, IL_FLAG_EXCHANGE},
@@ -48,33 +48,51 @@ static void apply_suffixes(il_instruction *instruction, const il_suffixes *suffi
     instruction->value = values[SUFFIX_CMPVAL] | values[SUFFIX_LOFFSET];
 }
 
-static _Noreturn void fail_operand_count(il_parser *parser, il_opcode opcode, const char *problem)
+static _Noreturn void fail_operand_count(il_parser *parser, const char *signature,
+                                         const char *problem)
 {
-    unsigned sources = il_source_count(opcode);
-    il_fail(parser, il_here(parser), "too %s operands: '%s' takes %s%u source%s", problem,
-            parser->mnemonic, il_result_type(opcode) == IL_TYPE_NONE ? "" : "a destination and ",
-            sources, sources == 1 ? "" : "s");
+    size_t sources = strlen(signature + 2);
+    il_fail(parser, il_here(parser), "too %s operands: '%s' takes %s%zu source%s", problem,
+            parser->mnemonic, signature[0] == IL_TYPE_NONE ? "" : "a destination and ", sources,
+            sources == 1 ? "" : "s");
 }
 
 /* The comma is optional: the specification's own examples omit it. */
-static void start_operand(il_parser *parser, il_opcode opcode)
+static void start_operand(il_parser *parser, const char *signature)
 {
-    il_accept(parser, ',');
+    il_accept_commas(parser);
     if (il_at_line_end(parser))
-        fail_operand_count(parser, opcode, "few");
+        fail_operand_count(parser, signature, "few");
 }
 
-static void read_operands(il_parser *parser, il_instruction *instruction)
+/* lds_load_vec on raw LDS ignores its second source, and AMD's own library leaves it out. */
+static bool omits_offset(il_parser *parser, const il_instruction *instruction)
 {
-    il_opcode opcode = instruction->opcode;
-    if (il_result_type(opcode) != IL_TYPE_NONE) {
-        start_operand(parser, opcode);
-        instruction->destination = il_read_destination(parser, il_result_type(opcode));
+    return instruction->opcode == IL_OP_LDS_LOAD_VEC &&
+           instruction->sources[0].file != IL_FILE_NONE &&
+           instruction->addressing == IL_ADDRESS_BYTES && il_at_line_end(parser);
+}
+
+void il_read_operands(il_parser *parser, const char *signature, il_instruction *instruction)
+{
+    if (signature[0] != IL_TYPE_NONE) {
+        start_operand(parser, signature);
+        instruction->destination = il_read_destination(parser, (il_type)signature[0]);
     }
-    for (unsigned i = 0, count = il_source_count(opcode); i < count; i++) {
-        start_operand(parser, opcode);
-        instruction->sources[i] = il_read_source(parser, il_source_type(opcode, i));
+    for (unsigned i = 0; signature[2 + i]; i++) {
+        if (omits_offset(parser, instruction)) {
+            instruction->sources[i] = instruction->sources[0];
+            return;
+        }
+        start_operand(parser, signature);
+        instruction->sources[i] = il_read_source(parser, (il_type)signature[2 + i]);
     }
+}
+
+void il_finish_operands(il_parser *parser, const char *signature)
+{
+    if (il_accept_commas(parser) && !il_at_line_end(parser))
+        fail_operand_count(parser, signature, "many");
 }
 
 /* An _ext form ends with numbers to add to its resource's id and to its sampler's. */
@@ -82,11 +100,11 @@ static void read_added_ids(il_parser *parser, il_suffixes *suffixes)
 {
     static const il_suffix ids[] = {SUFFIX_ID, SUFFIX_SAMPLER};
     for (size_t i = 0; i < COUNT_OF(ids) && !il_at_line_end(parser); i++) {
-        il_accept(parser, ',');
+        il_accept_commas(parser);
         il_location location = il_here(parser);
         il_operand operand = il_read_source(parser, IL_TYPE_INTEGER);
         uint32_t added;
-        if (!il_constant_lane(parser, &operand, &added))
+        if (!il_constant_component(parser, &operand, &added))
             il_fail(parser, location,
                     "a resource or sampler cannot be chosen at run time: use a literal, "
                     "or a switch with one instruction for each");
@@ -141,31 +159,65 @@ static void resolve(il_parser *parser, il_instruction *instruction, const il_suf
         il_fail(parser, parser->statement, "the offsets of 'load' must be whole texels");
 }
 
+static void append_patchable(il_parser *parser, const il_instruction *instruction,
+                             const char *mnemonic_end, unsigned patched)
+{
+    il_program *program = parser->program;
+    unsigned components = il_result_components(&instruction->destination);
+    if (!parser->expanding)
+        LIST_APPEND(&program->memory, program->patchable,
+                    (il_patchable){parser->source_start + (uint32_t)(mnemonic_end - parser->text),
+                                   instruction->opcode, (uint8_t)components,
+                                   (uint8_t)(patched & components)});
+    if (patched & components)
+        il_expand_bfi(parser, instruction, patched);
+    else
+        il_append(parser, instruction);
+}
+
+/* Without the suffix, such an instruction gives IEEE's result. */
+static void append_with_borrowed_zero_rule(il_parser *parser, il_instruction *instruction)
+{
+    il_zero_rule rule = instruction->zero_rule;
+    instruction->zero_rule = 0;
+    if (rule == IL_ZERO_GIVES_INFINITY)
+        il_append(parser, instruction);
+    else
+        il_expand_zero_rule(parser, instruction, rule);
+}
+
 void il_read_instruction(il_parser *parser, il_opcode opcode)
 {
+    const il_opcode_info *info = &il_opcodes[opcode];
+    const char *mnemonic_end = parser->cursor.next;
     il_enter_code(parser);
     il_suffixes suffixes;
-    il_read_suffixes(parser, il_opcodes[opcode].suffixes, il_result_type(opcode), &suffixes);
+    il_read_opcode_suffixes(parser, opcode, &suffixes);
     il_instruction instruction = il_new_instruction(parser, opcode);
     if (suffixes.present)
         apply_suffixes(&instruction, &suffixes);
-    read_operands(parser, &instruction);
+    if (opcode == IL_OP_LDS_LOAD_VEC)
+        il_resolve_memory(parser, &instruction, &suffixes); /* for omits_offset */
+    il_read_operands(parser, info->signature, &instruction);
 
     if (suffixes.values[SUFFIX_EXTENDED]) {
         read_added_ids(parser, &suffixes);
     } else if (il_is_call(opcode)) {
-        il_accept(parser, ',');
+        il_accept_commas(parser);
         instruction.target = il_read_label(parser);
     } else if (opcode == IL_OP_CASE) {
         instruction.value = il_read_integer(parser);
     }
-    if (il_accept(parser, ',') && !il_at_line_end(parser))
-        fail_operand_count(parser, opcode, "many");
+    il_finish_operands(parser, info->signature);
 
     resolve(parser, &instruction, &suffixes);
     if (il_has_suffix(&suffixes, SUFFIX_ID) &&
         il_resolve_memory(parser, &instruction, &suffixes)->is_private)
         il_append_private_access(parser, &instruction);
+    else if (il_is_patchable(opcode))
+        append_patchable(parser, &instruction, mnemonic_end, suffixes.values[SUFFIX_BFI]);
+    else if (il_has_suffix(&suffixes, SUFFIX_ZEROOP) && info->suffixes == IL_SUFFIXES_NONE)
+        append_with_borrowed_zero_rule(parser, &instruction);
     else
         il_append(parser, &instruction);
 }

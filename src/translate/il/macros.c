@@ -42,27 +42,19 @@ void il_open_macro(il_parser *parser)
 
 static void read_arguments(il_parser *parser, bool outputs, uint32_t count, il_operand *arguments)
 {
-    il_accept(parser, ',');
+    il_accept_commas(parser);
     il_location location = il_here(parser);
     il_expect(parser, '(');
     uint32_t given = 0;
     for (; given < count && il_peek(parser) != ')'; given++) {
         arguments[given] = outputs ? il_read_destination(parser, IL_TYPE_BITS)
                                    : il_read_source(parser, IL_TYPE_BITS);
-        il_accept(parser, ',');
+        il_accept_commas(parser);
     }
     if (given < count || il_is_letter(il_peek(parser)))
         il_fail(parser, location, "the macro takes %u %s%s", count, outputs ? "output" : "input",
                 count == 1 ? "" : "s");
     il_expect(parser, ')');
-}
-
-static void append_move(il_parser *parser, il_operand destination, il_operand source)
-{
-    il_instruction move = il_new_instruction(parser, IL_OP_MOV);
-    move.destination = destination;
-    move.sources[0] = source;
-    il_append(parser, &move);
 }
 
 void il_read_macro_call(il_parser *parser)
@@ -78,8 +70,8 @@ void il_read_macro_call(il_parser *parser)
 
     uint32_t temp = body.first_argument;
     for (uint32_t i = 0; i < body.inputs; i++)
-        append_move(parser, il_whole_register(IL_FILE_TEMP, temp++), inputs[i]);
+        il_append_move(parser, il_whole_register(IL_FILE_TEMP, temp++), inputs[i]);
     il_append(parser, &call);
     for (uint32_t i = 0; i < body.outputs; i++)
-        append_move(parser, outputs[i], il_whole_register(IL_FILE_TEMP, temp++));
+        il_append_move(parser, outputs[i], il_whole_register(IL_FILE_TEMP, temp++));
 }

@@ -23,17 +23,21 @@ const char *const il_refusal_reasons[IL_REFUSAL_COUNT] = {
     [IL_REFUSAL_UNDESCRIBED] = "no public description of its meaning is known",
 };
 
-/* All mnemonics are numbered together: instructions, then keywords, then the refused. */
+/* All mnemonics are numbered together: instructions, pseudo-instructions, keywords, and the
+ * refused. */
 enum {
-    FIRST_KEYWORD = IL_OP_COUNT,
+    FIRST_PSEUDO = IL_OP_COUNT,
+    FIRST_KEYWORD = FIRST_PSEUDO + IL_PSEUDO_COUNT,
     FIRST_REFUSED = FIRST_KEYWORD + IL_KEYWORD_COUNT,
     MNEMONIC_COUNT = FIRST_REFUSED + COUNT_OF(il_refused),
 };
 
 static const char *spelling_of(uint32_t number)
 {
-    if (number < FIRST_KEYWORD)
+    if (number < FIRST_PSEUDO)
         return il_opcodes[number].mnemonic;
+    if (number < FIRST_KEYWORD)
+        return il_pseudos[number - FIRST_PSEUDO].mnemonic;
     if (number < FIRST_REFUSED)
         return il_keywords[number - FIRST_KEYWORD].mnemonic;
     return il_refused[number - FIRST_REFUSED].mnemonic;
@@ -56,7 +60,7 @@ void il_index_mnemonics(il_parser *parser)
 
 static _Noreturn void fail_unknown(il_parser *parser)
 {
-    const char *word = parser->next;
+    const char *word = parser->cursor.next;
     int length = il_quoted_length(word);
     if (!strncmp(word, "il_", 3))
         il_fail(parser, parser->statement, "CAL runs only il_ps and il_cs kernels, not '%.*s'",
@@ -85,18 +89,13 @@ bool il_is_mnemonic(const il_parser *parser, const char *word)
            longest_match(parser, word) < MNEMONIC_COUNT;
 }
 
-bool il_at_instruction(const il_parser *parser)
-{
-    return il_is_letter(*parser->next) && longest_match(parser, parser->next) < FIRST_KEYWORD;
-}
-
 static uint32_t read_longest_match(il_parser *parser)
 {
     if (!il_is_letter(il_peek(parser)))
         il_fail_expected(parser, "an instruction");
-    uint32_t number = longest_match(parser, parser->next);
+    uint32_t number = longest_match(parser, parser->cursor.next);
     if (number < MNEMONIC_COUNT) {
-        parser->next += strlen(spelling_of(number));
+        parser->cursor.next += strlen(spelling_of(number));
         return number;
     }
     /* AMD's disassembler spells it so. */
@@ -123,9 +122,14 @@ il_mnemonic il_read_mnemonic(il_parser *parser)
     if (number >= FIRST_REFUSED)
         il_fail(parser, parser->statement, "'%s' is not supported, because %s", parser->mnemonic,
                 il_refusal_reasons[il_refused[number - FIRST_REFUSED].refusal]);
-    if (number < FIRST_KEYWORD) {
+    if (number < FIRST_PSEUDO) {
         require_generation(parser, il_opcodes[number].generation);
         return (il_mnemonic){.is_instruction = true, .opcode = (il_opcode)number};
+    }
+    if (number < FIRST_KEYWORD) {
+        const il_pseudo *pseudo = &il_pseudos[number - FIRST_PSEUDO];
+        require_generation(parser, pseudo->generation);
+        return (il_mnemonic){.is_instruction = true, .pseudo = pseudo};
     }
     il_keyword keyword = (il_keyword)(number - FIRST_KEYWORD);
     require_generation(parser, il_keywords[keyword].generation);

@@ -24,6 +24,8 @@ void il_set_name(il_parser *parser, il_space space, uint32_t scope, uint32_t num
 
 uint32_t il_current_scope(const il_parser *parser)
 {
+    if (parser->expanding)
+        return IL_EXPANSION_SCOPE;
     return parser->in_body && parser->bodies.items[parser->function].macro ? parser->function : 0;
 }
 
@@ -35,6 +37,16 @@ uint32_t il_new_temps(il_parser *parser, uint32_t count)
                 IL_MAX_TEMPS);
     parser->program->temp_count += count;
     return first;
+}
+
+il_operand il_temp(il_parser *parser, uint32_t scope, uint32_t number)
+{
+    uint32_t index;
+    if (!il_find_name(parser, SPACE_TEMP, scope, number, &index)) {
+        index = il_new_temps(parser, 1);
+        il_set_name(parser, SPACE_TEMP, scope, number, index);
+    }
+    return il_whole_register(IL_FILE_TEMP, index);
 }
 
 static void name_binding(il_binding *binding)

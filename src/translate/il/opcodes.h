@@ -12,10 +12,10 @@ typedef enum il_opcode {
 /* Instructions of one family are executed by one routine. */
 typedef enum il_family {
     IL_FAMILY_FLOW,
-    IL_FAMILY_LANE,   /* each lane of the result depends on that lane of the sources */
-    IL_FAMILY_SCALAR, /* reads lane w; the result goes to all lanes */
-    IL_FAMILY_VECTOR, /* reads across lanes */
-    IL_FAMILY_PAIR,   /* reads lanes x and y; gives (low, high, low, high), or one word in all */
+    IL_FAMILY_LANE,   /* each component of the result depends on that component of the sources */
+    IL_FAMILY_SCALAR, /* reads component w; the result goes to all components */
+    IL_FAMILY_VECTOR, /* reads across components */
+    IL_FAMILY_PAIR, /* reads components x and y; gives (low, high, low, high), or one word in all */
     IL_FAMILY_TEXTURE,
     IL_FAMILY_UAV,
     IL_FAMILY_LDS,
@@ -24,13 +24,13 @@ typedef enum il_family {
 } il_family;
 
 /* What a UAV, LDS or GDS instruction does at its address. With `old` the word there, and b and c
- * the first lanes of the second and third sources, the atomic ones store: */
+ * the first components of the second and third sources, the atomic ones store: */
 typedef enum il_access {
     IL_ACCESS_NONE,
-    IL_ACCESS_LOAD,        /* one word, zero-extended, into all lanes */
+    IL_ACCESS_LOAD,        /* one word, zero-extended, into all components */
     IL_ACCESS_LOAD_SIGNED, /* the same, sign-extended */
     IL_ACCESS_LOAD_VECTOR, /* four dwords, or one typed element */
-    IL_ACCESS_STORE,       /* lane x of the last source */
+    IL_ACCESS_STORE,       /* component x of the last source */
     IL_ACCESS_STORE_VECTOR,
     IL_ACCESS_ADD,  /* old + b */
     IL_ACCESS_SUB,  /* old - b */
@@ -56,8 +56,8 @@ typedef enum il_type {
     IL_TYPE_FLOAT = 'f',
     IL_TYPE_BITS = 'b', /* moved untouched; negation flips bit 31 */
     IL_TYPE_INTEGER = 'i',
-    IL_TYPE_DOUBLE = 'd', /* negation flips bit 31 of lane y only */
-    IL_TYPE_LONG = 'l',   /* negating lane y negates all 64 bits */
+    IL_TYPE_DOUBLE = 'd', /* negation flips bit 31 of component y only */
+    IL_TYPE_LONG = 'l',   /* negating component y negates all 64 bits */
     IL_TYPE_MASK = 'm',   /* the destination is `mem` */
 } il_type;
 
@@ -130,4 +130,11 @@ static inline bool il_uses_sampler(il_opcode opcode)
 {
     il_suffix_set set = il_opcodes[opcode].suffixes;
     return set == IL_SUFFIXES_SAMPLE || set == IL_SUFFIXES_FETCH4;
+}
+
+/* Whether programs change the instruction's machine code into BFI_INT. See image_code.c. */
+static inline bool il_is_patchable(il_opcode opcode)
+{
+    return opcode == IL_OP_BYTEALIGN || opcode == IL_OP_IBIT_EXTRACT ||
+           opcode == IL_OP_UBIT_EXTRACT;
 }

@@ -2,7 +2,7 @@
 #include "translate/il/parser.h"
 
 enum {
-    ALL_LANES = (1 << IL_LANES) - 1,
+    ALL_COMPONENTS = (1 << IL_LANES) - 1,
     NO_SELECT = -1,
 };
 
@@ -33,6 +33,19 @@ il_operand il_whole_register(il_file file, uint32_t number)
     };
 }
 
+il_operand il_from_component(il_operand source, unsigned component)
+{
+    memset(source.select, (int)component, sizeof source.select);
+    return source;
+}
+
+il_operand il_into_component(il_operand destination, unsigned component)
+{
+    memset(destination.select, IL_SELECT_NOTHING, sizeof destination.select);
+    destination.select[component] = (uint8_t)component;
+    return destination;
+}
+
 static int select_of(char character)
 {
     switch (character) {
@@ -60,64 +73,77 @@ static const modifier *modifier_at(const char *text)
     return NULL;
 }
 
-/* The next instruction may touch the swizzle, unless it could have begun a letter earlier: ".xacos"
- * is both ".x acos" and ".xa cos". */
-static bool at_swizzle_end(const il_parser *parser)
+/* Skips the blanks in ".x ___" or ". xy", where what follows could not be another operand. */
+static void skip_inner_blanks(il_parser *parser)
 {
-    if (il_is_letter(*parser->next))
-        return strchr("xyzw01_", parser->next[-1]) && il_at_instruction(parser);
-    return !il_is_digit(*parser->next);
+    size_t blanks = strspn(parser->cursor.next, " ");
+    const char *rest = parser->cursor.next + blanks;
+    size_t length = blanks ? strspn(rest, "xyzw01_ ") : 0;
+    /* Digits alone may be a label. */
+    if (!length || length == strspn(rest, "01 ") || !strchr(",\n", rest[length]))
+        return;
+    parser->cursor.next = rest;
+    il_warn(parser, il_here(parser), "the blank before these components is ignored");
+}
+
+/* Moves past one character of a mask or a swizzle. */
+static void advance(il_parser *parser)
+{
+    parser->cursor.next++;
+    skip_inner_blanks(parser);
 }
 
 static void read_swizzle(il_parser *parser, il_operand *operand)
 {
     il_location location = il_here(parser);
     unsigned count = 0;
-    for (parser->next++; count < IL_LANES && !modifier_at(parser->next); parser->next++) {
-        int select = select_of(*parser->next);
+    for (advance(parser); count < IL_LANES && !modifier_at(parser->cursor.next); advance(parser)) {
+        int select = select_of(*parser->cursor.next);
         if (select == NO_SELECT)
             break;
         operand->select[count] = (uint8_t)(select == IL_SELECT_NOTHING ? (int)count : select);
         count++;
     }
-    if (!count || !at_swizzle_end(parser))
+    if (!count || il_is_letter(*parser->cursor.next) || il_is_digit(*parser->cursor.next))
         il_fail(parser, location,
                 "a swizzle is one to four of x, y, z, w, 0 and 1; modifiers such as _neg(xyzw) "
                 "and _abs may follow");
-    for (unsigned lane = count; lane < IL_LANES; lane++)
-        operand->select[lane] = operand->select[lane - (count == 2 ? 2 : 1)];
+    for (unsigned component = count; component < IL_LANES; component++)
+        operand->select[component] = operand->select[component - (count == 2 ? 2 : 1)];
 }
 
 void il_read_mask(il_parser *parser, il_operand *operand)
 {
-    if (*parser->next != '.')
+    if (*parser->cursor.next != '.')
         return;
     il_location location = il_here(parser);
     memset(operand->select, IL_SELECT_NOTHING, IL_LANES);
-    int lane = -1;
-    for (parser->next++; lane < 0 || il_is_word_character(*parser->next); parser->next++) {
-        int select = select_of(*parser->next);
-        lane = select >= 0 && select < IL_LANES ? select : lane + 1;
-        if (select == NO_SELECT || lane >= IL_LANES || operand->select[lane] != IL_SELECT_NOTHING)
+    int component = -1;
+    for (advance(parser); component < 0 || il_is_word_character(*parser->cursor.next);
+         advance(parser)) {
+        int select = select_of(*parser->cursor.next);
+        component = select >= 0 && select < IL_LANES ? select : component + 1;
+        if (select == NO_SELECT || component >= IL_LANES ||
+            operand->select[component] != IL_SELECT_NOTHING)
             il_fail(parser, location,
-                    "a mask gives each of the four lanes at most once: its letter, _, 0 or 1");
-        operand->select[lane] = (uint8_t)select;
+                    "a mask gives each of the four components at most once: its letter, _, 0 or 1");
+        operand->select[component] = (uint8_t)select;
     }
 }
 
-static uint8_t read_negated_lanes(il_parser *parser)
+static uint8_t read_negated_components(il_parser *parser)
 {
     if (!il_accept(parser, '('))
-        return ALL_LANES;
-    uint8_t lanes = 0;
+        return ALL_COMPONENTS;
+    uint8_t components = 0;
     do {
-        int lane = select_of(il_peek(parser));
-        if (lane == NO_SELECT || lane == IL_SELECT_ZERO || lane == IL_SELECT_ONE)
-            il_fail_expected(parser, "the lanes to negate");
-        lanes |= (uint8_t)(1 << lane & ALL_LANES);
-        parser->next++;
+        int component = select_of(il_peek(parser));
+        if (component == NO_SELECT || component == IL_SELECT_ZERO || component == IL_SELECT_ONE)
+            il_fail_expected(parser, "the components to negate");
+        components |= (uint8_t)(1 << component & ALL_COMPONENTS);
+        parser->cursor.next++;
     } while (!il_accept(parser, ')'));
-    return lanes;
+    return components;
 }
 
 static void read_divisor(il_parser *parser, il_operand *operand)
@@ -131,14 +157,14 @@ static void read_divisor(il_parser *parser, il_operand *operand)
 
 static void read_modifiers(il_parser *parser, il_operand *operand)
 {
-    while (*parser->next == '_') {
+    while (*parser->cursor.next == '_') {
         il_location location = il_here(parser);
-        const modifier *found = modifier_at(parser->next);
+        const modifier *found = modifier_at(parser->cursor.next);
         if (!found)
             il_fail(parser, location, "unknown source modifier '%.*s'",
-                    il_quoted_length(parser->next), parser->next);
-        parser->next += 1 + strlen(found->name);
-        uint8_t negate = found->bits ? 0 : read_negated_lanes(parser);
+                    il_quoted_length(parser->cursor.next), parser->cursor.next);
+        parser->cursor.next += 1 + strlen(found->name);
+        uint8_t negate = found->bits ? 0 : read_negated_components(parser);
         if (operand->modifiers & found->bits || operand->negate & negate)
             il_fail(parser, location, "'_%s' repeats an earlier modifier", found->name);
         operand->modifiers |= found->bits;
@@ -148,9 +174,13 @@ static void read_modifiers(il_parser *parser, il_operand *operand)
     }
 }
 
-bool il_constant_lane(const il_parser *parser, const il_operand *operand, uint32_t *value)
+bool il_constant_component(il_parser *parser, const il_operand *operand, uint32_t *value)
 {
     uint8_t select = operand->select[0];
+    uint32_t undeclared;
+    if (operand->file == IL_FILE_LITERAL &&
+        il_find_name(parser, SPACE_UNDECLARED, 0, operand->number, &undeclared))
+        il_fail_undeclared(parser, undeclared);
     if (operand->modifiers || operand->negate)
         return false;
     if (select >= IL_LANES)
@@ -178,10 +208,10 @@ static uint32_t read_index_term(il_parser *parser, il_index *index, bool subtrac
     il_operand term = il_read_register(parser);
     if (takes_index(term.file) || term.file == IL_FILE_MASK)
         il_fail(parser, location, "this register cannot be an index: move it to an r# first");
-    if (*parser->next == '.')
+    if (*parser->cursor.next == '.')
         read_swizzle(parser, &term);
     uint32_t value;
-    if (il_constant_lane(parser, &term, &value))
+    if (il_constant_component(parser, &term, &value))
         return value;
     if (subtracted || index->file != IL_FILE_NONE)
         il_fail(parser, location,
@@ -234,8 +264,8 @@ static il_operand read_element(il_parser *parser)
 il_operand il_read_source(il_parser *parser, il_type type)
 {
     il_location location = il_here(parser);
-    char first = *parser->next;
-    if (first == '-' && il_is_letter(parser->next[1]))
+    char first = *parser->cursor.next;
+    if (first == '-' && il_is_letter(parser->cursor.next[1]))
         il_fail(parser, location, "IL has no minus sign: write _neg(xyzw) after the register");
     if (il_is_digit(first) || first == '-')
         il_fail(parser, location, "an operand cannot be a number: declare it with dcl_literal");
@@ -244,7 +274,7 @@ il_operand il_read_source(il_parser *parser, il_type type)
     if (operand.file == IL_FILE_MASK)
         il_fail(parser, location, "'mem' only carries the mask of a store, and cannot be read");
     read_modifiers(parser, &operand);
-    if (*parser->next == '.')
+    if (*parser->cursor.next == '.')
         read_swizzle(parser, &operand);
     read_modifiers(parser, &operand);
 
@@ -276,8 +306,9 @@ il_operand il_read_destination(il_parser *parser, il_type type)
     if (operand.file != IL_FILE_MASK)
         il_fail(parser, location, "the first operand of '%s' is 'mem' with a mask, as in mem.xy",
                 parser->mnemonic);
-    for (unsigned lane = 0; lane < IL_LANES; lane++)
-        if (operand.select[lane] == IL_SELECT_ZERO || operand.select[lane] == IL_SELECT_ONE)
+    for (unsigned component = 0; component < IL_LANES; component++)
+        if (operand.select[component] == IL_SELECT_ZERO ||
+            operand.select[component] == IL_SELECT_ONE)
             il_fail(parser, location, "the mask of 'mem' cannot hold 0 or 1");
     return operand;
 }

@@ -12,8 +12,8 @@ static void read_version(il_parser *parser)
 {
     if (parser->started)
         il_fail(parser, parser->statement, "a kernel has only one il_ps or il_cs line");
-    for (int part = 0; part < 2 && *parser->next == '_'; part++) {
-        parser->next++;
+    for (int part = 0; part < 2 && *parser->cursor.next == '_'; part++) {
+        parser->cursor.next++;
         il_read_number(parser, "a version number", 0, UINT8_MAX);
     }
     parser->started = true;
@@ -59,8 +59,8 @@ static bool may_declare(const char *statement)
 static void read_declarations(il_parser *parser)
 {
     il_rewind(parser);
-    while (il_skip_blank_lines(parser) && !il_word_at(parser->next, "end")) {
-        if (!may_declare(parser->next)) {
+    while (il_skip_blank_lines(parser) && !il_word_at(parser->cursor.next, "end")) {
+        if (!may_declare(parser->cursor.next)) {
             il_skip_line(parser);
             continue;
         }
@@ -147,16 +147,19 @@ static void read_code(il_parser *parser)
 {
     il_rewind(parser);
     while (il_skip_blank_lines(parser)) {
+        if (parser->cursor.next == parser->last_touching)
+            il_warn(parser, il_here(parser),
+                    "this statement touches the one before: is a newline missing?");
         il_mnemonic mnemonic = il_read_mnemonic(parser);
-        if (mnemonic.is_instruction)
+        if (mnemonic.pseudo)
+            il_read_pseudo(parser, mnemonic.pseudo);
+        else if (mnemonic.is_instruction)
             il_read_instruction(parser, mnemonic.opcode);
         else if (is_declaration(mnemonic))
             skip_declaration(parser, mnemonic.keyword);
         else
             read_keyword(parser, mnemonic.keyword);
-        /* A C string that lacks its newline leaves the next instruction touching this one. */
-        if (!mnemonic.is_instruction || il_at_line_end(parser) || !il_at_instruction(parser))
-            expect_line_end(parser);
+        expect_line_end(parser);
         if (is_keyword(mnemonic, IL_KEYWORD_END)) {
             check_after_end(parser);
             return;
@@ -190,6 +193,7 @@ static bool parse(il_parser *parser)
     read_declarations(parser);
     read_code(parser);
     il_check_calls(parser);
+    il_check_undeclared(parser);
     il_find_usage(parser);
     il_check_coordinates(parser);
     parser->program->memory.out_of_memory = NULL;

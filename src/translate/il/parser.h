@@ -5,6 +5,7 @@
 #include "base/hash.h"
 #include "translate/il/mnemonics.h"
 #include "translate/il/program.h"
+#include "translate/il/pseudo.h"
 #include "translate/il/suffixes.h"
 
 enum {
@@ -12,6 +13,9 @@ enum {
     IL_MAX_OUTPUTS = 8,
     IL_MAX_MACRO_ARGUMENTS = 255,
     IL_MAX_WARNINGS = 16,
+    IL_EXPANSION_SCOPE = 0xffffff, /* above that of every macro */
+    /* Replaces the blank between two statements on one line. The folded text has no others. */
+    IL_STATEMENT_BREAK = '\v',
 };
 
 /* What longjmp gives il_parse. The arenas give 1. */
@@ -33,10 +37,11 @@ typedef enum il_space {
     SPACE_ARRAY,
     SPACE_INTERPOLANT, /* its il_file */
     SPACE_FUNCTION,
-    SPACE_MACRO,   /* into functions */
-    SPACE_CASE,    /* scoped by its switch */
-    SPACE_BINDING, /* scoped by its kind */
-    SPACE_INPUT,   /* this and the rest: into memories */
+    SPACE_MACRO,      /* into functions */
+    SPACE_CASE,       /* scoped by its switch */
+    SPACE_BINDING,    /* scoped by its kind */
+    SPACE_UNDECLARED, /* from a place in literals, into undeclared */
+    SPACE_INPUT,      /* this and the rest: into memories */
     SPACE_UAV,
     SPACE_LDS,
     SPACE_GDS,
@@ -65,6 +70,17 @@ typedef struct il_block {
     bool has_default;
 } il_block;
 
+typedef struct il_cursor {
+    const char *next, *line_start;
+    uint32_t line;
+} il_cursor;
+
+/* A use of an l# with no declaration. */
+typedef struct il_undeclared {
+    il_location location;
+    uint32_t number;
+} il_undeclared;
+
 typedef struct il_parser {
     jmp_buf jump;
     arena scratch;
@@ -73,15 +89,21 @@ typedef struct il_parser {
 
     const char *source;
     size_t source_size;
-    const char *text; /* the source in lower case, with comments and all blanks made spaces */
-    const char *next, *line_start;
-    uint32_t line;
+    uint32_t source_start; /* the bytes of a byte-order mark, which `source` leaves out */
+    char *text;            /* the source in lower case, with comments and all blanks made spaces */
+    /* Where statements touch the ones before. Until the cursor comes to one, its first letter is in
+     * upper case, which ends every word and counts as the end of a line. */
+    LIST(char *) touching;
+    const char *last_touching;
+    il_cursor cursor;
+    bool expanding; /* the cursor is in the body of an expansion */
     il_location statement;
     const char *mnemonic; /* of the statement */
 
     hash_map mnemonics, names;
     LIST(il_memory) memories;
-    LIST(il_body) bodies;       /* one for each function */
+    LIST(il_body) bodies; /* one for each function */
+    LIST(il_undeclared) undeclared;
     const char *immediates_end; /* in the text */
     uint32_t array_elements;
     uint32_t private_temps; /* one more than the first of those that private.c uses */
@@ -97,6 +119,7 @@ typedef struct il_parser {
 
 typedef struct il_mnemonic {
     bool is_instruction;
+    const il_pseudo *pseudo; /* NULL, or what the instruction is in place of an opcode */
     il_opcode opcode;
     il_keyword keyword;
 } il_mnemonic;
@@ -121,6 +144,8 @@ char il_peek(il_parser *parser);
 il_location il_here(il_parser *parser);
 bool il_at_line_end(il_parser *parser);
 bool il_accept(il_parser *parser, char wanted);
+/* Commas are optional, and further ones earn a warning. Returns how many there were. */
+unsigned il_accept_commas(il_parser *parser);
 void il_expect(il_parser *parser, char wanted);
 /* Whether `word` stands at `text` with no letter or digit after it. */
 bool il_word_at(const char *text, const char *word);
@@ -132,37 +157,45 @@ uint32_t il_read_integer(il_parser *parser); /* signed or unsigned */
 /* The bits of a number that its spelling types, except that `as_float` makes `1` mean 1.0. */
 uint32_t il_read_word(il_parser *parser, bool as_float);
 
+/* statements.c */
+void il_separate_statements(il_parser *parser);
+
 /* mnemonics.c */
 void il_index_mnemonics(il_parser *parser);
 /* Reads the longest known mnemonic. Fails if there is none, or the target lacks it. */
 il_mnemonic il_read_mnemonic(il_parser *parser);
 bool il_is_mnemonic(const il_parser *parser, const char *word);
-/* Whether an instruction's mnemonic starts right at the cursor. */
-bool il_at_instruction(const il_parser *parser);
 
 /* suffixes.c */
 void il_read_suffixes(il_parser *parser, il_suffix_set set, il_type result, il_suffixes *suffixes);
+/* Also takes those of sibling instructions, where they have one sensible meaning. */
+void il_read_opcode_suffixes(il_parser *parser, il_opcode opcode, il_suffixes *suffixes);
 
 /* names.c */
 bool il_find_name(const il_parser *parser, il_space space, uint32_t scope, uint32_t number,
                   uint32_t *value);
 void il_set_name(il_parser *parser, il_space space, uint32_t scope, uint32_t number,
                  uint32_t value);
-/* The scope of temps and literals: the macro being read, or 0. */
+/* The scope of temps and literals: the macro or the expansion being read, or 0. */
 uint32_t il_current_scope(const il_parser *parser);
 /* Returns the first of `count` new temps. */
 uint32_t il_new_temps(il_parser *parser, uint32_t count);
+/* The r# of this number in a scope. */
+il_operand il_temp(il_parser *parser, uint32_t scope, uint32_t number);
 /* Returns the index of a binding, which is added if it is new. */
 uint32_t il_bind(il_parser *parser, il_binding_kind kind, uint32_t number);
 
 /* operands.c */
 il_operand il_whole_register(il_file file, uint32_t number);
+/* A source that gives one component to all four, and a destination that takes only one. */
+il_operand il_from_component(il_operand source, unsigned component);
+il_operand il_into_component(il_operand destination, unsigned component);
 il_operand il_read_source(il_parser *parser, il_type type);
 il_operand il_read_destination(il_parser *parser, il_type type);
 /* Reads the mask after a register, if it has one. */
 void il_read_mask(il_parser *parser, il_operand *operand);
-/* Gives lane x of an operand if the text alone decides it. */
-bool il_constant_lane(const il_parser *parser, const il_operand *operand, uint32_t *value);
+/* Gives component x of an operand if the text alone decides it. */
+bool il_constant_component(il_parser *parser, const il_operand *operand, uint32_t *value);
 
 /* registers.c */
 /* Reads a register's name and number, but no index. */
@@ -191,7 +224,17 @@ void il_append_private_access(il_parser *parser, const il_instruction *access);
 /* instructions.c */
 il_instruction il_new_instruction(const il_parser *parser, il_opcode opcode);
 void il_read_instruction(il_parser *parser, il_opcode opcode);
+/* The destination and the sources, by a signature such as "f:ff"; and then a check for more. */
+void il_read_operands(il_parser *parser, const char *signature, il_instruction *instruction);
+void il_finish_operands(il_parser *parser, const char *signature);
 void il_require_compute(il_parser *parser, const char *what);
+
+/* expand.c */
+void il_append_move(il_parser *parser, il_operand destination, il_operand source);
+void il_read_pseudo(il_parser *parser, const il_pseudo *pseudo);
+/* These append what an instruction comes to with a suffix that its opcode has no field for. */
+void il_expand_zero_rule(il_parser *parser, const il_instruction *instruction, il_zero_rule rule);
+void il_expand_bfi(il_parser *parser, const il_instruction *instruction, unsigned components);
 
 /* structure.c */
 /* Adds a function or macro under its number, in the first pass. */
@@ -208,8 +251,10 @@ void il_declare_macro(il_parser *parser);
 void il_open_macro(il_parser *parser);
 void il_read_macro_call(il_parser *parser);
 
-/* calls.c, usage.c, coordinates.c: the checks of a whole program, in this order */
+/* calls.c, undeclared.c, usage.c, coordinates.c: the checks of a whole program, in this order */
 void il_check_calls(il_parser *parser);
+void il_check_undeclared(il_parser *parser);
+_Noreturn void il_fail_undeclared(il_parser *parser, uint32_t index);
 void il_find_usage(il_parser *parser);
 void il_check_coordinates(il_parser *parser);
 

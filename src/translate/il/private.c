@@ -1,5 +1,5 @@
-/* A private UAV is each thread's own memory. It becomes an array with one dword in lane x of each
- * element, and its loads and stores become moves. */
+/* A private UAV is each thread's own memory. It becomes an array with one dword in component x of
+ * each element, and its loads and stores become moves. */
 #include "translate/il/parser.h"
 
 /* The temps that an access uses. */
@@ -20,19 +20,6 @@ static il_operand constant(il_parser *parser, uint32_t value)
     il_program *program = parser->program;
     LIST_APPEND(&program->memory, program->literals, (il_vector){{value, value, value, value}});
     return il_whole_register(IL_FILE_LITERAL, program->literals.count - 1);
-}
-
-static il_operand from_lane(il_operand source, unsigned lane)
-{
-    memset(source.select, (int)lane, sizeof source.select);
-    return source;
-}
-
-static il_operand into_lane(il_operand destination, unsigned lane)
-{
-    memset(destination.select, IL_SELECT_NOTHING, sizeof destination.select);
-    destination.select[lane] = (uint8_t)lane;
-    return destination;
 }
 
 static il_operand dword(const il_parser *parser, const il_instruction *access, unsigned offset)
@@ -58,12 +45,13 @@ static void move_dwords(il_parser *parser, const il_instruction *access, bool st
                         unsigned count)
 {
     il_operand data = temp(parser, DATA);
-    for (unsigned lane = 0; lane < count; lane++) {
-        il_operand element = dword(parser, access, lane);
+    for (unsigned component = 0; component < count; component++) {
+        il_operand element = dword(parser, access, component);
         if (!stores)
-            APPEND(IL_OP_MOV, count == 1 ? data : into_lane(data, lane), from_lane(element, 0));
-        else if (count == 1 || access->destination.select[lane] != IL_SELECT_NOTHING)
-            APPEND(IL_OP_MOV, into_lane(element, 0), from_lane(data, lane));
+            APPEND(IL_OP_MOV, count == 1 ? data : il_into_component(data, component),
+                   il_from_component(element, 0));
+        else if (count == 1 || access->destination.select[component] != IL_SELECT_NOTHING)
+            APPEND(IL_OP_MOV, il_into_component(element, 0), il_from_component(data, component));
     }
 }
 
@@ -72,12 +60,12 @@ static void move_part(il_parser *parser, const il_instruction *access, il_access
     il_operand data = temp(parser, DATA), element = dword(parser, access, 0);
     il_operand offset = temp(parser, BIT_OFFSET), width = constant(parser, 8U * access->size);
     APPEND(IL_OP_IAND, offset, access->sources[0], constant(parser, 4U - access->size));
-    APPEND(IL_OP_ISHL, offset, from_lane(offset, 0), constant(parser, 3));
+    APPEND(IL_OP_ISHL, offset, il_from_component(offset, 0), constant(parser, 3));
     if (kind == IL_ACCESS_STORE)
-        APPEND(IL_OP_UBIT_INSERT, into_lane(element, 0), width, offset, data, element);
+        APPEND(IL_OP_UBIT_INSERT, il_into_component(element, 0), width, offset, data, element);
     else
         APPEND(kind == IL_ACCESS_LOAD ? IL_OP_UBIT_EXTRACT : IL_OP_IBIT_EXTRACT, data, width,
-               offset, from_lane(element, 0));
+               offset, il_from_component(element, 0));
 }
 
 void il_append_private_access(il_parser *parser, const il_instruction *access)

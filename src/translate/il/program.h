@@ -50,8 +50,8 @@ typedef enum il_file {
     IL_FILE_TIMER, /* (low, high, 0, 0) */
 } il_file;
 
-/* What one lane of a source reads, or of a destination receives. A destination's lane selects
- * itself, a constant or nothing. */
+/* What one component of a source reads, or of a destination receives. A destination's component
+ * selects itself, a constant or nothing. */
 typedef enum il_select {
     IL_SELECT_X,
     IL_SELECT_Y,
@@ -63,7 +63,7 @@ typedef enum il_select {
 } il_select;
 
 /* Source modifiers, in the order they apply; negation comes between ABS and CLAMP. All but
- * negation treat the lanes as floats, except that ABS on a double touches only lane y. */
+ * negation treat the components as floats, except that ABS on a double touches only component y. */
 enum {
     IL_MODIFIER_INVERT = 1 << 0,
     IL_MODIFIER_BIAS = 1 << 1,
@@ -74,7 +74,7 @@ enum {
     IL_MODIFIER_CLAMP = 1 << 6,
 };
 
-/* An element number: `offset`, plus one lane of a register unless `file` is IL_FILE_NONE.
+/* An element number: `offset`, plus one component of a register unless `file` is IL_FILE_NONE.
  * The register is never itself indexed, and the sum wraps at 32 bits. */
 typedef struct il_index {
     uint8_t file; /* il_file */
@@ -87,7 +87,7 @@ typedef struct il_operand {
     uint8_t file;             /* il_file */
     uint8_t select[IL_LANES]; /* il_select: the swizzle or the mask */
     uint8_t modifiers;
-    uint8_t negate;       /* a bit for each lane, after the swizzle */
+    uint8_t negate;       /* a bit for each component, after the swizzle */
     uint8_t divisor_lane; /* of IL_MODIFIER_DIVCOMP */
     uint32_t number;
     il_index index;
@@ -193,6 +193,14 @@ typedef struct il_vector {
     uint32_t lanes[IL_LANES];
 } il_vector;
 
+/* A statement of the text whose opcode il_is_patchable. */
+typedef struct il_patchable {
+    uint32_t mnemonic_end; /* in bytes from the start of the text */
+    il_opcode opcode;
+    uint8_t components; /* a bit for each that it computes */
+    uint8_t patched;    /* those that its _bfi suffix names */
+} il_patchable;
+
 typedef struct il_program {
     arena memory; /* holds the program itself too */
     bool compute;
@@ -205,6 +213,7 @@ typedef struct il_program {
     LIST(il_vector) immediates;
     LIST(uint32_t) arrays; /* the elements in each */
     LIST(il_region) regions;
+    LIST(il_patchable) patchable;
     LIST(char *) warnings; /* located, like errors */
     uint32_t temp_count;
     uint32_t shared_register_count;
@@ -220,3 +229,8 @@ typedef struct il_program {
 /* Parses and checks IL text. On failure returns NULL and sets the error, with its location. */
 il_program *il_parse(const char *text, size_t size, il_generation generation);
 void il_free(il_program *program);
+
+/* A bit for each component that a destination takes from the result. */
+unsigned il_result_components(const il_operand *destination);
+/* A bit for each component of its swizzled sources that an instruction may look at. */
+unsigned il_components_used(const il_instruction *instruction);

@@ -34,16 +34,16 @@ static const struct {
 
 static register_name read_name(il_parser *parser)
 {
-    register_name name = {.location = il_here(parser), .text = parser->next};
-    while (il_is_letter(*parser->next))
-        parser->next++;
-    name.prefix_length = (int)(parser->next - name.text);
+    register_name name = {.location = il_here(parser), .text = parser->cursor.next};
+    while (il_is_letter(*parser->cursor.next))
+        parser->cursor.next++;
+    name.prefix_length = (int)(parser->cursor.next - name.text);
     if (!name.prefix_length)
         il_fail_expected(parser, "a register");
-    name.numbered = il_is_digit(*parser->next);
+    name.numbered = il_is_digit(*parser->cursor.next);
     if (name.numbered)
         name.number = il_read_number(parser, "a register's number", 0, UINT32_MAX);
-    name.length = (int)MIN(parser->next - name.text, 32);
+    name.length = (int)MIN(parser->cursor.next - name.text, 32);
     return name;
 }
 
@@ -57,7 +57,8 @@ bool il_accept_numbered(il_parser *parser, const char *prefix, uint32_t *number)
 {
     size_t length = strlen(prefix);
     il_peek(parser);
-    if (strncmp(parser->next, prefix, length) != 0 || !il_is_digit(parser->next[length]))
+    if (strncmp(parser->cursor.next, prefix, length) != 0 ||
+        !il_is_digit(parser->cursor.next[length]))
         return false;
     *number = read_name(parser).number;
     return true;
@@ -68,34 +69,46 @@ static _Noreturn void fail_name(il_parser *parser, const register_name *name, co
     il_fail(parser, name->location, "'%.*s' %s", name->length, name->text, problem);
 }
 
+static _Noreturn void fail_undeclared(il_parser *parser, const register_name *name,
+                                      const char *declaration, const char *operands)
+{
+    il_fail(parser, name->location, "'%.*s' is not declared: add '%s %.*s%s' before it",
+            name->length, name->text, declaration, name->length, name->text, operands);
+}
+
 static uint32_t find_declared(il_parser *parser, const register_name *name, il_space space,
                               uint32_t scope, const char *declaration, const char *operands)
 {
     uint32_t value;
     if (!il_find_name(parser, space, scope, name->number, &value))
-        il_fail(parser, name->location, "'%.*s' is not declared: add '%s %.*s%s' before it",
-                name->length, name->text, declaration, name->length, name->text, operands);
+        fail_undeclared(parser, name, declaration, operands);
     return value;
 }
 
-static il_operand temp(il_parser *parser, const register_name *name)
+/* Reads as zeros. il_check_undeclared refuses it if that could matter. */
+static il_operand undeclared_literal(il_parser *parser, const register_name *name)
 {
-    uint32_t scope = il_current_scope(parser);
-    uint32_t index;
-    if (!il_find_name(parser, SPACE_TEMP, scope, name->number, &index)) {
-        index = il_new_temps(parser, 1);
-        il_set_name(parser, SPACE_TEMP, scope, name->number, index);
-    }
-    return il_whole_register(IL_FILE_TEMP, index);
+    il_program *program = parser->program;
+    il_warn(parser, name->location, "'%.*s' is not declared, but no result depends on it",
+            name->length, name->text);
+    il_set_name(parser, SPACE_UNDECLARED, 0, program->literals.count, parser->undeclared.count);
+    LIST_APPEND(&parser->scratch, parser->undeclared,
+                (il_undeclared){name->location, name->number});
+    LIST_APPEND(&program->memory, program->literals, (il_vector){{0}});
+    return il_whole_register(IL_FILE_LITERAL, program->literals.count - 1);
 }
 
 static il_operand literal(il_parser *parser, const register_name *name, il_space space,
                           const char *declaration)
 {
     uint32_t scope = space == SPACE_LITERAL ? il_current_scope(parser) : 0;
+    uint32_t index;
+    if (il_find_name(parser, space, scope, name->number, &index))
+        return il_whole_register(IL_FILE_LITERAL, index);
+    if (space == SPACE_LITERAL)
+        return undeclared_literal(parser, name);
     const char *operands = space == SPACE_BOOLEAN_CONSTANT ? ", value" : ", x, y, z, w";
-    return il_whole_register(IL_FILE_LITERAL,
-                             find_declared(parser, name, space, scope, declaration, operands));
+    fail_undeclared(parser, name, declaration, operands);
 }
 
 static il_operand macro_argument(il_parser *parser, const register_name *name, bool output)
@@ -146,7 +159,7 @@ static il_operand interpolant(il_parser *parser, const register_name *name)
 static il_operand numbered_register(il_parser *parser, const register_name *name)
 {
     if (has_prefix(name, "r"))
-        return temp(parser, name);
+        return il_temp(parser, il_current_scope(parser), name->number);
     if (has_prefix(name, "l"))
         return literal(parser, name, SPACE_LITERAL, "dcl_literal");
     if (has_prefix(name, "cb"))

@@ -8,18 +8,21 @@
 enum {
     LONGEST_FLOAT = 400,
     LARGEST_EXPONENT = 9999,
+    LOWER_CASE = 'a' - 'A',
 };
 
 /* Stands for a NUL byte, so that only the end of the text is one. */
 static const char stray_byte = '\x7f';
 
-/* Ends a statement that shares its line with the next. Folding leaves none in the text. */
-#define STATEMENT_BREAK "\v"
+static bool is_upper_case(char character)
+{
+    return character >= 'A' && character <= 'Z';
+}
 
 static char fold(char character, char following)
 {
-    if (character >= 'A' && character <= 'Z')
-        return (char)(character - 'A' + 'a');
+    if (is_upper_case(character))
+        return (char)(character | LOWER_CASE);
     switch (character) {
     case '\r': return following == '\n' || following == '\r' ? ' ' : '\n';
     case '\t':
@@ -62,29 +65,13 @@ static void blank_comments(il_parser *parser, char *text)
     }
 }
 
-/* AMD's compiler needed no newlines, and C macros that quote IL keep none. No operand is spelt as a
- * mnemonic, so one that follows a blank, outside parentheses, starts a statement. */
-static void separate_statements(const il_parser *parser, char *text)
-{
-    char before = '\n';
-    bool in_parentheses = false;
-    for (char *next = text; *next; next++) {
-        if (*next != ' ') {
-            before = *next;
-            in_parentheses = before == '(' || (in_parentheses && before != ')' && before != '\n');
-        } else if (before != '\n' && before != ',' && !in_parentheses &&
-                   il_is_mnemonic(parser, next + 1)) {
-            *next = *STATEMENT_BREAK;
-        }
-    }
-}
-
 void il_prepare_text(il_parser *parser)
 {
     static const char byte_order_mark[] = "\xef\xbb\xbf";
     if (parser->source_size >= 3 && !memcmp(parser->source, byte_order_mark, 3)) {
         parser->source += 3;
         parser->source_size -= 3;
+        parser->source_start = 3;
     }
 
     const char *source = parser->source;
@@ -99,61 +86,78 @@ void il_prepare_text(il_parser *parser)
     if (size >= 2 && (!memcmp(source, "\xff\xfe", 2) || !memcmp(source, "\xfe\xff", 2)))
         il_fail(parser, (il_location){1, 1}, "the text is UTF-16: save it as ASCII or UTF-8");
     blank_comments(parser, text);
-    separate_statements(parser, text);
+    il_separate_statements(parser);
 }
 
 void il_rewind(il_parser *parser)
 {
-    parser->next = parser->line_start = parser->text;
-    parser->line = 1;
+    parser->cursor = (il_cursor){parser->text, parser->text, 1};
+    for (uint32_t i = 0; i < parser->touching.count; i++)
+        *parser->touching.items[i] &= ~LOWER_CASE;
 }
 
 bool il_skip_blank_lines(il_parser *parser)
 {
-    while (il_at_line_end(parser) && *parser->next)
-        il_move_to(parser, parser->next + 1);
-    return *parser->next != '\0';
+    while (il_at_line_end(parser) && *parser->cursor.next && !is_upper_case(*parser->cursor.next))
+        il_move_to(parser, parser->cursor.next + 1);
+    if (is_upper_case(*parser->cursor.next)) {
+        parser->text[parser->cursor.next - parser->text] |= LOWER_CASE;
+        parser->last_touching = parser->cursor.next;
+    }
+    return *parser->cursor.next != '\0';
 }
 
 void il_skip_line(il_parser *parser)
 {
-    parser->next += strcspn(parser->next, "\n" STATEMENT_BREAK);
+    parser->cursor.next += strcspn(parser->cursor.next, "\n\vABCDEFGHIJKLMNOPQRSTUVWXYZ");
 }
 
 void il_move_to(il_parser *parser, const char *later)
 {
-    while (parser->next < later) {
-        if (*parser->next++ == '\n') {
-            parser->line_start = parser->next;
-            parser->line++;
+    while (parser->cursor.next < later) {
+        if (*parser->cursor.next++ == '\n') {
+            parser->cursor.line_start = parser->cursor.next;
+            parser->cursor.line++;
         }
     }
 }
 
 char il_peek(il_parser *parser)
 {
-    while (*parser->next == ' ')
-        parser->next++;
-    return *parser->next;
+    while (*parser->cursor.next == ' ')
+        parser->cursor.next++;
+    return *parser->cursor.next;
 }
 
 il_location il_here(il_parser *parser)
 {
     il_peek(parser);
-    return (il_location){parser->line, (uint32_t)(parser->next - parser->line_start) + 1};
+    return (il_location){parser->cursor.line,
+                         (uint32_t)(parser->cursor.next - parser->cursor.line_start) + 1};
 }
 
 bool il_at_line_end(il_parser *parser)
 {
-    return il_peek(parser) == '\n' || *parser->next == *STATEMENT_BREAK || *parser->next == '\0';
+    return il_peek(parser) == '\n' || *parser->cursor.next == IL_STATEMENT_BREAK ||
+           is_upper_case(*parser->cursor.next) || *parser->cursor.next == '\0';
 }
 
 bool il_accept(il_parser *parser, char wanted)
 {
     if (il_peek(parser) != wanted)
         return false;
-    parser->next++;
+    parser->cursor.next++;
     return true;
+}
+
+unsigned il_accept_commas(il_parser *parser)
+{
+    unsigned count = 0;
+    for (; il_peek(parser) == ','; parser->cursor.next++) {
+        if (++count == 2)
+            il_warn(parser, il_here(parser), "this second comma is ignored");
+    }
+    return count;
 }
 
 void il_expect(il_parser *parser, char wanted)
@@ -173,21 +177,21 @@ bool il_word_at(const char *text, const char *word)
 bool il_accept_word(il_parser *parser, const char *word)
 {
     il_peek(parser);
-    if (!il_word_at(parser->next, word))
+    if (!il_word_at(parser->cursor.next, word))
         return false;
-    parser->next += strlen(word);
+    parser->cursor.next += strlen(word);
     return true;
 }
 
 uint32_t il_read_choice(il_parser *parser, const char *choices)
 {
     il_peek(parser);
-    size_t length = (size_t)il_quoted_length(parser->next);
+    size_t length = (size_t)il_quoted_length(parser->cursor.next);
     const char *choice = choices;
     for (uint32_t position = 0; *choice; position++) {
         size_t choice_length = strcspn(choice, " ");
-        if (choice_length == length && !strncmp(choice, parser->next, length)) {
-            parser->next += length;
+        if (choice_length == length && !strncmp(choice, parser->cursor.next, length)) {
+            parser->cursor.next += length;
             return position;
         }
         choice += choice_length + (choice[choice_length] == ' ');
@@ -214,7 +218,7 @@ static uint64_t read_digits(il_parser *parser, const char *what)
 {
     if (!il_is_digit(il_peek(parser)))
         il_fail_expected(parser, what);
-    const char *next = parser->next;
+    const char *next = parser->cursor.next;
     unsigned base = at_hexadecimal(next) && digit_value(next[2]) < 16 ? 16 : 10;
     if (base == 16)
         next += 2;
@@ -224,7 +228,7 @@ static uint64_t read_digits(il_parser *parser, const char *what)
             value = value * base + digit_value(*next);
     if (il_is_letter(*next))
         il_fail_expected(parser, what);
-    parser->next = next;
+    parser->cursor.next = next;
     return value;
 }
 
@@ -251,7 +255,7 @@ uint32_t il_read_integer(il_parser *parser)
 
 static long read_exponent(il_parser *parser)
 {
-    const char *digits = parser->next + 1;
+    const char *digits = parser->cursor.next + 1;
     bool negative = *digits == '-';
     digits += negative || *digits == '+';
     if (!il_is_digit(*digits))
@@ -259,7 +263,7 @@ static long read_exponent(il_parser *parser)
     long exponent = 0;
     for (; il_is_digit(*digits); digits++)
         exponent = MIN(exponent * 10 + (*digits - '0'), LARGEST_EXPONENT);
-    parser->next = digits;
+    parser->cursor.next = digits;
     return negative ? -exponent : exponent;
 }
 
@@ -269,28 +273,28 @@ static float read_float(il_parser *parser)
     il_location location = il_here(parser);
     char spelling[LONGEST_FLOAT + 24];
     size_t length = 0;
-    if (*parser->next == '-' || *parser->next == '+')
-        spelling[length++] = *parser->next++;
-    if (!il_is_digit(parser->next[*parser->next == '.']))
+    if (*parser->cursor.next == '-' || *parser->cursor.next == '+')
+        spelling[length++] = *parser->cursor.next++;
+    if (!il_is_digit(parser->cursor.next[*parser->cursor.next == '.']))
         il_fail_expected(parser, "a number");
 
     long exponent = 0;
-    for (bool fraction = false;; parser->next++) {
-        if (*parser->next == '.' && !fraction) {
+    for (bool fraction = false;; parser->cursor.next++) {
+        if (*parser->cursor.next == '.' && !fraction) {
             fraction = true;
             continue;
         }
-        if (!il_is_digit(*parser->next))
+        if (!il_is_digit(*parser->cursor.next))
             break;
         if (length == LONGEST_FLOAT)
             il_fail(parser, location, "this number has more than %d digits", LONGEST_FLOAT);
-        spelling[length++] = *parser->next;
+        spelling[length++] = *parser->cursor.next;
         exponent -= fraction;
     }
-    if (*parser->next == 'e')
+    if (*parser->cursor.next == 'e')
         exponent += read_exponent(parser);
-    parser->next += *parser->next == 'f';
-    if (il_is_word_character(*parser->next) || *parser->next == '.')
+    parser->cursor.next += *parser->cursor.next == 'f';
+    if (il_is_word_character(*parser->cursor.next) || *parser->cursor.next == '.')
         il_fail_expected(parser, "the end of the number");
 
     snprintf(spelling + length, sizeof spelling - length, "e%ld", exponent);
@@ -303,9 +307,9 @@ static float read_float(il_parser *parser)
 uint32_t il_read_word(il_parser *parser, bool as_float)
 {
     char first = il_peek(parser);
-    const char *digits = parser->next + (first == '-' || first == '+');
+    const char *digits = parser->cursor.next + (first == '-' || first == '+');
     char after = digits[strspn(digits, "0123456789")];
-    if (!at_hexadecimal(digits) && (as_float || after == '.' || after == 'e'))
+    if (!at_hexadecimal(digits) && (as_float || after == '.' || after == 'e' || after == 'f'))
         return float_bits(read_float(parser));
     return il_read_integer(parser);
 }

@@ -19,11 +19,17 @@ static uint32_t read_argument_count(il_parser *parser)
     return il_read_number(parser, "the number of arguments", 0, IL_MAX_MACRO_ARGUMENTS);
 }
 
-static uint32_t read_lanes(il_parser *parser)
+/* Returns a bit for each. */
+static uint32_t read_components(il_parser *parser)
 {
-    il_peek(parser);
-    parser->next += strspn(parser->next, "xyzwrgba_");
-    return 0;
+    static const char letters[] = "xyzwrgba_";
+    uint32_t components = 0;
+    for (il_peek(parser); *parser->cursor.next && strchr(letters, *parser->cursor.next);
+         parser->cursor.next++) {
+        if (*parser->cursor.next != '_')
+            components |= 1U << (strchr(letters, *parser->cursor.next) - letters) % IL_LANES;
+    }
+    return components;
 }
 
 static uint32_t read_relation(il_parser *parser)
@@ -53,12 +59,16 @@ static uint8_t read_half_texels(il_parser *parser)
 
 static uint32_t read_offsets(il_parser *parser)
 {
-    uint32_t offsets = read_half_texels(parser);
-    if (il_accept(parser, ','))
-        offsets |= (uint32_t)read_half_texels(parser) << 8;
-    if (il_accept(parser, ','))
-        read_half_texels(parser); /* no resource has a depth */
-    return offsets;
+    uint32_t offsets[3] = {read_half_texels(parser)};
+    unsigned count = 1, commas = 0;
+    for (; count < COUNT_OF(offsets) && il_peek(parser) == ','; count++) {
+        commas += il_accept_commas(parser);
+        offsets[count] = read_half_texels(parser);
+    }
+    /* With a doubled comma, the second number might be meant as the third. */
+    if (count == 2 && commas > 1)
+        il_fail_expected(parser, "a third offset");
+    return offsets[0] | offsets[1] << 8; /* no resource has a depth */
 }
 
 static uint32_t read_coordinate_type(il_parser *parser)
@@ -134,12 +144,12 @@ static const spelling spellings[] = {
     {"d4", SUFFIX_SCALE, -2, NULL},
     {"d8", SUFFIX_SCALE, -3, NULL},
     {"sat", SUFFIX_SATURATE, 1, NULL},
-    {"prec", SUFFIX_PRECISE, 0, read_lanes},
+    {"prec", SUFFIX_PRECISE, 0, read_components},
     {"relop", SUFFIX_RELOP, 0, read_relation},
     {"cmpval", SUFFIX_CMPVAL, 0, read_float},
     {"zeroop", SUFFIX_ZEROOP, 0, read_zero_rule},
-    {"nrm3", SUFFIX_FOUR_LANES, 0, NULL},
-    {"nrm4", SUFFIX_FOUR_LANES, 1, NULL},
+    {"nrm3", SUFFIX_NRM4, 0, NULL},
+    {"nrm4", SUFFIX_NRM4, 1, NULL},
     {"normalize", SUFFIX_NORMALIZE, 1, NULL},
     {"rep", SUFFIX_REPEAT, 1, NULL},
     {"repeat", SUFFIX_REPEAT, 1, NULL},
@@ -184,6 +194,7 @@ static const spelling spellings[] = {
     {"out", SUFFIX_OUT, 0, read_argument_count},
     {"in", SUFFIX_IN, 0, read_argument_count},
     {"outline", SUFFIX_OUTLINE, 1, NULL},
+    {"bfi", SUFFIX_BFI, 0, read_components},
 };
 
 #define BIT(suffix) (UINT64_C(1) << SUFFIX_##suffix)
@@ -199,7 +210,7 @@ static const struct {
     [IL_SUFFIXES_ZEROOP] = {0, BIT(ZEROOP), "[_zeroop(z)]"},
     [IL_SUFFIXES_RELOP] = {BIT(RELOP), 0, "_relop(r)"},
     [IL_SUFFIXES_CMP] = {BIT(RELOP), BIT(CMPVAL), "_relop(r)[_cmpval(f)]"},
-    [IL_SUFFIXES_NRM] = {0, BIT(FOUR_LANES) | BIT(ZEROOP), "[_nrm4][_zeroop(z)]"},
+    [IL_SUFFIXES_NRM] = {0, BIT(NRM4) | BIT(ZEROOP), "[_nrm4][_zeroop(z)]"},
     [IL_SUFFIXES_REFLECT] = {0, BIT(NORMALIZE), "[_normalize]"},
     [IL_SUFFIXES_LOOP] = {0, BIT(REPEAT), "[_rep]"},
     [IL_SUFFIXES_SAMPLE] = {BIT(ID) | BIT(SAMPLER), FILTERED,
@@ -229,8 +240,9 @@ static const struct {
     [IL_SUFFIXES_MACRO] = {0, BIT(OUT) | BIT(IN) | BIT(OUTLINE), "[_out(m)][_in(n)][_outline]"},
 };
 
-/* These change no result, and may come in several spellings at once. */
-static const uint64_t repeatable = BIT(CACHING) | BIT(FENCE) | BIT(WIDE_FENCE) | BIT(FORMAT);
+/* These may come more than once. */
+static const uint64_t repeatable =
+    BIT(CACHING) | BIT(FENCE) | BIT(WIDE_FENCE) | BIT(FORMAT) | BIT(BFI);
 
 const char *il_suffix_synopsis(il_suffix_set set)
 {
@@ -247,7 +259,8 @@ static uint64_t result_suffixes(il_type result)
 static const spelling *read_spelling(il_parser *parser)
 {
     for (size_t i = 0; i < COUNT_OF(spellings); i++)
-        if (spellings[i].name[0] == *parser->next && il_accept_word(parser, spellings[i].name))
+        if (spellings[i].name[0] == *parser->cursor.next &&
+            il_accept_word(parser, spellings[i].name))
             return &spellings[i];
     return NULL;
 }
@@ -262,26 +275,77 @@ static uint32_t read_value(il_parser *parser, const spelling *found)
     return value;
 }
 
-void il_read_suffixes(il_parser *parser, il_suffix_set set, il_type result, il_suffixes *suffixes)
+static void read_suffixes(il_parser *parser, il_suffix_set set, uint64_t further,
+                          il_suffixes *suffixes)
 {
     *suffixes = (il_suffixes){0};
-    uint64_t allowed = sets[set].required | sets[set].optional | result_suffixes(result);
+    uint64_t allowed = sets[set].required | sets[set].optional | further;
     while (il_peek(parser) == '_') {
         il_location location = il_here(parser);
-        const char *start = parser->next++;
+        const char *start = parser->cursor.next++;
         const spelling *found = read_spelling(parser);
         uint64_t bit = found ? UINT64_C(1) << found->suffix : 0;
         if (!(bit & allowed))
             il_fail(parser, location, "'%s' has no suffix '%.*s'; its form is %s%s",
-                    parser->mnemonic, found ? (int)(parser->next - start) : il_quoted_length(start),
-                    start, parser->mnemonic, sets[set].synopsis);
+                    parser->mnemonic,
+                    found ? (int)(parser->cursor.next - start) : il_quoted_length(start), start,
+                    parser->mnemonic, sets[set].synopsis);
         if (bit & suffixes->present & ~repeatable)
             il_fail(parser, location, "'_%s' repeats or contradicts an earlier suffix",
                     found->name);
         suffixes->present |= bit;
-        suffixes->values[found->suffix] = read_value(parser, found);
+        suffixes->values[found->suffix] |= read_value(parser, found);
     }
     if (sets[set].required & ~suffixes->present)
         il_fail(parser, parser->statement, "'%s' lacks a suffix; its form is %s%s",
                 parser->mnemonic, parser->mnemonic, sets[set].synopsis);
+}
+
+void il_read_suffixes(il_parser *parser, il_suffix_set set, il_type result, il_suffixes *suffixes)
+{
+    read_suffixes(parser, set, result_suffixes(result), suffixes);
+}
+
+/* Composites such as lrp and pow multiply as plain `mul` does, and have no form with _ieee. */
+static uint64_t borrowed_suffixes(il_opcode opcode)
+{
+    switch (opcode) {
+    case IL_OP_DDIV:
+    case IL_OP_RCP_VEC:
+    case IL_OP_RSQ_VEC:
+    case IL_OP_LOG_VEC: return BIT(ZEROOP) | BIT(IEEE);
+    case IL_OP_DIV:
+    case IL_OP_RCP:
+    case IL_OP_RSQ:
+    case IL_OP_LOG:
+    case IL_OP_LN:
+    case IL_OP_DRCP:
+    case IL_OP_DRSQ:
+    case IL_OP_ADD:
+    case IL_OP_SUB:
+    case IL_OP_MOD:
+    case IL_OP_FMA:
+    case IL_OP_CLAMP:
+    case IL_OP_SQRT:
+    case IL_OP_SQRT_VEC:
+    case IL_OP_DADD:
+    case IL_OP_DMUL:
+    case IL_OP_DMAD:
+    case IL_OP_DMIN:
+    case IL_OP_DMAX:
+    case IL_OP_DSQRT: return BIT(IEEE);
+    default: return il_is_patchable(opcode) ? BIT(BFI) : 0;
+    }
+}
+
+void il_read_opcode_suffixes(il_parser *parser, il_opcode opcode, il_suffixes *suffixes)
+{
+    il_suffix_set set = il_opcodes[opcode].suffixes;
+    read_suffixes(parser, set, result_suffixes(il_result_type(opcode)) | borrowed_suffixes(opcode),
+                  suffixes);
+    if (set == IL_SUFFIXES_IEEE || !il_has_suffix(suffixes, SUFFIX_IEEE))
+        return;
+    suffixes->values[SUFFIX_IEEE] = 0;
+    if (set == IL_SUFFIXES_ZEROOP && !il_has_suffix(suffixes, SUFFIX_ZEROOP))
+        suffixes->values[SUFFIX_ZEROOP] = IL_ZERO_GIVES_INFINITY;
 }

@@ -12,7 +12,7 @@ typedef enum il_suffix {
     SUFFIX_RELOP,
     SUFFIX_CMPVAL,
     SUFFIX_ZEROOP,
-    SUFFIX_FOUR_LANES,
+    SUFFIX_NRM4,
     SUFFIX_NORMALIZE,
     SUFFIX_REPEAT,
     SUFFIX_ID,
@@ -42,6 +42,7 @@ typedef enum il_suffix {
     SUFFIX_OUT,
     SUFFIX_IN,
     SUFFIX_OUTLINE,
+    SUFFIX_BFI, /* a bit for each component */
     SUFFIX_COUNT
 } il_suffix;
 
