@@ -2,33 +2,29 @@
 
 #include "base/hash.h"
 #include "base/options.h"
-#include "base/thread.h"
 
 #include <stdarg.h>
+#include <stdatomic.h>
 #include <stdio.h>
 
-static struct {
-    mutex lock;
-    uint64_t hashes[256];
-    size_t count;
-} shown;
-
+/* Takes no lock, which another thread might hold at a fork. */
 static bool is_news(const char *text)
 {
-    uint64_t hash = hash_bytes(text, strlen(text));
-    mutex_lock(&shown.lock);
-    bool news = shown.count < COUNT_OF(shown.hashes);
-    for (size_t i = 0; news && i < shown.count; i++)
-        news = shown.hashes[i] != hash;
-    if (news) {
-        shown.hashes[shown.count++] = hash;
-        if (shown.count == COUNT_OF(shown.hashes))
-            fputs("calvk: too many messages; the next is the last (CALVK_LOG=api shows every "
-                  "call)\n",
-                  stderr);
+    static _Atomic uint64_t shown[256]; /* hashes, up to the first 0 */
+    uint64_t hash = hash_bytes(text, strlen(text)) | 1;
+    for (size_t i = 0; i < COUNT_OF(shown); i++) {
+        uint64_t found = shown[i];
+        if (!found && atomic_compare_exchange_strong(&shown[i], &found, hash)) {
+            if (i + 1 == COUNT_OF(shown))
+                fputs("calvk: too many messages; the next is the last (CALVK_LOG=api shows every "
+                      "call)\n",
+                      stderr);
+            return true;
+        }
+        if (found == hash)
+            break;
     }
-    mutex_unlock(&shown.lock);
-    return news;
+    return false;
 }
 
 bool log_enabled(log_level level)

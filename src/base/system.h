@@ -21,3 +21,9 @@ bool system_is_separator(char letter);
 bool system_set_variable(const char *name, const char *value);
 uint64_t system_change_time(const struct stat *status);
 bool system_cache_folder(char *path, size_t size);
+/* Sets the calling thread's locale, where NULL is the C locale. Returns the one that it had. */
+void *system_use_locale(void *locale);
+
+/* Returns a thread for system_join_thread. It takes no signals but those of its own faults. */
+void *system_start_thread(void (*function)(void *argument), void *argument, size_t stack_bytes);
+void system_join_thread(void *thread);

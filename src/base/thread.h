@@ -29,14 +29,28 @@ void run_once(once_guard *guard, void (*function)(void));
 
 void thread_yield(void);
 
+/* Only the pages that are touched take memory, but 32 bits leave few addresses. */
+enum {
+    LARGE_STACK_BYTES = sizeof(void *) == 8 ? 256 << 20 : 16 << 20
+};
+
 typedef struct task {
     void (*function)(void *argument);
     void *argument;
 } task;
 
+/* Compilers recurse in proportion to a kernel's length, and the program's threads may have small
+ * stacks. These two run work on a thread of calvk's own, which has a large one. */
+
+/* Waits for the function, and passes on its result and its error. Fails if no thread can start. */
+bool run_on_own_thread(bool (*function)(void *argument), void *argument);
 /* Runs the second on a thread of its own, or after the first if none can be started. Returns when
  * both have. */
 void run_together(task first, task second);
+
+/* Runs the function on this thread. Threads that a driver starts meanwhile take none of the
+ * program's signals, and get a large stack unless they choose one. Calls must not overlap. */
+bool run_driver_start(bool (*function)(void *argument), void *argument);
 
 /* How many threads the machine can run at once. */
 uint32_t processor_count(void);
@@ -47,6 +61,9 @@ uint32_t process_id(void);
  * it may be called twice. If the main thread has asked, and is the one that exits, the call
  * precedes every library's exit handlers. */
 void call_before_exit(void (*function)(void));
+
+/* Has every fork() call these: before it, and then in each process. Any may be NULL. */
+void call_around_fork(void (*before)(void), void (*in_parent)(void), void (*in_child)(void));
 
 /* The system's number for the calling thread. */
 uint32_t thread_id(void);

@@ -2,9 +2,20 @@
 #include "cal_api/compiler.h"
 
 #include "base/error.h"
+#include "base/host_state.h"
 
 #include <stdio.h>
 #include <stdlib.h>
+
+/* One of AMD's images is decoded on the way. */
+static void *copy_image(CALimage image)
+{
+    host_state host;
+    host_state_save(&host);
+    void *copy = image_copy(image);
+    host_state_restore(&host);
+    return copy;
+}
 
 static CALresult link_entries(CALimage *image, const CALobject *objects, image_entry *entries,
                               CALuint count)
@@ -42,7 +53,7 @@ CALresult CALAPIENTRY calclImageGetSize(CALuint *size, CALimage image)
     if (!size)
         return compiler_fail_null(__func__, "the pointer for the size");
     *size = 0;
-    void *copy = image_copy(image);
+    void *copy = copy_image(image);
     if (!copy)
         return compiler_fail(__func__, CAL_RESULT_BAD_HANDLE);
     *size = image_size(copy);
@@ -54,7 +65,7 @@ CALresult CALAPIENTRY calclImageWrite(CALvoid *bytes, CALuint size, CALimage ima
 {
     if (!bytes)
         return compiler_fail_null(__func__, "the buffer");
-    void *copy = image_copy(image);
+    void *copy = copy_image(image);
     if (!copy)
         return compiler_fail(__func__, CAL_RESULT_BAD_HANDLE);
     uint32_t needed = image_size(copy);
@@ -94,7 +105,7 @@ void CALAPIENTRY calclDisassembleImage(CALimage image, CALLogFunction log)
         compiler_fail_null(__func__, "the log function");
         return;
     }
-    void *copy = image_copy(image);
+    void *copy = copy_image(image);
     if (!copy) {
         compiler_fail(__func__, CAL_RESULT_BAD_HANDLE);
         return;

@@ -5,43 +5,69 @@
 #include "base/error.h"
 #include "base/file.h"
 #include "base/hash.h"
+#include "base/host_state.h"
 #include "base/log.h"
 #include "base/options.h"
 #include "observe/observe.h"
 
 #include <inttypes.h>
+#include <search.h>
 #include <stdlib.h>
 
 struct CALobjectRec {
-    CALobject next;
     image_entry entry;
     char text[];
 };
 
-/* The live objects, newest first, so that a stale handle is refused without being read. */
+/* The live objects, so that a stale handle is refused without being read. */
 static struct {
+    once_guard fork_handlers;
     mutex lock;
-    CALobject first;
+    void *tree;
 } objects;
 
-/* Returns the link that points to the object, or NULL. The caller holds the lock. */
-static CALobject *find_link(CALobject object)
+static void take_lock(void)
 {
-    for (CALobject *link = &objects.first; *link; link = &(*link)->next)
-        if (*link == object)
-            return link;
-    error_set(object ? "the object has been freed, or did not come from calclCompile"
-                     : "the object is null: did calclCompile fail?");
-    return NULL;
+    mutex_lock(&objects.lock);
+}
+
+static void unlock_objects(void)
+{
+    mutex_unlock(&objects.lock);
+}
+
+/* A forked child may go on compiling, so no other thread may hold the lock at the fork. */
+static void watch_forks(void)
+{
+    call_around_fork(take_lock, unlock_objects, unlock_objects);
+}
+
+static void lock_objects(void)
+{
+    run_once(&objects.fork_handlers, watch_forks);
+    take_lock();
+}
+
+static int compare_addresses(const void *first, const void *second)
+{
+    return ((uintptr_t)first > (uintptr_t)second) - ((uintptr_t)first < (uintptr_t)second);
+}
+
+/* The caller holds the lock. */
+static bool is_live(CALobject object)
+{
+    return tfind(object, &objects.tree, compare_addresses) ||
+           error_set(object ? "the object has been freed, or did not come from calclCompile"
+                            : "the object is null: did calclCompile fail?");
 }
 
 bool compiler_find_object(CALobject object, image_entry *entry)
 {
-    mutex_lock(&objects.lock);
-    bool found = find_link(object) != NULL;
+    lock_objects();
+    bool found = is_live(object);
     if (found)
         *entry = object->entry;
-    mutex_unlock(&objects.lock);
+    unlock_objects();
     return found;
 }
 
@@ -81,17 +107,19 @@ static bool check_text(const char *text, size_t size, il_generation generation)
 static CALobject create_object(const char *text, size_t size, CALtarget target)
 {
     CALobject object = malloc(sizeof *object + size);
-    if (!object) {
-        error_set("out of memory for %zu bytes of IL", size);
-        return NULL;
+    if (object) {
+        memcpy(object->text, text, size);
+        object->entry =
+            (image_entry){.target = target, .size = (uint32_t)size, .text = object->text};
+        lock_objects();
+        bool added = tsearch(object, &objects.tree, compare_addresses) != NULL;
+        unlock_objects();
+        if (added)
+            return object;
     }
-    memcpy(object->text, text, size);
-    object->entry = (image_entry){.target = target, .size = (uint32_t)size, .text = object->text};
-    mutex_lock(&objects.lock);
-    object->next = objects.first;
-    objects.first = object;
-    mutex_unlock(&objects.lock);
-    return object;
+    free(object);
+    error_set("out of memory for %zu bytes of IL", size);
+    return NULL;
 }
 
 CALresult CALAPIENTRY calclCompile(CALobject *object, CALlanguage language, const CALchar *source,
@@ -111,7 +139,11 @@ CALresult CALAPIENTRY calclCompile(CALobject *object, CALlanguage language, cons
         return compiler_fail(__func__, CAL_RESULT_INVALID_PARAMETER);
 
     size_t size = strnlen(source, IL_MAX_SOURCE_BYTES + 1);
-    if (!check_text(source, size, generation) || !(*object = create_object(source, size, target)))
+    host_state host;
+    host_state_save(&host);
+    bool valid = check_text(source, size, generation);
+    host_state_restore(&host);
+    if (!valid || !(*object = create_object(source, size, target)))
         return compiler_fail(__func__, CAL_RESULT_ERROR);
     /* After a fallback kernel compiles, the first one's error must not hide the runtime's. */
     error_clear();
@@ -143,12 +175,12 @@ void CALAPIENTRY calclDisassembleObject(const CALobject *object, CALLogFunction 
 
 CALresult CALAPIENTRY calclFreeObject(CALobject object)
 {
-    mutex_lock(&objects.lock);
-    CALobject *link = find_link(object);
-    if (link)
-        *link = object->next;
-    mutex_unlock(&objects.lock);
-    if (!link)
+    lock_objects();
+    bool found = is_live(object);
+    if (found)
+        tdelete(object, &objects.tree, compare_addresses);
+    unlock_objects();
+    if (!found)
         return compiler_fail(__func__, CAL_RESULT_BAD_HANDLE);
     free(object);
     return CAL_RESULT_OK;

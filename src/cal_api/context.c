@@ -9,11 +9,8 @@ static void destroy_context(void *object)
     /* This finishes the work, whose reports of time still reach the counters. */
     if (context->gpu)
         gpu_context_destroy(context->gpu);
-    if (context->handle) {
-        handle_retire_all(HANDLE_COUNTER, context->handle);
-        handle_retire_all(HANDLE_MODULE, context->handle);
-        handle_retire_all(HANDLE_MEM, context->handle);
-    }
+    if (context->handle)
+        handle_retire_owned(context->handle);
     observe_free_context(&context->observed);
     device_remove_user(context->device);
     free(context);

@@ -8,13 +8,54 @@ static const gpu_event not_yet = UINT64_MAX;
 struct api_counter {
     CALcounter handle;
     api_context *context;
-    api_counter *next;
     bool measures; /* whether the device can measure what it counts */
     /* The rest is guarded by the context's timing_lock, and changed under its lock too. */
+    /* In the context's list from its beginning until the span of its end arrives. */
+    api_counter *next, **link; /* what points to it, or NULL */
     gpu_event begin_mark, end_mark;
     uint64_t start, end, busy;
     uint64_t busy_until; /* launches that overlap count once */
 };
+
+static void unlink_counter(api_counter *counter)
+{
+    if (!counter->link)
+        return;
+    *counter->link = counter->next;
+    if (counter->next)
+        counter->next->link = counter->link;
+    counter->link = NULL;
+}
+
+static void link_counter(api_counter *counter)
+{
+    counter->link = &counter->context->counters;
+    counter->next = *counter->link;
+    if (counter->next)
+        counter->next->link = &counter->next;
+    *counter->link = counter;
+}
+
+static bool is_running(const api_counter *counter)
+{
+    return counter->measures && counter->begin_mark != not_yet && counter->end_mark == not_yet;
+}
+
+static void set_marks(api_counter *counter, gpu_event begin, gpu_event end)
+{
+    api_context *context = counter->context;
+    mutex_lock(&context->timing_lock);
+    context->running_counters -= is_running(counter);
+    if (begin != counter->begin_mark)
+        counter->start = counter->end = counter->busy = counter->busy_until = 0;
+    counter->begin_mark = begin;
+    counter->end_mark = end;
+    context->running_counters += is_running(counter);
+    unlink_counter(counter);
+    if (counter->measures && begin != not_yet)
+        link_counter(counter);
+    mutex_unlock(&context->timing_lock);
+}
 
 static void count_span(api_counter *counter, const gpu_span *span)
 {
@@ -22,8 +63,9 @@ static void count_span(api_counter *counter, const gpu_span *span)
         counter->start = counter->busy_until = span->end;
     } else if (span->event == counter->end_mark) {
         counter->end = span->end;
+        unlink_counter(counter);
     } else if (span->event > counter->begin_mark && span->event < counter->end_mark &&
-               span->lane == 0 && span->end > counter->busy_until) {
+               span->stream == 0 && span->end > counter->busy_until) {
         counter->busy += span->end - MAX(span->start, counter->busy_until);
         counter->busy_until = span->end;
     }
@@ -41,10 +83,7 @@ static void receive_span(void *user, const gpu_span *span)
 
 bool counter_update_timing(api_context *context)
 {
-    bool needed = context->always_timed;
-    for (const api_counter *counter = context->counters; counter; counter = counter->next)
-        needed |=
-            counter->measures && counter->begin_mark != not_yet && counter->end_mark == not_yet;
+    bool needed = context->always_timed || context->running_counters;
     if (needed != context->timed &&
         !gpu_context_time(context->gpu, needed ? receive_span : NULL, context))
         return false;
@@ -54,15 +93,8 @@ bool counter_update_timing(api_context *context)
 
 static void destroy_counter(void *object)
 {
-    api_counter *counter = object;
-    api_context *context = counter->context;
-    mutex_lock(&context->timing_lock);
-    api_counter **link = &context->counters;
-    while (*link != counter)
-        link = &(*link)->next;
-    *link = counter->next;
-    mutex_unlock(&context->timing_lock);
-    free(counter);
+    set_marks(object, not_yet, not_yet);
+    free(object);
 }
 
 CALresult counter_create(CALcounter *handle, api_context *context, CALcountertype type)
@@ -78,10 +110,6 @@ CALresult counter_create(CALcounter *handle, api_context *context, CALcountertyp
     counter->context = context;
     counter->measures = type == CAL_COUNTER_IDLE && context->device->adapter->has_timestamps;
     counter->begin_mark = counter->end_mark = not_yet;
-    mutex_lock(&context->timing_lock);
-    counter->next = context->counters;
-    context->counters = counter;
-    mutex_unlock(&context->timing_lock);
     return api_result(handle_create(HANDLE_COUNTER, context->handle, counter, destroy_counter,
                                     &counter->handle, handle));
 }
@@ -90,16 +118,6 @@ CALresult counter_destroy(api_context *context, api_counter *counter)
 {
     handle_retire(counter->handle);
     return api_result(counter_update_timing(context));
-}
-
-static void set_marks(api_counter *counter, gpu_event begin, gpu_event end)
-{
-    mutex_lock(&counter->context->timing_lock);
-    if (begin != counter->begin_mark)
-        counter->start = counter->end = counter->busy = counter->busy_until = 0;
-    counter->begin_mark = begin;
-    counter->end_mark = end;
-    mutex_unlock(&counter->context->timing_lock);
 }
 
 /* Issues the mark whose number the counter already has: its span may arrive before this returns. */

@@ -78,6 +78,7 @@ CALresult device_open(CALdevice *handle, CALuint ordinal)
     api_opening *opening = library_allocate(sizeof *opening);
     if (!opening)
         return CAL_RESULT_ERROR;
+    library_note_device();
     mutex_lock(&devices.lock);
     if (!devices.by_ordinal[ordinal])
         devices.by_ordinal[ordinal] = create_device(ordinal);

@@ -2,6 +2,7 @@
  * their kinds, runs the implementation and reports the outcome. */
 #include "cal_api/entry.h"
 
+#include "base/host_state.h"
 #include "base/log.h"
 #include "cal_api/objects.h"
 
@@ -18,7 +19,8 @@ typedef struct holdings {
 
 static _Thread_local struct {
     uint32_t depth;
-    char failure[1100]; /* error_text() also changes in calls that recover and succeed */
+    gpu_variant *missing; /* that the call needs compiled */
+    char failure[1100];   /* error_text() also changes in calls that recover and succeed */
 } thread;
 
 const CALchar *CALAPIENTRY calGetErrorString(void)
@@ -29,6 +31,12 @@ const CALchar *CALAPIENTRY calGetErrorString(void)
 bool entry_is_nested(void)
 {
     return thread.depth > 1;
+}
+
+CALresult entry_retry_after(gpu_variant *missing)
+{
+    thread.missing = missing;
+    return CAL_RESULT_PENDING;
 }
 
 /* Also clears the outputs, all of them, since old programs drop result codes. */
@@ -112,17 +120,25 @@ static CALresult run_observed(api_call *call, implementation *run)
     return call->result;
 }
 
+static CALresult run_locked(api_call *call, implementation *run, const holdings *held)
+{
+    for (size_t i = 0; i < COUNT_OF(held->locked) && held->locked[i]; i++)
+        mutex_lock(&held->locked[i]->lock);
+    CALresult result = find_owned_objects(call) ? run_observed(call, run) : CAL_RESULT_BAD_HANDLE;
+    for (size_t i = 0; i < COUNT_OF(held->locked) && held->locked[i]; i++)
+        mutex_unlock(&held->locked[i]->lock);
+    return result;
+}
+
 static CALresult run_with_objects(api_call *call, implementation *run)
 {
-    CALresult result = CAL_RESULT_BAD_HANDLE;
     holdings held = {.count = 0};
-    if (hold_shared_objects(call, &held)) {
-        for (size_t i = 0; i < COUNT_OF(held.locked) && held.locked[i]; i++)
-            mutex_lock(&held.locked[i]->lock);
-        if (find_owned_objects(call))
-            result = run_observed(call, run);
-        for (size_t i = 0; i < COUNT_OF(held.locked) && held.locked[i]; i++)
-            mutex_unlock(&held.locked[i]->lock);
+    CALresult result =
+        hold_shared_objects(call, &held) ? run_locked(call, run, &held) : CAL_RESULT_BAD_HANDLE;
+    while (result == CAL_RESULT_PENDING && thread.missing) {
+        bool compiled = gpu_variant_compile(thread.missing);
+        thread.missing = NULL;
+        result = compiled ? run_locked(call, run, &held) : CAL_RESULT_ERROR;
     }
     while (held.count)
         handle_release(held.handles[--held.count]);
@@ -139,10 +155,8 @@ static CALresult check_and_run(api_call *call, implementation *run)
     if (entry_is_nested())
         return FAIL(BUSY, "this thread is already inside a CAL call: do not call CAL, or exit(), "
                           "from a signal handler");
-    if (!library_enter()) {
-        bool waits = call->id == CALL_calCtxIsEventDone || call->id == CALL_calCtxWaitForEvents;
-        return waits && library_outlived_wait() ? CAL_RESULT_OK : CAL_RESULT_NOT_INITIALIZED;
-    }
+    if (!library_enter())
+        return library_pretends_done(call) ? CAL_RESULT_OK : CAL_RESULT_NOT_INITIALIZED;
     CALresult result = run_with_objects(call, run);
     library_leave();
     return result;
@@ -161,12 +175,12 @@ static bool is_routine(const api_call *call)
     }
 }
 
-static CALresult dispatch(api_call *call, implementation *run)
+static CALresult run_and_report(api_call *call, implementation *run)
 {
     thread.depth++;
     uint64_t start = observe_enter(call);
     call->result = check_and_run(call, run);
-    if (!entry_is_nested())
+    if (start && !entry_is_nested() && !library_is_forked())
         observe_leave(call, start);
     if (log_enabled(LOG_API))
         describe_to_log(call);
@@ -178,6 +192,26 @@ static CALresult dispatch(api_call *call, implementation *run)
     }
     thread.depth--;
     return call->result;
+}
+
+/* Programs make these several times for each launch, and reading the floating-point state would
+ * double their cost. They use no floats, except on paths where the runtime saves the state. */
+static bool is_bookkeeping(call_id id)
+{
+    return (id == CALL_calCtxSetMem || id == CALL_calModuleGetName ||
+            id == CALL_calModuleGetEntry || id == CALL_calResMap || id == CALL_calResUnmap) &&
+           !observe_wants_operands();
+}
+
+static CALresult dispatch(api_call *call, implementation *run)
+{
+    if (is_bookkeeping(call->id))
+        return run_and_report(call, run);
+    float_state floats;
+    float_state_save(&floats);
+    CALresult result = run_and_report(call, run);
+    float_state_restore(&floats);
+    return result;
 }
 
 #define KIND(name, outer, inner, ...) typedef inner inner_##name;

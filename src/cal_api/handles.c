@@ -21,6 +21,8 @@ typedef struct slot {
     _Atomic CALcontext owner;
     uint32_t generation;
     uint32_t next_free;
+    /* A context's slot and those that it owns form a circle. Any other is a circle of one. */
+    uint32_t next, previous;
     void *object;
     handle_destructor *destroy;
 } slot;
@@ -62,7 +64,15 @@ static handle_kind kind_in(uint64_t state)
     return (handle_kind)((uint32_t)state >> KIND_SHIFT);
 }
 
-static bool take_slot(uint32_t *index)
+/* The table is locked. */
+static void link_slot(uint32_t index, CALcontext owner)
+{
+    slots[index].previous = owner ? index_of(owner) : index;
+    slots[index].next = owner ? slots[index_of(owner)].next : index;
+    slots[slots[index].previous].next = slots[slots[index].next].previous = index;
+}
+
+static bool take_slot(uint32_t *index, CALcontext owner)
 {
     bool taken = true;
     mutex_lock(&table.lock);
@@ -75,6 +85,8 @@ static bool take_slot(uint32_t *index)
     } else {
         taken = false;
     }
+    if (taken)
+        link_slot(*index, owner);
     mutex_unlock(&table.lock);
     return taken;
 }
@@ -82,6 +94,8 @@ static bool take_slot(uint32_t *index)
 static void return_slot(uint32_t index)
 {
     mutex_lock(&table.lock);
+    slots[slots[index].previous].next = slots[index].next;
+    slots[slots[index].next].previous = slots[index].previous;
     if (table.free_count++)
         slots[table.last_free].next_free = index;
     else
@@ -94,7 +108,7 @@ bool handle_create(handle_kind kind, CALcontext owner, void *object, handle_dest
                    CALuint *own, CALuint *result)
 {
     uint32_t index;
-    if (!take_slot(&index)) {
+    if (!take_slot(&index, owner)) {
         if (destroy)
             destroy(object);
         return error_set(
@@ -135,13 +149,20 @@ void handle_retire(CALuint handle)
     }
 }
 
-void handle_retire_all(handle_kind kind, CALcontext owner)
+void handle_retire_all(handle_kind kind)
 {
     for (uint32_t i = 0, used = table.used; i < used; i++) {
         uint64_t state = slots[i].state;
-        if (handle_in(state) && kind_in(state) == kind && slots[i].owner == owner)
+        if (handle_in(state) && kind_in(state) == kind)
             handle_retire(handle_in(state));
     }
+}
+
+/* No other thread can reach the circle, and nothing holds its handles, so each leaves at once. */
+void handle_retire_owned(CALcontext owner)
+{
+    for (uint32_t own = index_of(owner); slots[own].next != own;)
+        handle_retire(handle_in(slots[slots[own].next].state));
 }
 
 static bool check(handle_kind kind, CALuint handle, uint64_t state, const char *argument)

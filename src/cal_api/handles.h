@@ -17,8 +17,9 @@ bool handle_create(handle_kind kind, CALcontext owner, void *object, handle_dest
                    CALuint *own, CALuint *result);
 /* Makes the handle stale. Its object is destroyed once no one holds it. */
 void handle_retire(CALuint handle);
-/* Retires every handle of this kind and owner. */
-void handle_retire_all(handle_kind kind, CALcontext owner);
+void handle_retire_all(handle_kind kind);
+/* Retires what a context owns. Call it while the context is being destroyed. */
+void handle_retire_owned(CALcontext owner);
 
 /* Gives the object of a device, resource or context, which lives until it is released. For a bad
  * handle, sets the error, which names the argument, and returns NULL. */

@@ -1,4 +1,5 @@
 /* From CAL's domains and grids to the runtime's launches. */
+#include "cal_api/entry.h"
 #include "cal_api/objects.h"
 
 #include <stdlib.h>
@@ -63,9 +64,12 @@ static CALresult issue(CALevent *event, api_context *context, api_module *const 
             ready = resolve_counters(context->device, modules[i]);
     }
     gpu_event issued = 0;
-    bool queued = ready && observe_launch(&context->observed, launches, count, &issued);
+    gpu_variant *missing = NULL;
+    bool queued = ready && observe_launch(&context->observed, launches, count, &issued, &missing);
     if (appends)
         mutex_unlock(&context->device->append_lock);
+    if (missing)
+        return entry_retry_after(missing);
     if (queued)
         *event = event_handle(issued);
     return api_result(queued);

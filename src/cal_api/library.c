@@ -1,5 +1,6 @@
 /* calInit and calShutdown. */
 #include "base/clock.h"
+#include "base/host_state.h"
 #include "base/options.h"
 #include "cal_api/entry.h"
 #include "cal_api/objects.h"
@@ -13,12 +14,14 @@ typedef enum phase {
     PHASE_STOPPED,
     PHASE_ABANDONED, /* shut down in the middle of a call, so nothing could be freed */
     PHASE_EXITING,   /* exit() has come before calShutdown, and the driver may be gone */
+    PHASE_FORKED,    /* this is a child of a process that had opened a device */
 } phase;
 
 static struct {
     mutex lock; /* for changes of phase */
     _Atomic phase phase;
     _Atomic uint32_t calls_in_progress;
+    atomic_bool has_opened_device; /* since calInit */
 } library;
 
 static void note_exit(void)
@@ -36,14 +39,52 @@ void library_watch_exit(bool *watching)
         *watching = atexit(note_exit) == 0;
 }
 
-bool library_outlived_wait(void)
+/* The child has only the thread that forked, so what the others held stays held. */
+static void note_fork(void)
+{
+    bool was_idle = mutex_try_lock(&library.lock);
+    if (was_idle)
+        mutex_unlock(&library.lock);
+    if (!was_idle || library.calls_in_progress || library.has_opened_device)
+        library.phase = PHASE_FORKED;
+}
+
+static void watch_process(void)
+{
+    call_around_fork(NULL, NULL, note_fork);
+    gpu_on_exit_timeout(note_exit);
+}
+
+void library_note_device(void)
+{
+    library.has_opened_device = true;
+}
+
+bool library_is_forked(void)
+{
+    return library.phase == PHASE_FORKED;
+}
+
+bool library_pretends_done(const api_call *call)
 {
     static atomic_bool has_failed;
-    return library.phase == PHASE_EXITING && atomic_exchange(&has_failed, true);
+    static _Thread_local uint64_t last_polled;
+    bool polls = call->id == CALL_calCtxIsEventDone;
+    if (polls && library_is_forked()) {
+        uint64_t before = last_polled;
+        last_polled = (uint64_t)call->values[0] << 32 | call->values[1];
+        return before == last_polled;
+    }
+    return (polls || call->id == CALL_calCtxWaitForEvents) && library.phase == PHASE_EXITING &&
+           atomic_exchange(&has_failed, true);
 }
 
 static CALresult refuse_outside(void)
 {
+    if (library_is_forked())
+        return FAIL(NOT_INITIALIZED,
+                    "this process was forked after calDeviceOpen, or during a call, and the Vulkan "
+                    "driver does not survive that: fork before calInit, or exec after the fork");
     if (library.phase == PHASE_EXITING)
         return FAIL(NOT_INITIALIZED, "the process is exiting, and the Vulkan driver has gone: "
                                      "finish all work before main returns");
@@ -99,9 +140,16 @@ CALresult library_start(void)
 {
     if (entry_is_nested())
         return FAIL(BUSY, "this thread is already inside a CAL call");
+    if (library_is_forked())
+        return refuse_outside();
+    static once_guard watching;
+    run_once(&watching, watch_process);
+    host_state host; /* options and the names of devices are compared in either case */
+    host_state_save(&host);
     mutex_lock(&library.lock);
     CALresult result = start();
     mutex_unlock(&library.lock);
+    host_state_restore(&host);
     return result;
 }
 
@@ -115,14 +163,18 @@ static CALresult stop(void)
     while (library.calls_in_progress)
         clock_sleep(100000);
     observe_stop();
-    handle_retire_all(HANDLE_CONTEXT, 0);
-    handle_retire_all(HANDLE_RESOURCE, 0);
-    handle_retire_all(HANDLE_DEVICE, 0);
+    handle_retire_all(HANDLE_CONTEXT);
+    handle_retire_all(HANDLE_RESOURCE);
+    handle_retire_all(HANDLE_DEVICE);
+    library.has_opened_device = false;
     return api_result(gpu_stop());
 }
 
 CALresult library_stop(void)
 {
+    /* Everything here is the parent's. */
+    if (library_is_forked())
+        return CAL_RESULT_OK;
     /* A signal handler called exit(). Waiting for the call that it interrupted would never end. */
     if (entry_is_nested()) {
         library.phase = PHASE_ABANDONED;

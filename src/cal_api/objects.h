@@ -50,6 +50,7 @@ typedef struct api_context {
     bool timed, always_timed; /* now, and for the observers */
     mutex timing_lock;        /* guards what the runtime's reports of time reach */
     api_counter *counters;
+    uint32_t running_counters; /* under `lock` */
     observed_context observed;
 } api_context;
 
@@ -96,8 +97,12 @@ void library_leave(void);
 bool library_has_stopped(void);
 /* Makes calls fail once exit() nears the driver's handlers so far. Acts once for each flag. */
 void library_watch_exit(bool *watching);
-/* Whether a wait at exit counts as done. Programs spin until one does, so only the first fails. */
-bool library_outlived_wait(void);
+/* From now on, a child of fork() cannot use CAL: it would lack the driver's threads. */
+void library_note_device(void);
+bool library_is_forked(void);
+/* Whether a refused poll or wait counts as done. Programs spin until one does, so at exit and in a
+ * forked child only the first fails. */
+bool library_pretends_done(const api_call *call);
 /* Zeroed memory, or NULL with the error set. */
 void *library_allocate(size_t size);
 

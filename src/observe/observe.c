@@ -61,11 +61,28 @@ void observe_after(api_call *call, const call_operands *operands)
         capture_after(call, operands);
 }
 
-bool observe_launch(observed_context *context, const gpu_launch *launches, uint32_t count,
-                    gpu_event *event)
+typedef struct checked_launch {
+    gpu_context *context;
+    const gpu_launch *launches;
+    uint32_t count;
+    gpu_event *event;
+} checked_launch;
+
+static bool run_checker(void *argument)
 {
-    return options_get()->check ? check_launch(context->gpu, launches, count, event)
-                                : gpu_context_launch(context->gpu, launches, count, event);
+    const checked_launch *call = argument;
+    return check_launch(call->context, call->launches, call->count, call->event);
+}
+
+bool observe_launch(observed_context *context, const gpu_launch *launches, uint32_t count,
+                    gpu_event *event, gpu_variant **missing)
+{
+    if (options_get()->check)
+        return run_on_own_thread(run_checker,
+                                 &(checked_launch){context->gpu, launches, count, event});
+    return observe_wants_operands()
+               ? gpu_context_launch(context->gpu, launches, count, event)
+               : gpu_context_try_launch(context->gpu, launches, count, event, missing);
 }
 
 bool observe_new_context(observed_context *context)

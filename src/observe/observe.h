@@ -60,9 +60,10 @@ bool observe_wants_operands(void);
 void observe_before(const api_call *call, const call_operands *operands);
 void observe_after(api_call *call, const call_operands *operands);
 
-/* Stands in for gpu_context_launch. */
+/* Stands in for gpu_context_try_launch. An observer must see each call once, so while there is one
+ * this compiles what is missing itself. */
 bool observe_launch(observed_context *context, const gpu_launch *launches, uint32_t count,
-                    gpu_event *event);
+                    gpu_event *event, gpu_variant **missing);
 
 /* Returns whether the context's work must be timed, and its spans passed to observe_span. */
 bool observe_new_context(observed_context *context);

@@ -77,21 +77,21 @@ static bool is_intact(const char *bytes, size_t size, uint64_t key)
     return end.key == key && end.checksum == hash_bytes(bytes, size - sizeof end.checksum);
 }
 
-void *cache_read(uint64_t key)
+void *cache_read(uint64_t key, size_t *size)
 {
     if (!cache_is_on())
         return NULL;
     char path[PATH_SIZE];
     path_of(key, path);
-    size_t size;
-    char *bytes = file_read(path, (size_t)MIN(cache.limit, SIZE_MAX / 4), &size);
+    char *bytes = file_read(path, (size_t)MIN(cache.limit, SIZE_MAX / 4), size);
     if (!bytes)
         return NULL;
-    if (!is_intact(bytes, size, key)) {
+    if (!is_intact(bytes, *size, key)) {
         log_info("the cache's %s is damaged, and will be replaced", path);
         free(bytes);
         return NULL;
     }
+    *size -= sizeof(trailer);
     file_touch(path);
     return bytes;
 }

@@ -14,6 +14,6 @@ void cache_open(void);
 bool cache_is_on(void);
 
 /* Returns exactly what was written under the key, for the caller to free, or NULL. */
-void *cache_read(uint64_t key);
+void *cache_read(uint64_t key, size_t *size);
 /* Writes the parts one after another. */
 void cache_write(uint64_t key, const cache_part *parts, size_t count);

@@ -12,10 +12,10 @@ gpu_context *gpu_context_create(gpu_device *device)
         return NULL;
     device_retain(device);
     context->device = device;
-    uint32_t wanted = device->adapter->facts.transfer_queues ? LANE_COUNT : 1;
-    for (; context->lane_count < wanted; context->lane_count++) {
-        context->lanes[context->lane_count] = stream_acquire(device, context->lane_count);
-        if (!context->lanes[context->lane_count]) {
+    uint32_t wanted = device->adapter->facts.transfer_queues ? STREAM_ROLES : 1;
+    for (; context->stream_count < wanted; context->stream_count++) {
+        context->streams[context->stream_count] = stream_acquire(device, context->stream_count);
+        if (!context->streams[context->stream_count]) {
             gpu_context_destroy(context);
             return NULL;
         }
@@ -25,8 +25,8 @@ gpu_context *gpu_context_create(gpu_device *device)
 
 void gpu_context_destroy(gpu_context *context)
 {
-    for (uint32_t i = 0; i < context->lane_count; i++)
-        stream_release(context->lanes[i]);
+    for (uint32_t i = 0; i < context->stream_count; i++)
+        stream_release(context->streams[i]);
     if (context->relay)
         gpu_resource_free(context->relay);
     for (int i = 0; i < CHIP_MEMORIES; i++) {
@@ -53,6 +53,11 @@ bool context_end(gpu_context *context, bool issued, gpu_event *event)
     return issued;
 }
 
+void context_cancel(gpu_context *context)
+{
+    mutex_unlock(&context->lock);
+}
+
 gpu_event gpu_context_last_event(gpu_context *context)
 {
     return context->last_event;
@@ -61,16 +66,16 @@ gpu_event gpu_context_last_event(gpu_context *context)
 bool gpu_context_flush(gpu_context *context)
 {
     bool flushed = true;
-    for (uint32_t i = 0; i < context->lane_count; i++)
-        flushed &= stream_flush(context->lanes[i], UINT64_MAX);
+    for (uint32_t i = 0; i < context->stream_count; i++)
+        flushed &= stream_flush(context->streams[i], UINT64_MAX);
     return flushed && device_is_usable(context->device);
 }
 
 static gpu_progress report_failure(gpu_context *context, gpu_event event)
 {
     gpu_progress progress = GPU_DONE;
-    for (uint32_t i = 0; i < context->lane_count; i++) {
-        const char *reason = stream_take_failure(context->lanes[i], event);
+    for (uint32_t i = 0; i < context->stream_count; i++) {
+        const char *reason = stream_take_failure(context->streams[i], event);
         if (reason) {
             error_set("%s", reason);
             progress = GPU_FAILED;
@@ -83,8 +88,8 @@ static gpu_progress report_failure(gpu_context *context, gpu_event event)
 gpu_progress gpu_context_poll(gpu_context *context, gpu_event event)
 {
     gpu_context_flush(context);
-    for (uint32_t i = 0; i < context->lane_count; i++) {
-        stream *self = context->lanes[i];
+    for (uint32_t i = 0; i < context->stream_count; i++) {
+        stream *self = context->streams[i];
         stream_point point = {self, stream_batch_of(self, event)};
         if (point_is_retired(point))
             continue;
@@ -100,8 +105,9 @@ gpu_progress gpu_context_poll(gpu_context *context, gpu_event event)
 gpu_progress gpu_context_wait(gpu_context *context, gpu_event event)
 {
     gpu_context_flush(context);
-    for (uint32_t i = 0; i < context->lane_count; i++)
-        point_wait((stream_point){context->lanes[i], stream_batch_of(context->lanes[i], event)});
+    for (uint32_t i = 0; i < context->stream_count; i++)
+        point_wait(
+            (stream_point){context->streams[i], stream_batch_of(context->streams[i], event)});
     return report_failure(context, event);
 }
 
@@ -121,7 +127,7 @@ bool gpu_context_time(gpu_context *context, gpu_span_handler *handler, void *use
 
 bool gpu_context_mark(gpu_context *context, gpu_event *event)
 {
-    stream *self = context->lanes[LANE_COMPUTE];
+    stream *self = context->streams[STREAM_COMPUTE];
     stream_throttle(self);
     ticket issue = context_begin(context);
     return context_end(context, stream_mark(self, &issue), event);

@@ -19,7 +19,7 @@ typedef struct launch_draft {
     kernel_variant variant;
     kernel_view views[IL_MAX_BINDINGS];
     VkDescriptorBufferInfo buffers[IL_MAX_BINDINGS]; /* the views, as storage buffers */
-    resource_access accesses[2 * IL_MAX_BINDINGS + CHIP_MEMORIES];
+    resource_access accesses[3 * IL_MAX_BINDINGS + CHIP_MEMORIES]; /* with counters and proxies */
     resource_access locked[2 * IL_MAX_BINDINGS];
     uint32_t access_count, locked_count;
     uint32_t groups[3], box[3]; /* all the workgroups, and the most of one dispatch */
@@ -28,8 +28,8 @@ typedef struct launch_draft {
 
 struct gpu_context {
     gpu_device *device;
-    stream *lanes[LANE_COUNT]; /* only the first, without transfer queues */
-    uint32_t lane_count;
+    stream *streams[STREAM_ROLES]; /* only the first, without transfer queues */
+    uint32_t stream_count;
     _Atomic gpu_event last_event;
 
     mutex relay_lock;    /* taken before the other */
@@ -47,6 +47,8 @@ ticket context_begin(gpu_context *context);
 /* Unlocks it, and returns `issued`. The event's number is used up in either case, because part of
  * its work may have been queued. */
 bool context_end(gpu_context *context, bool issued, gpu_event *event);
+/* Unlocks it, when no work has the ticket. */
+void context_cancel(gpu_context *context);
 
 /* Fills in the groups and the box. */
 void dispatch_plan(launch_draft *draft, const gpu_module *module, const pipeline *kernel);

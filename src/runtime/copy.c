@@ -51,29 +51,32 @@ static void record_copy(stream *self, const gpu_resource *source, const gpu_reso
     }
 }
 
-/* Returns VK_NULL_HANDLE for a copy that is left to the driver. */
-static VkPipeline copy_kernel_for(gpu_device *device, const gpu_resource *source,
-                                  const gpu_resource *destination)
+static bool suits_kernel(const gpu_device *device, const gpu_resource *source,
+                         const gpu_resource *destination)
 {
-    if (device->adapter->facts.features.software || !source->local || !destination->local ||
-        contiguous_bytes(&source->layout, &destination->layout) < KERNEL_COPY_BYTES ||
-        pitch_bytes(&source->layout) % 16 || device->lost)
-        return VK_NULL_HANDLE;
-    mutex_lock(&device->copy_lock);
-    if (!device->copy_kernel)
-        pipeline_create(device, copy_spirv, sizeof copy_spirv, &device->copy_kernel);
-    VkPipeline kernel = device->copy_kernel;
-    mutex_unlock(&device->copy_lock);
-    return kernel;
+    return !device->adapter->facts.features.software && source->local && destination->local &&
+           contiguous_bytes(&source->layout, &destination->layout) >= KERNEL_COPY_BYTES &&
+           pitch_bytes(&source->layout) % 16 == 0;
 }
 
-static void record_kernel_copy(stream *self, VkPipeline kernel, const gpu_resource *source,
+/* Until it is ready, and if it fails, copies are left to the driver. */
+static void compile_copy_kernel(gpu_device *device)
+{
+    if (device->copy_kernel || device->lost || !mutex_try_lock(&device->copy_lock))
+        return;
+    VkPipeline kernel;
+    if (!device->copy_kernel && pipeline_create(device, copy_spirv, sizeof copy_spirv, &kernel))
+        device->copy_kernel = kernel;
+    mutex_unlock(&device->copy_lock);
+}
+
+static void record_kernel_copy(stream *self, const gpu_resource *source,
                                const gpu_resource *destination)
 {
     gpu_device *device = self->device;
     VkCommandBuffer commands = self->recording->commands;
     uint64_t size = contiguous_bytes(&source->layout, &destination->layout);
-    stream_bind(self, kernel);
+    stream_bind(self, device->copy_kernel);
     for (uint64_t done = 0; done < size; done += COPY_DISPATCH_BYTES) {
         const copy_parameters part = {
             .source = source->placements[0].range.address + done,
@@ -93,43 +96,64 @@ static bool check_unmapped(const gpu_resource *resource, const char *role)
            error_set("the %s of the copy is a local resource that is mapped: unmap it first", role);
 }
 
+/* The resources are locked. `accesses` has room for one more. */
+static bool queue_copy(stream *self, const ticket *issue, resource_access *accesses, uint32_t count,
+                       gpu_resource *source, gpu_resource *destination)
+{
+    /* Vulkan leaves a copy between overlapping bytes undefined, so the source is copied aside. */
+    gpu_resource *aside = NULL;
+    if (source != destination && gpu_resources_overlap(source, destination)) {
+        aside = resource_create_proxy(self->device, source->host, source->host_size);
+        if (!aside)
+            return false;
+        aside->layout = source->layout;
+        accesses[accesses[0].resource != source].flags |= ACCESS_BY_PROXY;
+        accesses[count++] = (resource_access){aside, ACCESS_READ};
+    }
+    bool issued =
+        accesses_refresh(self, accesses, count) && stream_begin(self, issue, accesses, count);
+    if (issued) {
+        if (source != destination && suits_kernel(self->device, source, destination) &&
+            self->device->copy_kernel)
+            record_kernel_copy(self, source, destination);
+        else if (source != destination)
+            record_copy(self, aside ? aside : source, destination);
+        stream_end(self, &(operation){.ticket = *issue, .access_count = count}, accesses);
+    }
+    if (aside)
+        resource_release(aside);
+    return issued;
+}
+
 static bool issue_copy(stream *self, const ticket *issue, gpu_resource *source,
                        gpu_resource *destination)
 {
     bool replaces = contiguous_bytes(&source->layout, &destination->layout) == destination->size;
-    resource_access accesses[2] = {{source, ACCESS_READ}};
-    operation copy = {.ticket = *issue};
-    copy.access_count = accesses_add(
+    resource_access accesses[3] = {{source, ACCESS_READ}};
+    uint32_t count = accesses_add(
         accesses, 1,
         (resource_access){destination, ACCESS_WRITE | (replaces ? ACCESS_REPLACE : 0)});
-    VkPipeline kernel = copy_kernel_for(self->device, source, destination);
     stream_throttle(self);
-    accesses_lock(accesses, copy.access_count);
+    accesses_lock(accesses, count);
     bool issued = check_unmapped(source, "source") && check_unmapped(destination, "destination") &&
-                  accesses_refresh(self, accesses, copy.access_count) &&
-                  stream_begin(self, issue, accesses, copy.access_count);
-    if (issued) {
-        if (source != destination && kernel)
-            record_kernel_copy(self, kernel, source, destination);
-        else if (source != destination)
-            record_copy(self, source, destination);
-        stream_end(self, &copy, accesses);
-    }
-    accesses_unlock(accesses, copy.access_count);
+                  queue_copy(self, issue, accesses, count, source, destination);
+    accesses_unlock(accesses, count);
     return issued;
 }
 
 static bool copy_within_device(gpu_context *context, gpu_resource *source,
                                gpu_resource *destination, gpu_event *event)
 {
+    if (suits_kernel(context->device, source, destination))
+        compile_copy_kernel(context->device);
     ticket issue = context_begin(context);
-    lane chosen = destination->local ? LANE_UPLOAD : LANE_DOWNLOAD;
+    stream_role chosen = destination->local ? STREAM_UPLOAD : STREAM_DOWNLOAD;
     /* The compute units copy device memory faster than the copy engines do. */
-    if (context->lane_count == 1 || (source->local && destination->local) ||
+    if (context->stream_count == 1 || (source->local && destination->local) ||
         source->size < TRANSFER_QUEUE_BYTES ||
         (issue.handler && !context->device->adapter->transfer.timestamp_bits))
-        chosen = LANE_COMPUTE;
-    return context_end(context, issue_copy(context->lanes[chosen], &issue, source, destination),
+        chosen = STREAM_COMPUTE;
+    return context_end(context, issue_copy(context->streams[chosen], &issue, source, destination),
                        event);
 }
 
@@ -157,7 +181,7 @@ static bool copy_between_devices(gpu_context *context, gpu_resource *source,
     mutex_lock(&context->relay_lock);
     bool issued =
         provide_relay(context, other, source->layout) &&
-        issue_copy(other->services[LANE_DOWNLOAD], &(ticket){0}, source, context->relay) &&
+        issue_copy(other->services[STREAM_DOWNLOAD], &(ticket){0}, source, context->relay) &&
         copy_within_device(context, context->relay, destination, event);
     mutex_unlock(&context->relay_lock);
     return issued;

@@ -1,7 +1,7 @@
 #include "runtime/device.h"
 
 #include "base/options.h"
-#include "runtime/stream.h"
+#include "runtime/overlap.h"
 #include "runtime/vector.h"
 
 const char device_lost_reason[] =
@@ -16,8 +16,9 @@ bool device_check(gpu_device *device, VkResult result, const char *action)
     return error_set("%s", device_lost_reason);
 }
 
-static bool create_handle(gpu_device *device)
+static bool create_handle(void *argument)
 {
+    gpu_device *device = argument;
     const adapter *physical = device->adapter;
     const gpu_adapter *facts = &physical->facts;
     const kernel_device *features = &facts->features;
@@ -149,13 +150,13 @@ gpu_device *gpu_device_open(const gpu_adapter *facts)
     device->maps_local =
         device->adapter->shares_memory && options_get()->staging == OPTION_STAGING_AUTO;
     device->ignores_hazards = options_get()->ignore_hazards;
-    if (!create_handle(device)) {
+    if (!run_driver_start(create_handle, device)) {
         free(device);
         return NULL;
     }
     get_queues(device);
     bool opened = create_layouts(device);
-    for (lane i = 0; opened && i < LANE_COUNT; i++)
+    for (stream_role i = 0; opened && i < STREAM_ROLES; i++)
         opened = (device->services[i] = stream_acquire(device, i)) != NULL;
     if (!opened) {
         device_release(device);
@@ -182,6 +183,7 @@ void device_release(gpu_device *device)
         return;
     exit_guard_remove(device);
     device_finish(device);
+    overlap_forget(device);
     /* A driver may still hold a batch for a moment after it has signalled its end. */
     device->vk.vkDeviceWaitIdle(device->handle);
     for (stream *each = device->streams, *next; each; each = next) {

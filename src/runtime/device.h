@@ -1,7 +1,4 @@
-/* An open Vulkan device.
- *
- * Locks are taken in this order: a context's two, resources' by address, one stream's, and last any
- * one of a queue's, a pool's or the device's own. */
+/* An open Vulkan device. docs/runtime.md gives the order in which locks are taken. */
 #pragma once
 
 #include "runtime/adapter.h"
@@ -10,18 +7,21 @@
 #include <stdatomic.h>
 
 /* Which queues a stream runs on. */
-typedef enum lane {
-    LANE_COMPUTE,
-    LANE_UPLOAD,
-    LANE_DOWNLOAD,
-    LANE_COUNT,
-} lane;
+typedef enum stream_role {
+    STREAM_COMPUTE,
+    STREAM_UPLOAD,
+    STREAM_DOWNLOAD,
+    STREAM_ROLES,
+} stream_role;
 
 typedef struct device_queue {
     mutex lock;
     VkQueue handle;
     queue_family family;
     bool computes;
+    /* Under the device's lock. */
+    uint32_t context_count;            /* that have a stream on it */
+    struct stream *idle[STREAM_ROLES]; /* streams that contexts have given back */
 } device_queue;
 
 /* A reading of the GPU's clock, and of the host's at the same moment. */
@@ -46,17 +46,17 @@ struct gpu_device {
     device_queue queues[ADAPTER_MAX_COMPUTE_QUEUES + ADAPTER_MAX_TRANSFER_QUEUES];
     /* Every stream. The list only grows, because resources remember streams. */
     struct stream *_Atomic streams;
-    struct stream *services[LANE_COUNT]; /* for the runtime's own work */
+    struct stream *services[STREAM_ROLES]; /* for the runtime's own work */
 
     memory_pool pools[MEMORY_KINDS];
     _Atomic uint64_t doomed_bytes; /* of freed resources that queued work still holds */
     _Atomic uint64_t staging_bytes;
 
-    mutex lock; /* for the modules, and for which streams are taken */
-    gpu_module *modules;
+    mutex lock;    /* for the modules, and for which streams are idle */
+    void *modules; /* a search tree, by text */
 
     mutex copy_lock;
-    VkPipeline copy_kernel; /* compiled for the first copy that needs it */
+    _Atomic VkPipeline copy_kernel; /* compiled for the first copy that needs it */
 
     mutex clock_lock;
     clock_pair clock; /* zero until something is timed */

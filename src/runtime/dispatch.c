@@ -98,10 +98,10 @@ static bool dispatch_box(stream *self, launch_draft *draft, const pipeline *kern
 
 void dispatch_plan(launch_draft *draft, const gpu_module *module, const pipeline *kernel)
 {
-    const uint32_t turn[3] = {draft->launch.simd_count, 1, 1};
+    const uint32_t one_per_simd[3] = {draft->launch.simd_count, 1, 1};
     const uint32_t *largest =
         kernel->shader.takes_turns
-            ? turn
+            ? one_per_simd
             : module->device->adapter->properties.limits.maxComputeWorkGroupCount;
     kernel_count_groups(module->program, &draft->variant, &draft->launch, draft->groups);
     for (int axis = 0; axis < 3; axis++)
@@ -115,7 +115,7 @@ void dispatch_plan(launch_draft *draft, const gpu_module *module, const pipeline
     }
 }
 
-/* Steps to the next box, along x first. Returns false after the last. */
+/* Advances to the next box, along x first. Returns false after the last. */
 static bool next_box(uint32_t first[3], const uint32_t size[3], const uint32_t counts[3])
 {
     for (int axis = 0; axis < 3; axis++) {

@@ -1,26 +1,41 @@
 #include "base/clock.h"
 #include "runtime/stream.h"
 
-/* A kernel that never ends must not keep the process alive. */
-static const uint64_t patience = 10000000000;
-
 static struct {
     mutex lock;
     gpu_device *devices;
     uint32_t process; /* a forked child has none of the driver's threads to wait for */
-} guard;
+    /* For all calls together. A kernel that never ends must not keep the process alive. */
+    uint64_t nanoseconds_left;
+    void (*timeout_handler)(void);
+} guard = {.nanoseconds_left = 10000000000};
+
+void gpu_on_exit_timeout(void (*handler)(void))
+{
+    guard.timeout_handler = handler;
+}
+
+static void wait_for_stream(stream *self)
+{
+    uint64_t start = clock_now();
+    if (stream_sleep(self, self->submitted, guard.nanoseconds_left)) {
+        uint64_t spent = clock_now() - start;
+        guard.nanoseconds_left -= MIN(spent, guard.nanoseconds_left);
+        return;
+    }
+    guard.nanoseconds_left = 0;
+    if (guard.timeout_handler)
+        guard.timeout_handler();
+}
 
 static void wait_for_devices(void)
 {
     if (guard.process != process_id())
         return;
-    uint64_t deadline = clock_now() + patience;
     mutex_lock(&guard.lock);
     for (gpu_device *device = guard.devices; device; device = device->next_open) {
-        for (stream *each = device->streams; each; each = each->next) {
-            uint64_t now = clock_now();
-            stream_sleep(each, each->submitted, deadline - MIN(now, deadline));
-        }
+        for (stream *each = device->streams; each; each = each->next)
+            wait_for_stream(each);
     }
     mutex_unlock(&guard.lock);
 }

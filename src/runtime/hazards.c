@@ -1,32 +1,37 @@
 /* Orders dependent work, and no other: by barriers within a stream, semaphores between streams,
  * and waiting between devices. */
-#include "runtime/resource.h"
+#include "runtime/overlap.h"
 #include "runtime/vector.h"
 
-/* Steps through the unfinished uses that a list of accesses must follow. */
+/* Iterates over the unfinished uses that a list of accesses must follow. */
 typedef struct conflicts {
     const resource_access *access;
     uint32_t left;
-    uint32_t next; /* 0 for the write, and then the reads */
+    uint32_t next;         /* 0 for the resource's write, and then its reads */
+    uint32_t next_overlap; /* after those, among the uses of other resources */
 } conflicts;
 
 static conflicts conflicts_of(const stream *self, const resource_access *accesses, uint32_t count)
 {
-    return (conflicts){accesses, self->device->ignores_hazards ? 0 : count, 0};
+    return (conflicts){.access = accesses, .left = self->device->ignores_hazards ? 0 : count};
 }
 
 static const resource_use *next_conflict(conflicts *search)
 {
     while (search->left) {
         const gpu_resource *resource = search->access->resource;
-        uint32_t index = search->next++;
-        if (index > (search->access->flags & ACCESS_WRITE ? resource->reads.count : 0)) {
-            *search = (conflicts){search->access + 1, search->left - 1, 0};
-            continue;
-        }
-        const resource_use *use = index ? &resource->reads.items[index - 1] : &resource->write;
-        if (!point_is_retired(use->point))
+        const resource_use *use;
+        if (search->next <= (search->access->flags & ACCESS_WRITE ? resource->reads.count : 0)) {
+            uint32_t index = search->next++;
+            use = index ? &resource->reads.items[index - 1] : &resource->write;
+            if (!point_is_retired(use->point))
+                return use;
+        } else if (resource->overlapped &&
+                   (use = overlap_next_conflict(search->access, &search->next_overlap))) {
             return use;
+        } else {
+            *search = (conflicts){.access = search->access + 1, .left = search->left - 1};
+        }
     }
     return NULL;
 }
@@ -38,6 +43,8 @@ bool hazards_prepare(stream *self, const resource_access *accesses, uint32_t cou
         if (!VECTOR_RESERVE(resource->reads, resource->reads.count + 1))
             return false;
     }
+    if (accesses_are_overlapped(accesses, count) && !overlap_reserve(count))
+        return false;
     conflicts search = conflicts_of(self, accesses, count);
     for (const resource_use *use; (use = next_conflict(&search));) {
         stream *other = use->point.stream;
@@ -100,13 +107,17 @@ void hazards_remember(stream *self, const resource_access *accesses, uint32_t co
     resource_use use = {{self, self->recording->number}, self->barrier_count};
     for (uint32_t i = 0; i < count; i++) {
         gpu_resource *resource = accesses[i].resource;
+        if (resource->overlapped)
+            overlap_remember(&accesses[i], use);
         if (accesses[i].flags & ACCESS_WRITE) {
             resource->write = use;
             resource->reads.count = 0;
             continue;
         }
         uint32_t slot = 0;
-        while (slot < resource->reads.count && resource->reads.items[slot].point.stream != self)
+        const resource_use *reads = resource->reads.items;
+        while (slot < resource->reads.count && reads[slot].point.stream != self &&
+               !point_is_retired(reads[slot].point))
             slot++;
         resource->reads.items[slot] = use;
         resource->reads.count = MAX(resource->reads.count, slot + 1);

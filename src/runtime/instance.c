@@ -108,14 +108,20 @@ static bool find_adapters(void)
     return true;
 }
 
+static bool start_vulkan(void *unused)
+{
+    (void)unused;
+    if (!vkGetInstanceProcAddr && volkInitialize() != VK_SUCCESS)
+        return error_set("no Vulkan driver can be reached, because the Vulkan loader is not "
+                         "installed (Debian: libvulkan1, with mesa-vulkan-drivers or your GPU's)");
+    return create_instance() && find_adapters();
+}
+
 bool gpu_start(void)
 {
     complaints = 0;
     cache_open();
-    if (!vkGetInstanceProcAddr && volkInitialize() != VK_SUCCESS)
-        return error_set("no Vulkan driver can be reached, because the Vulkan loader is not "
-                         "installed (Debian: libvulkan1, with mesa-vulkan-drivers or your GPU's)");
-    if (!create_instance() || !find_adapters())
+    if (!run_driver_start(start_vulkan, NULL))
         return false;
     instance.chosen_count = adapters_choose(instance.found, instance.found_count, instance.chosen);
     for (uint32_t i = 0; i < instance.chosen_count; i++) {

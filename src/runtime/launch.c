@@ -2,6 +2,7 @@
 #include "base/error.h"
 #include "base/options.h"
 #include "runtime/context.h"
+#include "runtime/overlap.h"
 #include "translate/parameters.h"
 
 #include <inttypes.h>
@@ -76,8 +77,9 @@ static bool is_aliased(const gpu_launch *launch, uint32_t index)
     const il_program *program = launch->module->program;
     const il_binding *bindings = program->bindings.items;
     for (uint32_t i = 0; i < program->bindings.count; i++) {
-        if (launch->bindings[i].resource == launch->bindings[index].resource && i != index &&
-            is_used(&bindings[i]) && (bindings[i].written || bindings[index].written))
+        if (i != index && (bindings[i].written || bindings[index].written) &&
+            is_used(&bindings[i]) &&
+            gpu_resources_overlap(launch->bindings[i].resource, launch->bindings[index].resource))
             return true;
     }
     return false;
@@ -178,30 +180,33 @@ static bool describe_launch(gpu_context *context, const gpu_launch *launch, cons
     return true;
 }
 
-/* On success the draft's resources are locked. The pipeline is NULL for an empty launch. */
+/* On success the draft's resources are locked, and `kernel` is NULL only for an empty launch. If
+ * the pipeline is still to be compiled, this fails with no error and sets `missing`. */
 static bool prepare(gpu_context *context, const gpu_launch *launch, const chip_needs *needs,
-                    const pipeline **kernel)
+                    pipeline **kernel, gpu_variant **missing)
 {
     launch_draft *draft = &context->draft;
+    *kernel = NULL;
     if (launch->module->device != context->device)
         return error_set("the module was loaded for another device");
     if (!list_resources(context, launch))
         return false;
-    for (;;) {
-        accesses_lock(draft->locked, draft->locked_count);
-        bool described = describe_launch(context, launch, needs);
-        *kernel =
-            described && !is_empty(launch) ? module_find(launch->module, &draft->variant) : NULL;
-        if (*kernel || (described && is_empty(launch)))
-            return true;
-        /* Compiling is slow, and other threads may want the resources. */
-        accesses_unlock(draft->locked, draft->locked_count);
-        if (!described || !module_compile(launch->module, &draft->variant))
-            return false;
-    }
+    accesses_lock(draft->locked, draft->locked_count);
+    bool described = describe_launch(context, launch, needs);
+    if (described && is_empty(launch))
+        return true;
+    gpu_variant *variant = described ? module_variant(launch->module, &draft->variant) : NULL;
+    if (variant && (*kernel = variant->pipeline))
+        return true;
+    accesses_unlock(draft->locked, draft->locked_count);
+    if (variant)
+        module_retain(launch->module);
+    *missing = variant;
+    return false;
 }
 
-/* Leaves a host pointer only in the views that are captured or need a snapshot. */
+/* Leaves a host pointer only in the views whose constants become parameters or get a snapshot. The
+ * others are read in place, in queue order. */
 static void settle_constants(launch_draft *draft, const gpu_launch *launch)
 {
     const il_program *program = launch->module->program;
@@ -210,10 +215,11 @@ static void settle_constants(launch_draft *draft, const gpu_launch *launch)
         if (!view->memory.host || draft->variant.bindings[i].captured)
             continue;
         const il_binding *binding = &program->bindings.items[i];
-        uint64_t reached = binding->indexed ? RING_MAX_PIECE : MAX(binding->extent, 1) * 16;
-        view->size = MIN(view->size, reached);
+        if (!binding->indexed)
+            view->size = MIN(view->size, MAX(binding->extent, 1) * 16);
         gpu_resource *resource = launch->bindings[i].resource;
-        if (!resource->host && view->size > MAX_STAGED_SNAPSHOT && !view->aliased) {
+        if (view->size > RING_MAX_PIECE ||
+            (!resource->host && view->size > MAX_STAGED_SNAPSHOT && !view->aliased)) {
             view->memory.host = NULL;
             add_access(draft, resource, ACCESS_READ);
         }
@@ -237,7 +243,7 @@ static bool provide_chip_memory(gpu_context *context, chip_memory which, uint64_
         *memory = resource_create(context->device, MEMORY_LOCAL, size);
     if (!*memory)
         return false;
-    if (resource_clear(context->lanes[LANE_COMPUTE], *memory, size))
+    if (resource_clear(context->streams[STREAM_COMPUTE], *memory, size))
         return true;
     resource_release(*memory);
     *memory = NULL;
@@ -257,29 +263,55 @@ static bool provide_redo_marks(gpu_context *context)
     return true;
 }
 
-static bool record_launch(gpu_context *context, const gpu_launch *launch, const pipeline *kernel,
+static void redirect_to_proxy(launch_draft *draft, const gpu_launch *launch,
+                              const gpu_resource *proxy)
+{
+    const il_program *program = launch->module->program;
+    const memory_range *range = &proxy->placements[0].range;
+    for (uint32_t i = 0; i < program->bindings.count; i++) {
+        const gpu_resource *resource = launch->bindings[i].resource;
+        if (!is_used(&program->bindings.items[i]) || draft->views[i].memory.host)
+            continue;
+        uintptr_t offset = (uintptr_t)resource->host - (uintptr_t)proxy->host;
+        if (offset >= proxy->host_size || offset % 16)
+            continue;
+        draft->views[i].memory.address = range->address + offset;
+        draft->buffers[i] =
+            (VkDescriptorBufferInfo){range->buffer, range->offset + offset, resource->size};
+    }
+}
+
+static bool record_launch(gpu_context *context, const gpu_launch *launch, pipeline *kernel,
                           const ticket *issue)
 {
     launch_draft *draft = &context->draft;
-    stream *self = context->lanes[LANE_COMPUTE];
+    stream *self = context->streams[STREAM_COMPUTE];
     settle_constants(draft, launch);
     dispatch_plan(draft, launch->module, kernel);
     if (kernel->redo && !provide_redo_marks(context))
         return false;
+    uint32_t first_proxy = draft->access_count;
+    bool issued = !accesses_are_overlapped(draft->accesses, draft->access_count) ||
+                  overlap_share_mirrors(context->device, draft->accesses, &draft->access_count);
+    for (uint32_t i = first_proxy; i < draft->access_count; i++)
+        redirect_to_proxy(draft, launch, draft->accesses[i].resource);
     operation recorded = {*issue, launch->module, .access_count = draft->access_count};
-    return accesses_refresh(self, draft->accesses, draft->access_count) &&
-           stream_begin(self, issue, draft->accesses, draft->access_count) &&
-           dispatch_draft(self, draft, kernel, &recorded);
+    issued = issued && accesses_refresh(self, draft->accesses, draft->access_count) &&
+             stream_begin(self, issue, draft->accesses, draft->access_count) &&
+             dispatch_draft(self, draft, kernel, &recorded);
+    for (uint32_t i = first_proxy; i < draft->access_count; i++)
+        resource_release(draft->accesses[i].resource);
+    return issued;
 }
 
 static bool issue_launch(gpu_context *context, const gpu_launch *launch, const chip_needs *needs,
-                         const ticket *issue)
+                         const ticket *issue, gpu_variant **missing)
 {
-    const pipeline *kernel = NULL;
-    if (!prepare(context, launch, needs, &kernel))
+    pipeline *kernel;
+    if (!prepare(context, launch, needs, &kernel, missing))
         return false;
     bool issued = kernel ? record_launch(context, launch, kernel, issue)
-                         : stream_mark(context->lanes[LANE_COMPUTE], issue);
+                         : stream_mark(context->streams[STREAM_COMPUTE], issue);
     accesses_unlock(context->draft.locked, context->draft.locked_count);
     return issued;
 }
@@ -318,7 +350,7 @@ static bool measure_needs(const gpu_context *context, const gpu_launch *launches
 }
 
 static bool issue_all(gpu_context *context, const gpu_launch *launches, uint32_t count,
-                      ticket *issue)
+                      ticket *issue, gpu_variant **missing)
 {
     chip_needs needs;
     if (!device_is_usable(context->device) || !measure_needs(context, launches, count, &needs))
@@ -329,23 +361,46 @@ static bool issue_all(gpu_context *context, const gpu_launch *launches, uint32_t
     }
     /* An array that is refused must not have run in part. */
     for (uint32_t i = 1; i < count; i++) {
-        const pipeline *kernel;
-        if (!prepare(context, &launches[i], &needs, &kernel))
+        pipeline *kernel;
+        if (!prepare(context, &launches[i], &needs, &kernel, missing))
             return false;
         accesses_unlock(context->draft.locked, context->draft.locked_count);
     }
-    for (uint32_t i = 0; i < count; i++) {
-        issue->joined = i > 0;
-        if (!issue_launch(context, &launches[i], &needs, issue))
+    if (!issue_launch(context, launches, &needs, issue, missing))
+        return false;
+    /* A launch needs another variant than was checked if an earlier one writes its constants. Part
+     * of the array is queued by then, so the context stays locked while that compiles. */
+    issue->joined = true;
+    for (uint32_t i = 1; i < count;) {
+        gpu_variant *late = NULL;
+        if (issue_launch(context, &launches[i], &needs, issue, &late))
+            i++;
+        else if (!late || !gpu_variant_compile(late))
             return false;
     }
     return true;
 }
 
+bool gpu_context_try_launch(gpu_context *context, const gpu_launch *launches, uint32_t count,
+                            gpu_event *event, gpu_variant **missing)
+{
+    *missing = NULL;
+    stream_throttle(context->streams[STREAM_COMPUTE]);
+    ticket issue = context_begin(context);
+    bool issued = issue_all(context, launches, count, &issue, missing);
+    if (!*missing)
+        return context_end(context, issued, event);
+    context_cancel(context);
+    return false;
+}
+
 bool gpu_context_launch(gpu_context *context, const gpu_launch *launches, uint32_t count,
                         gpu_event *event)
 {
-    stream_throttle(context->lanes[LANE_COMPUTE]);
-    ticket issue = context_begin(context);
-    return context_end(context, issue_all(context, launches, count, &issue), event);
+    gpu_variant *missing;
+    while (!gpu_context_try_launch(context, launches, count, event, &missing)) {
+        if (!missing || !gpu_variant_compile(missing))
+            return false;
+    }
+    return true;
 }

@@ -1,6 +1,7 @@
 /* Keeps the host's and the device's sides of a resource alike, where they are not one memory. */
 #include "base/error.h"
-#include "runtime/resource.h"
+#include "base/host_state.h"
+#include "runtime/overlap.h"
 
 enum {
     /* Below this, an upload costs less in the batch that needs it than on a queue of its own. */
@@ -64,7 +65,9 @@ bool accesses_refresh(stream *self, const resource_access *accesses, uint32_t co
 {
     for (uint32_t i = 0; i < count; i++) {
         gpu_resource *resource = accesses[i].resource;
-        if (accesses[i].flags & ACCESS_REPLACE)
+        if (resource->overlapped)
+            overlap_wait_for_mirrors(&accesses[i], self->device);
+        if (accesses[i].flags & (ACCESS_REPLACE | ACCESS_BY_PROXY))
             continue;
         if (resource->host) {
             const placement *place = resource_on(resource, self->device);
@@ -82,7 +85,9 @@ void *resource_contents(gpu_resource *resource, const gpu_device *device)
 {
     if (!resource->host)
         return resource->host_current && resource->staging ? resource->staging->host : NULL;
-    if (!point_is_retired(resource->write.point) || resource->failure)
+    if (!point_is_retired(resource->write.point) || resource->failure ||
+        (resource->overlapped &&
+         overlap_next_conflict(&(resource_access){resource, ACCESS_READ}, &(uint32_t){0})))
         return NULL;
     const placement *place = resource_on(resource, device);
     if (place->mirrored)
@@ -107,7 +112,7 @@ void resource_finish_write(const resource_access *access, stream_point point, co
     }
     if (access->flags & ACCESS_REPLACE)
         resource->failure = NULL;
-    if (resource->local)
+    if (resource->local || access->flags & ACCESS_BY_PROXY)
         return;
     const placement *place = resource_on(resource, point.stream->device);
     stream_point *copied = &resource->mirrored_batch;
@@ -123,20 +128,41 @@ static bool is_sound(const gpu_resource *resource)
     return !failure || error_set("work that should have written this resource failed: %s", failure);
 }
 
-static void *map_staging(gpu_resource *resource)
+/* Maps and unmaps come with the program's floating-point state, which the driver must not see. */
+static bool call_driver(bool action(gpu_resource *resource), gpu_resource *resource)
+{
+    float_state floats;
+    float_state_save(&floats);
+    bool succeeded = action(resource);
+    float_state_restore(&floats);
+    return succeeded;
+}
+
+static bool add_staging(gpu_resource *resource)
 {
     gpu_device *device = resource->placements[0].device;
-    if (!resource->staging) {
-        resource->staging = resource_create(device, MEMORY_HOST, resource->size);
-        if (!resource->staging)
-            return NULL;
-        device->staging_bytes += resource->size;
-        if (resource->host_current)
-            memset(resource->staging->host, 0, (size_t)resource->size);
-    }
+    resource->staging = resource_create(device, MEMORY_HOST, resource->size);
+    if (!resource->staging)
+        return false;
+    device->staging_bytes += resource->size;
+    if (resource->host_current)
+        memset(resource->staging->host, 0, (size_t)resource->size);
+    return true;
+}
+
+static bool download(gpu_resource *resource)
+{
+    stream *service = resource->placements[0].device->services[STREAM_DOWNLOAD];
+    return transfer(service, resource, resource->staging);
+}
+
+static void *map_staging(gpu_resource *resource)
+{
+    if (!resource->staging && !call_driver(add_staging, resource))
+        return NULL;
     gpu_resource *staging = resource->staging;
     resource->read_back = !resource->host_current;
-    if (resource->read_back && !transfer(device->services[LANE_DOWNLOAD], resource, staging))
+    if (resource->read_back && !call_driver(download, resource))
         return NULL;
     resource_wait(staging);
     if (!is_sound(staging))
@@ -152,6 +178,7 @@ static void *reach_from_host(gpu_resource *resource)
     if (!resource->host)
         return map_staging(resource);
     resource_wait(resource);
+    overlap_wait(resource);
     return is_sound(resource) ? resource->host : NULL;
 }
 
@@ -178,26 +205,38 @@ void *gpu_resource_map(gpu_resource *resource)
     return pointer;
 }
 
+static bool staging_is_crowded(const gpu_device *device)
+{
+    return device->staging_bytes > device->adapter->facts.remote_bytes / 4;
+}
+
+static bool start_upload(gpu_resource *resource)
+{
+    gpu_device *device = resource->placements[0].device;
+    stream *service = device->services[STREAM_UPLOAD];
+    stream_retire(service);
+    if (!upload(service, resource) || !stream_flush(service, UINT64_MAX))
+        return false;
+    if (staging_is_crowded(device)) {
+        device->staging_bytes -= resource->size;
+        resource_wait(resource->staging);
+        resource_release(resource->staging);
+        resource->staging = NULL;
+        resource->host_current = false;
+    }
+    return true;
+}
+
 /* CAL does not say whether the caller wrote. A large upload starts at once, to overlap with what
  * the host does next, unless the map looks like the reading of a result. Any other waits until the
  * GPU needs it, as does one that cannot be queued now. */
 static void unmap_staging(gpu_resource *resource)
 {
-    gpu_device *device = resource->placements[0].device;
-    stream *service = device->services[LANE_UPLOAD];
     resource->device_current = false;
-    bool crowded = device->staging_bytes > device->adapter->facts.remote_bytes / 4;
-    if (resource->size < EAGER_UPLOAD_BYTES ||
-        (resource->read_back && !resource->needed_after_reading && !crowded))
-        return;
-    stream_retire(service);
-    if (!upload(service, resource) || !stream_flush(service, UINT64_MAX) || !crowded)
-        return;
-    device->staging_bytes -= resource->size;
-    resource_wait(resource->staging);
-    resource_release(resource->staging);
-    resource->staging = NULL;
-    resource->host_current = false;
+    if (resource->size >= EAGER_UPLOAD_BYTES &&
+        (!resource->read_back || resource->needed_after_reading ||
+         staging_is_crowded(resource->placements[0].device)))
+        call_driver(start_upload, resource);
 }
 
 bool gpu_resource_unmap(gpu_resource *resource)

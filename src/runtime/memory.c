@@ -228,8 +228,13 @@ static void give_back(memory_block *block, const memory_range *range)
     uint64_t start = range->offset - block->origin;
     memory_gap merged = {start, start + range->size};
     uint32_t first = 0;
-    while (first < block->gaps.count && gaps[first].end < merged.start)
-        first++;
+    for (uint32_t after = block->gaps.count; first < after;) {
+        uint32_t middle = (first + after) / 2;
+        if (gaps[middle].end < merged.start)
+            first = middle + 1;
+        else
+            after = middle;
+    }
     uint32_t end = first;
     for (; end < block->gaps.count && gaps[end].start <= merged.end; end++)
         merged = (memory_gap){MIN(merged.start, gaps[end].start), MAX(merged.end, gaps[end].end)};

@@ -3,7 +3,9 @@
 #include "base/hash.h"
 #include "runtime/vector.h"
 
-/* A module whose count has reached zero is on its way out of the list. */
+#include <search.h>
+
+/* A module whose count has reached zero is on its way out of the tree. */
 static bool revive(gpu_module *module)
 {
     unsigned count = module->references;
@@ -12,39 +14,47 @@ static bool revive(gpu_module *module)
     return count != 0;
 }
 
-static gpu_module *find_loaded(gpu_device *device, const char *text, size_t size, uint64_t hash,
-                               il_generation generation)
+static int compare_modules(const void *first, const void *second)
 {
+    const gpu_module *a = first, *b = second;
+    if (a->hash != b->hash)
+        return a->hash < b->hash ? -1 : 1;
+    if (a->generation != b->generation)
+        return a->generation < b->generation ? -1 : 1;
+    if (a->size != b->size)
+        return a->size < b->size ? -1 : 1;
+    return a == b ? 0 : memcmp(a->text, b->text, a->size);
+}
+
+static gpu_module *find_loaded(const gpu_module *wanted)
+{
+    gpu_device *device = wanted->device;
     mutex_lock(&device->lock);
-    gpu_module *module = device->modules;
-    while (module && !(module->hash == hash && module->generation == generation &&
-                       module->size == size && !memcmp(module->text, text, size) && revive(module)))
-        module = module->next;
+    void **node = tfind(wanted, &device->modules, compare_modules);
+    gpu_module *module = node && revive(*node) ? *node : NULL;
     mutex_unlock(&device->lock);
     return module;
 }
 
-static gpu_module *create_module(gpu_device *device, const char *text, size_t size, uint64_t hash,
-                                 il_generation generation)
+/* It takes the place of an equal module in the tree. One that is left out is just not shared. */
+static gpu_module *create_module(const gpu_module *wanted)
 {
-    gpu_module *module = heap_allocate(sizeof *module + size + 1);
+    gpu_module *module = heap_allocate(sizeof *module + wanted->size + 1);
     if (!module)
         return NULL;
-    module->program = il_parse(text, size, generation);
+    *module = *wanted;
+    module->program = il_parse(wanted->text, wanted->size, wanted->generation);
     if (!module->program) {
         free(module);
         return NULL;
     }
-    module->device = device;
     module->references = 1;
-    module->generation = generation;
-    module->hash = hash;
-    module->size = size;
-    memcpy(module->text, text, size);
-    mutex_lock(&device->lock);
-    module->next = device->modules;
-    device->modules = module;
-    mutex_unlock(&device->lock);
+    module->text = memcpy(module + 1, wanted->text, wanted->size);
+    mutex_lock(&module->device->lock);
+    void **node = tsearch(module, &module->device->modules, compare_modules);
+    if (node)
+        *node = module;
+    mutex_unlock(&module->device->lock);
     return module;
 }
 
@@ -53,10 +63,14 @@ gpu_module *gpu_module_load(gpu_device *device, const char *text, size_t size,
 {
     if (!device_is_usable(device) || !device_probe(device))
         return NULL;
-    uint64_t hash = hash_bytes(text, size);
-    gpu_module *module = find_loaded(device, text, size, hash, generation);
+    const gpu_module wanted = {.device = device,
+                               .generation = generation,
+                               .hash = hash_bytes(text, size),
+                               .size = size,
+                               .text = text};
+    gpu_module *module = find_loaded(&wanted);
     if (!module)
-        module = create_module(device, text, size, hash, generation);
+        module = create_module(&wanted);
     if (module)
         device_retain(device);
     return module;
@@ -68,14 +82,14 @@ void module_release(gpu_module *module)
         return;
     gpu_device *device = module->device;
     mutex_lock(&device->lock);
-    gpu_module **link = &device->modules;
-    while (*link != module)
-        link = &(*link)->next;
-    *link = module->next;
+    void **node = tfind(module, &device->modules, compare_modules);
+    if (node && *node == module)
+        tdelete(module, &device->modules, compare_modules);
     mutex_unlock(&device->lock);
-    for (pipeline *each = module->pipelines, *next; each; each = next) {
+    for (gpu_variant *each = module->variants, *next; each; each = next) {
         next = each->next;
-        pipeline_destroy(device, each);
+        pipeline_destroy(device, each->pipeline);
+        free(each);
     }
     il_free(module->program);
     free(module);
@@ -93,35 +107,42 @@ const il_program *gpu_module_program(const gpu_module *module)
     return module->program;
 }
 
-const pipeline *module_find(gpu_module *module, const kernel_variant *variant)
+gpu_variant *module_variant(gpu_module *module, const kernel_variant *key)
 {
-    const pipeline *each = module->pipelines;
-    while (each && memcmp(&each->variant, variant, variant->size) != 0)
-        each = each->next;
-    return each;
-}
-
-static bool add_pipeline(gpu_module *module, const kernel_variant *variant)
-{
-    pipeline *added = heap_allocate(sizeof *added);
-    if (!added)
-        return false;
-    memcpy(&added->variant, variant, variant->size);
-    if (!pipeline_build(module, added)) {
-        pipeline_destroy(module->device, added);
-        return false;
+    for (gpu_variant *first = module->variants;;) {
+        for (gpu_variant *each = first; each; each = each->next) {
+            if (!memcmp(&each->key, key, key->size))
+                return each;
+        }
+        gpu_variant *added = heap_allocate(sizeof *added);
+        if (!added)
+            return NULL;
+        added->next = first;
+        added->module = module;
+        memcpy(&added->key, key, key->size);
+        if (atomic_compare_exchange_strong(&module->variants, &first, added))
+            return added;
+        free(added);
     }
-    added->next = module->pipelines;
-    module->pipelines = added;
-    return true;
 }
 
-bool module_compile(gpu_module *module, const kernel_variant *variant)
+void variant_publish(gpu_variant *variant, pipeline *built)
 {
-    mutex_lock(&module->compile_lock);
-    bool compiled = module_find(module, variant) || add_pipeline(module, variant);
-    mutex_unlock(&module->compile_lock);
-    return compiled;
+    built->replaced = variant->pipeline;
+    while (!atomic_compare_exchange_weak(&variant->pipeline, &built->replaced, built)) {
+    }
+}
+
+bool gpu_variant_compile(gpu_variant *variant)
+{
+    mutex_lock(&variant->compile_lock);
+    pipeline *built = variant->pipeline ? NULL : pipeline_build(variant);
+    if (built)
+        variant_publish(variant, built);
+    bool ready = variant->pipeline != NULL;
+    mutex_unlock(&variant->compile_lock);
+    module_release(variant->module);
+    return ready;
 }
 
 const char *gpu_module_text(const gpu_module *module)

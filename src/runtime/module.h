@@ -4,24 +4,29 @@
 #include "runtime/device.h"
 
 typedef struct pipeline {
-    struct pipeline *next;
     kernel_shader shader; /* with no SPIR-V, and with its parameters on the heap */
     VkPipeline handle;
-    VkPipeline redo; /* VK_NULL_HANDLE if the shader has none */
-    kernel_variant variant;
+    VkPipeline redo;           /* VK_NULL_HANDLE if the shader has none */
+    struct pipeline *replaced; /* the variant's pipeline before this, which queued work may use */
 } pipeline;
+
+struct gpu_variant {
+    gpu_variant *next;
+    gpu_module *module;
+    pipeline *_Atomic pipeline; /* NULL while it is pending */
+    mutex compile_lock;
+    kernel_variant key;
+};
 
 struct gpu_module {
     gpu_device *device;
-    gpu_module *next;       /* in the device's list */
-    atomic_uint references; /* one for each load, and for each queued launch */
+    atomic_uint references; /* one for each load, queued launch and awaited variant */
     il_program *program;
-    mutex compile_lock;
-    pipeline *_Atomic pipelines; /* only grows, so that launches read it without the lock */
+    gpu_variant *_Atomic variants; /* only grows, and needs no lock */
     il_generation generation;
     uint64_t hash; /* of the text */
     size_t size;
-    char text[];
+    const char *text;
 };
 
 static inline void module_retain(gpu_module *module)
@@ -31,13 +36,15 @@ static inline void module_retain(gpu_module *module)
 
 void module_release(gpu_module *module);
 
-/* NULL, with no error, if the variant has not been compiled. */
-const pipeline *module_find(gpu_module *module, const kernel_variant *variant);
-bool module_compile(gpu_module *module, const kernel_variant *variant);
+/* Finds the variant, or adds it with its pipeline pending. */
+gpu_variant *module_variant(gpu_module *module, const kernel_variant *key);
+/* Later launches use this pipeline. Any earlier one lasts as long as the module. */
+void variant_publish(gpu_variant *variant, pipeline *built);
+
+/* pipeline.c. Both of these compile on a thread of calvk's own, and wait for it. */
 
 /* For the runtime's own kernels. */
 bool pipeline_create(gpu_device *device, const uint32_t *spirv, size_t size, VkPipeline *created);
-/* Fills in the shader and the handles for the variant. Call pipeline_destroy after a failure too.
- */
-bool pipeline_build(const gpu_module *module, pipeline *built);
+pipeline *pipeline_build(const gpu_variant *variant);
+/* With those that it replaced. */
 void pipeline_destroy(gpu_device *device, pipeline *built);

@@ -5,6 +5,7 @@
 #include "base/log.h"
 #include "base/options.h"
 #include "runtime/cache.h"
+#include "runtime/cache_entry.h"
 #include "runtime/module.h"
 #include "runtime/vector.h"
 #include "translate/parameters.h"
@@ -12,12 +13,13 @@
 #include <build_identity.h>
 #include <inttypes.h>
 
-/* What the cache keeps of a pipeline: this, the shader's three lists, and the driver's own data. */
-typedef struct stored_pipeline {
-    kernel_shader shader;
-    size_t driver_size;
-    const void *driver_data;
-} stored_pipeline;
+/* The work of pipeline_build, for another thread. */
+typedef struct build_job {
+    const gpu_module *module;
+    const kernel_variant *variant;
+    pipeline *built;
+    bool cached;
+} build_job;
 
 typedef struct compilation {
     gpu_device *device;
@@ -59,12 +61,19 @@ static void run_compilation(void *argument)
     device->vk.vkDestroyShaderModule(device->handle, info.stage.module, NULL);
 }
 
+static bool compile_alone(void *argument)
+{
+    compilation *work = argument;
+    run_compilation(work);
+    return device_check(work->device, work->result, "compile the kernel");
+}
+
 bool pipeline_create(gpu_device *device, const uint32_t *spirv, size_t size, VkPipeline *created)
 {
     compilation work = {.device = device, .spirv = spirv, .size = size};
-    run_compilation(&work);
+    bool compiled = run_on_own_thread(compile_alone, &work);
     *created = work.created;
-    return device_check(device, work.result, "compile the kernel");
+    return compiled;
 }
 
 static size_t word_bytes(const word_list *words)
@@ -109,7 +118,6 @@ static uint64_t cache_key(const gpu_module *module, const kernel_variant *varian
     const VkPhysicalDeviceProperties *driver = &physical->properties;
     const uint64_t parts[] = {
         hash_bytes(BUILD_IDENTITY, sizeof BUILD_IDENTITY),
-        sizeof(stored_pipeline),
         module->hash,
         module->generation,
         hash_bytes(variant, variant->size),
@@ -122,20 +130,6 @@ static uint64_t cache_key(const gpu_module *module, const kernel_variant *varian
     return hash_bytes(parts, sizeof parts);
 }
 
-/* The cache has checked the bytes, and the key says that this build wrote them. */
-static stored_pipeline unpack(uint8_t *bytes)
-{
-    stored_pipeline stored;
-    memcpy(&stored, bytes, sizeof stored);
-    kernel_shader *shader = &stored.shader;
-    shader->spirv.items = (uint32_t *)(bytes + sizeof stored);
-    shader->redo_spirv.items = shader->spirv.items + shader->spirv.count;
-    shader->parameters.items =
-        (kernel_parameter *)(shader->redo_spirv.items + shader->redo_spirv.count);
-    stored.driver_data = shader->parameters.items + shader->parameters.count;
-    return stored;
-}
-
 static void store(gpu_device *device, uint64_t key, const kernel_shader *shader,
                   VkPipelineCache compiled)
 {
@@ -145,15 +139,7 @@ static void store(gpu_device *device, uint64_t key, const kernel_shader *shader,
         !(data = malloc(size + 1)) ||
         device->vk.vkGetPipelineCacheData(device->handle, compiled, &size, data) != VK_SUCCESS)
         size = 0;
-    const stored_pipeline stored = {*shader, size, NULL};
-    const cache_part parts[] = {
-        {&stored, sizeof stored},
-        {shader->spirv.items, word_bytes(&shader->spirv)},
-        {shader->redo_spirv.items, word_bytes(&shader->redo_spirv)},
-        {shader->parameters.items, parameter_bytes(shader)},
-        {data, size},
-    };
-    cache_write(key, parts, COUNT_OF(parts));
+    cache_entry_write(key, &(cache_entry){*shader, data, size});
     free(data);
 }
 
@@ -165,9 +151,8 @@ static bool keep_shader(const kernel_shader *shader, pipeline *built)
         return false;
     if (shader->parameters.count)
         memcpy(parameters, shader->parameters.items, parameter_bytes(shader));
-    built->shader = *shader;
-    built->shader.memory = (arena){0};
-    built->shader.spirv = built->shader.redo_spirv = (word_list){0};
+    built->shader = cache_entry_fields(shader);
+    built->shader.parameters.count = shader->parameters.count;
     built->shader.parameters.items = parameters;
     return true;
 }
@@ -194,64 +179,75 @@ static bool create_pipelines(gpu_device *device, const kernel_shader *shader, Vk
            device_check(device, redo.result, "compile the kernel");
 }
 
-/* Stores the result under `key`, unless that is NULL. */
-static bool compile(const gpu_module *module, const stored_pipeline *source, const uint64_t *key,
-                    pipeline *built)
+/* Stores the result under `key`, unless it came from there. */
+static bool compile(const build_job *job, const cache_entry *source, uint64_t key)
 {
-    gpu_device *device = module->device;
+    gpu_device *device = job->module->device;
     const kernel_shader *shader = &source->shader;
-    dump(module, &built->variant, shader);
+    dump(job->module, job->variant, shader);
     VkPipelineCacheCreateInfo info = {.sType = VK_STRUCTURE_TYPE_PIPELINE_CACHE_CREATE_INFO,
                                       .initialDataSize = source->driver_size,
                                       .pInitialData = source->driver_data};
     VkPipelineCache cache;
     bool compiled =
         DEVICE_CREATE(device, vkCreatePipelineCache, &info, &cache, "compile the kernel") &&
-        create_pipelines(device, shader, cache, built) && keep_shader(shader, built);
-    if (compiled && key)
-        store(device, *key, shader, cache);
+        create_pipelines(device, shader, cache, job->built) && keep_shader(shader, job->built);
+    if (compiled && !job->cached && cache_is_on())
+        store(device, key, shader, cache);
     device->vk.vkDestroyPipelineCache(device->handle, cache, NULL);
     return compiled;
 }
 
-static bool translate_and_compile(const gpu_module *module, uint64_t key, pipeline *built)
+static bool translate_and_compile(const build_job *job, uint64_t key)
 {
+    const gpu_module *module = job->module;
     kernel_shader *shader =
-        kernel_translate(module->program, &module->device->adapter->features, &built->variant);
+        kernel_translate(module->program, &module->device->adapter->features, job->variant);
     if (!shader) {
-        dump(module, &built->variant, NULL);
+        dump(module, job->variant, NULL);
         return false;
     }
-    bool compiled =
-        compile(module, &(stored_pipeline){.shader = *shader}, cache_is_on() ? &key : NULL, built);
+    bool compiled = compile(job, &(cache_entry){.shader = *shader}, key);
     kernel_shader_free(shader);
     return compiled;
 }
 
-bool pipeline_build(const gpu_module *module, pipeline *built)
+static bool run_build(void *argument)
+{
+    build_job *job = argument;
+    uint64_t key = cache_key(job->module, job->variant);
+    cache_entry entry;
+    void *stored = cache_entry_read(key, &entry);
+    job->cached = stored != NULL;
+    bool compiled = stored ? compile(job, &entry, key) : translate_and_compile(job, key);
+    free(stored);
+    return compiled;
+}
+
+pipeline *pipeline_build(const gpu_variant *variant)
 {
     uint64_t start = clock_now();
-    uint64_t key = cache_key(module, &built->variant);
-    uint8_t *entry = cache_read(key);
-    bool cached = entry != NULL;
-    stored_pipeline stored = cached ? unpack(entry) : (stored_pipeline){0};
-    bool compiled =
-        cached ? compile(module, &stored, NULL, built) : translate_and_compile(module, key, built);
-    free(entry);
-    if (!compiled)
-        return false;
+    const gpu_module *module = variant->module;
+    build_job job = {module, &variant->key, heap_allocate(sizeof(pipeline)), false};
+    if (!job.built || !run_on_own_thread(run_build, &job)) {
+        pipeline_destroy(module->device, job.built);
+        return NULL;
+    }
     uint64_t end = clock_now();
     log_info("kernel %016" PRIx64 " was %s in %.1f ms", module->hash,
-             cached ? "taken from the cache" : "compiled", (double)(end - start) / 1e6);
+             job.cached ? "taken from the cache" : "compiled", (double)(end - start) / 1e6);
     if (observer)
-        observer(module, start, end, cached);
-    return true;
+        observer(module, start, end, job.cached);
+    return job.built;
 }
 
 void pipeline_destroy(gpu_device *device, pipeline *built)
 {
-    device->vk.vkDestroyPipeline(device->handle, built->handle, NULL);
-    device->vk.vkDestroyPipeline(device->handle, built->redo, NULL);
-    free(built->shader.parameters.items);
-    free(built);
+    for (pipeline *replaced; built; built = replaced) {
+        replaced = built->replaced;
+        device->vk.vkDestroyPipeline(device->handle, built->handle, NULL);
+        device->vk.vkDestroyPipeline(device->handle, built->redo, NULL);
+        free(built->shader.parameters.items);
+        free(built);
+    }
 }

@@ -28,7 +28,7 @@ static bool run(gpu_device *device, VkPipeline kernel, gpu_resource *memory, ker
 {
     probe *data = (probe *)memory->host;
     *data = (probe){.turns = PROBE_TURNS, .factor = 1.0F + 0x1p-12F};
-    stream *service = device->services[LANE_COMPUTE];
+    stream *service = device->services[STREAM_COMPUTE];
     const resource_access access = {memory, ACCESS_WRITE};
     const operation launch = {.access_count = 1};
     if (!stream_begin(service, &launch.ticket, &access, 1))

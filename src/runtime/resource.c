@@ -2,6 +2,7 @@
 #include "runtime/resource.h"
 
 #include "base/log.h"
+#include "runtime/overlap.h"
 #include "runtime/vector.h"
 
 #include <inttypes.h>
@@ -92,6 +93,10 @@ static bool measure(gpu_device *device, const gpu_layout *layout, uint64_t *size
 
 static gpu_resource *hand_over(gpu_resource *resource, const gpu_layout *layout)
 {
+    if (!resource->local && !overlap_register(resource)) {
+        resource_release(resource);
+        return NULL;
+    }
     resource->layout = *layout;
     for (uint32_t i = 0; i < resource->placement_count; i++)
         device_retain(resource->placements[i].device);
@@ -115,6 +120,30 @@ gpu_resource *gpu_resource_create_local(gpu_device *device, const gpu_layout *la
     return create_zeroed(device, MEMORY_LOCAL, layout);
 }
 
+static bool allocate_mirror(const gpu_resource *resource, placement *place)
+{
+    place->mirrored = true;
+    if (!device_is_usable(place->device) ||
+        !allocate(place->device, MEMORY_HOST, resource->size, MEMORY_GRAIN, &place->range))
+        return false;
+    memset(place->range.host, 0, (size_t)resource->size);
+    return true;
+}
+
+gpu_resource *resource_create_proxy(gpu_device *device, uint8_t *host, uint64_t size)
+{
+    gpu_resource *proxy = create_empty(1, size);
+    if (!proxy)
+        return NULL;
+    proxy->host = host;
+    proxy->overlapped = true;
+    proxy->placements[proxy->placement_count++].device = device;
+    if (allocate_mirror(proxy, proxy->placements))
+        return proxy;
+    resource_release(proxy);
+    return NULL;
+}
+
 /* Lets one more device reach the resource's host memory: in place if it can, else in a mirror. */
 static bool add_placement(gpu_resource *resource, gpu_device *device)
 {
@@ -128,12 +157,7 @@ static bool add_placement(gpu_resource *resource, gpu_device *device)
         log_info("%" PRIu64 " bytes of host memory will be copied for each use: %s",
                  resource->host_size, error_text());
     }
-    place->mirrored = true;
-    if (!device_is_usable(device) ||
-        !allocate(device, MEMORY_HOST, resource->size, MEMORY_GRAIN, &place->range))
-        return false;
-    memset(place->range.host, 0, (size_t)resource->size);
-    return true;
+    return allocate_mirror(resource, place);
 }
 
 gpu_resource *gpu_resource_create_remote(gpu_device *const *devices, uint32_t count,
@@ -182,8 +206,10 @@ gpu_resource *gpu_resource_wrap(gpu_device *device, const gpu_layout *layout, vo
 
 void gpu_resource_free(gpu_resource *resource)
 {
-    /* Work on one device must not outlive another that shares the resource. */
-    if (resource->wrapped || resource->placement_count > 1)
+    if (!resource->local)
+        overlap_unregister(resource);
+    /* Work must not outlive the caller's memory, or another device that shares the resource. */
+    if (resource->wrapped || resource->overlapped || resource->placement_count > 1)
         resource_wait(resource);
     gpu_device *last = resource->placements[0].device;
     while (resource->placement_count > 1) {
@@ -222,6 +248,12 @@ bool gpu_resource_serves(const gpu_resource *resource, const gpu_device *device)
     return resource_on(resource, device) != NULL;
 }
 
+bool gpu_resources_overlap(const gpu_resource *first, const gpu_resource *second)
+{
+    uintptr_t a = (uintptr_t)first->host, b = (uintptr_t)second->host;
+    return first == second || (a && b && a < b + second->host_size && b < a + first->host_size);
+}
+
 uint32_t accesses_add(resource_access *accesses, uint32_t count, resource_access added)
 {
     uint32_t slot = 0;
@@ -241,10 +273,14 @@ void accesses_lock(const resource_access *accesses, uint32_t count)
 {
     for (uint32_t i = 0; i < count; i++)
         mutex_lock(&accesses[i].resource->lock);
+    if (accesses_are_overlapped(accesses, count))
+        overlap_lock();
 }
 
 void accesses_unlock(const resource_access *accesses, uint32_t count)
 {
+    if (accesses_are_overlapped(accesses, count))
+        overlap_unlock();
     for (uint32_t i = 0; i < count; i++)
         mutex_unlock(&accesses[i].resource->lock);
 }

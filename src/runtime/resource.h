@@ -29,6 +29,7 @@ struct gpu_resource {
 
     mutex lock; /* for all below, and for the staging resource */
     bool mapped;
+    bool overlapped; /* another resource may have some of its bytes: see overlap.h */
     resource_use write;
     LIST(resource_use) reads; /* since the write; the last of each stream */
 
@@ -49,6 +50,9 @@ struct gpu_resource {
  * staged, its contents are undefined. */
 gpu_resource *resource_create(gpu_device *device, memory_kind kind, uint64_t size);
 
+/* A mirror of host memory that overlapped resources hold, for one operation. */
+gpu_resource *resource_create_proxy(gpu_device *device, uint8_t *host, uint64_t size);
+
 static inline void resource_retain(gpu_resource *resource)
 {
     atomic_fetch_add_explicit(&resource->references, 1, memory_order_relaxed);
@@ -64,6 +68,14 @@ static inline const placement *resource_on(const gpu_resource *resource, const g
             return &resource->placements[i];
     }
     return NULL;
+}
+
+/* The resources are locked. */
+static inline bool accesses_are_overlapped(const resource_access *accesses, uint32_t count)
+{
+    while (count && !accesses[count - 1].resource->overlapped)
+        count--;
+    return count != 0;
 }
 
 /* Adds to a list that is kept in the order of locking, with each resource once. Returns the new
@@ -95,5 +107,5 @@ bool hazards_prepare(stream *self, const resource_access *accesses, uint32_t cou
 bool hazards_need_wait(stream *self, const resource_access *accesses, uint32_t count);
 bool hazards_order(stream *self, const resource_access *accesses, uint32_t count);
 void hazards_remember(stream *self, const resource_access *accesses, uint32_t count);
-/* Waits for all work on the resource. */
+/* Waits for all work that names the resource. */
 void resource_wait(gpu_resource *resource);

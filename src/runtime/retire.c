@@ -1,5 +1,6 @@
 /* Waiting for batches, and taking in their results. */
 #include "base/clock.h"
+#include "base/host_state.h"
 #include "runtime/module.h"
 #include "runtime/resource.h"
 
@@ -11,7 +12,8 @@ enum {
 };
 
 static const char loop_cut_reason[] =
-    "the Vulkan driver cut a loop short: this lavapipe stops a thread after 65,535 turns, counted "
+    "the Vulkan driver cut a loop short: this lavapipe stops a thread after 65,535 iterations, "
+    "counted "
     "over all its loops. Use a newer Mesa or a hardware GPU, or divide the work among launches";
 
 /* A driver may lack the memory to wait. One that never recovers is as good as lost. */
@@ -149,9 +151,12 @@ void point_wait(stream_point point)
 {
     if (point_is_retired(point))
         return;
+    float_state floats; /* a map comes with the program's */
+    float_state_save(&floats);
     stream_flush(point.stream, point.batch);
     stream_sleep(point.stream, point.batch, UINT64_MAX);
     retire_until(point.stream, point.stream->device->lost ? 0 : point.batch, point.batch);
+    float_state_restore(&floats);
 }
 
 void stream_finish(stream *self)

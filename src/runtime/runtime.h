@@ -10,6 +10,7 @@
 typedef struct gpu_device gpu_device;
 typedef struct gpu_resource gpu_resource;
 typedef struct gpu_module gpu_module;
+typedef struct gpu_variant gpu_variant;
 typedef struct gpu_context gpu_context;
 
 /* Adapters */
@@ -41,6 +42,10 @@ typedef struct gpu_adapter {
 bool gpu_start(void);
 /* Every object must have been freed. Returns false if CALVK_VALIDATE found anything. */
 bool gpu_stop(void);
+
+/* exit() waits a limited time for a software driver's work. The handler is called if that runs out,
+ * after which any call that waits may never return. */
+void gpu_on_exit_timeout(void (*handler)(void));
 
 /* Every adapter, refused ones too, and those chosen, in order and with repeats. NULL after the
  * last. The pointers last until gpu_stop. */
@@ -89,10 +94,13 @@ uint64_t gpu_resource_size(const gpu_resource *resource);
 /* Where its bytes lie in host memory, or NULL. Resources that overlap there are aliases. */
 const void *gpu_resource_host_address(const gpu_resource *resource);
 bool gpu_resource_is_local(const gpu_resource *resource);
+/* Whether the two have a byte in common, as wrapped ones may. */
+bool gpu_resources_overlap(const gpu_resource *first, const gpu_resource *second);
 /* Whether the contexts of this device can use the resource. */
 bool gpu_resource_serves(const gpu_resource *resource, const gpu_device *device);
 
-/* Starts and waits for the queued work that uses the resource, other than as captured constants.
+/* Starts and waits for the queued work that uses the resource, or any of its bytes, unless that
+ * work took a copy of them as its constants.
  * Fails if it is mapped already, or if work that should have written it failed. Launches and copies
  * refuse a mapped local resource, and accept a mapped remote one. */
 void *gpu_resource_map(gpu_resource *resource);
@@ -113,7 +121,8 @@ const char *gpu_module_text(const gpu_module *module);
 /* Of the text. It names the kernel in logs and dumps. */
 uint64_t gpu_module_hash(const gpu_module *module);
 
-/* Called on the compiling thread after each variant is ready, with times from clock_now. */
+/* Called after each variant is ready, on the thread that asked for it, with times from clock_now.
+ */
 typedef void gpu_compile_handler(const gpu_module *module, uint64_t start, uint64_t end,
                                  bool cached);
 /* NULL stops it. Call it while no device is open. */
@@ -152,12 +161,19 @@ enum {
     GPU_MAX_KEPT_LDS_BYTES = 256 << 20 /* for all the groups of a grid array */
 };
 
-/* Queues launches under one event, capturing their bindings and constants. With a count above 1
- * they are a grid array: LDS and shared registers start as zero and persist from each to the next.
- * GDS belongs to the context, starts as zero and always persists. Refuses, by the binding's name, a
- * resource that is missing, local and mapped, or another device's. */
+/* Queues launches under one event, with their bindings and constants as they are now. With a count
+ * above 1 they are a grid array: LDS and shared registers start as zero and persist from each to
+ * the next. GDS belongs to the context, starts as zero and always persists. Refuses, by the
+ * binding's name, a resource that is missing, local and mapped, or another device's. */
 bool gpu_context_launch(gpu_context *context, const gpu_launch *launches, uint32_t count,
                         gpu_event *event);
+/* The same for a caller that holds locks of its own. If a variant must be compiled first, this
+ * fails with no error and sets `missing`. The caller must then drop its locks, call
+ * gpu_variant_compile once, and may try again. Until that call the module stays alive. */
+bool gpu_context_try_launch(gpu_context *context, const gpu_launch *launches, uint32_t count,
+                            gpu_event *event, gpu_variant **missing);
+/* Compiles the variant, or waits for the thread that is doing so. */
+bool gpu_variant_compile(gpu_variant *variant);
 
 /* Queues a copy of the whole source to the destination's origin. The caller has checked that the
  * elements have one size and that the source fits. The source may be another device's; the call
@@ -185,11 +201,11 @@ gpu_progress gpu_context_wait(gpu_context *context, gpu_event event);
 typedef struct gpu_span {
     gpu_event event;
     uint64_t start, end;
-    uint32_t lane; /* of the context: 0 for launches, 1 and 2 for copies that run beside them */
+    uint32_t stream; /* of the context: 0 for launches, 1 and 2 for copies that run beside them */
 } gpu_span;
 
 /* Called on any thread that is inside the runtime, before the event is reported done. Calls for
- * different lanes may overlap. It must not call the runtime. */
+ * different streams may overlap. It must not call the runtime. */
 typedef void gpu_span_handler(void *user, const gpu_span *span);
 
 /* Events issued from now on are timed and reported to this handler; NULL stops that. `user` must

@@ -6,29 +6,24 @@
 #include "runtime/vector.h"
 
 /* The device is locked. */
-static device_queue *choose_queue(gpu_device *device, lane wanted)
+static device_queue *choose_queue(gpu_device *device, stream_role wanted)
 {
     const gpu_adapter *facts = &device->adapter->facts;
-    if (wanted != LANE_COMPUTE && facts->transfer_queues)
+    if (wanted != STREAM_COMPUTE && facts->transfer_queues)
         return &device->queues[facts->compute_queues + (wanted - 1) % facts->transfer_queues];
-    uint32_t loads[ADAPTER_MAX_COMPUTE_QUEUES] = {0};
-    for (const stream *each = device->streams; each; each = each->next) {
-        if (each->taken && each->queue->computes && each != device->services[each->lane])
-            loads[each->queue - device->queues]++;
-    }
-    uint32_t best = 0;
-    for (uint32_t i = 1; i < facts->compute_queues; i++)
-        best = loads[i] < loads[best] ? i : best;
-    return &device->queues[best];
+    device_queue *best = device->queues;
+    for (device_queue *queue = best; queue < device->queues + facts->compute_queues; queue++)
+        best = queue->context_count < best->context_count ? queue : best;
+    return best;
 }
 
-static stream *create_stream(gpu_device *device, lane wanted, device_queue *queue)
+static stream *create_stream(gpu_device *device, stream_role wanted, device_queue *queue)
 {
     stream *self = heap_allocate(sizeof *self);
     if (!self)
         return NULL;
     self->device = device;
-    self->lane = wanted;
+    self->role = wanted;
     self->queue = queue;
     VkSemaphoreCreateInfo semaphore = {
         .sType = VK_STRUCTURE_TYPE_SEMAPHORE_CREATE_INFO,
@@ -50,17 +45,18 @@ static stream *create_stream(gpu_device *device, lane wanted, device_queue *queu
     return self;
 }
 
-stream *stream_acquire(gpu_device *device, lane wanted)
+stream *stream_acquire(gpu_device *device, stream_role wanted)
 {
     mutex_lock(&device->lock);
     device_queue *queue = choose_queue(device, wanted);
-    stream *self = device->streams;
-    while (self && (self->taken || self->lane != wanted || self->queue != queue))
-        self = self->next;
-    if (!self)
-        self = create_stream(device, wanted, queue);
+    stream *self = queue->idle[wanted];
     if (self)
-        self->taken = true;
+        queue->idle[wanted] = self->next_idle;
+    else
+        self = create_stream(device, wanted, queue);
+    /* The first of each role is the device's own, and is seldom busy. */
+    if (self && device->services[wanted])
+        queue->context_count++;
     mutex_unlock(&device->lock);
     return self;
 }
@@ -70,7 +66,9 @@ void stream_release(stream *self)
     stream_finish(self);
     stream_take_failure(self, UINT64_MAX);
     mutex_lock(&self->device->lock);
-    self->taken = false;
+    self->queue->context_count--;
+    self->next_idle = self->queue->idle[self->role];
+    self->queue->idle[self->role] = self;
     mutex_unlock(&self->device->lock);
 }
 

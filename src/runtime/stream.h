@@ -15,8 +15,9 @@ typedef struct stream_point {
 enum {
     ACCESS_READ = 1 << 0,
     ACCESS_WRITE = 1 << 1,
-    ACCESS_REPLACE = 1 << 2, /* writes every byte, so that the old contents do not matter */
-    ACCESS_STATE = 1 << 3,   /* to a counter or the like, which a failure does not spoil */
+    ACCESS_REPLACE = 1 << 2,  /* writes every byte, so that the old contents do not matter */
+    ACCESS_STATE = 1 << 3,    /* to a counter or the like, which a failure does not spoil */
+    ACCESS_BY_PROXY = 1 << 4, /* the device reaches the bytes through another resource's mirror */
 };
 
 typedef struct resource_access {
@@ -58,7 +59,7 @@ typedef struct batch {
     bool writes_host;
     VkPipeline pipeline;            /* the one bound */
     LIST(operation) operations;     /* each holds a reference to its module */
-    LIST(resource_access) accesses; /* of those in turn; each holds a reference */
+    LIST(resource_access) accesses; /* of those, in order; each holds a reference */
     LIST(stream_point) waits;
 } batch;
 
@@ -71,10 +72,9 @@ typedef struct upload_ring {
 
 struct stream {
     gpu_device *device;
-    stream *next;
+    stream *next, *next_idle;
     device_queue *queue;
-    lane lane;
-    bool taken;
+    stream_role role;
     VkSemaphore timeline;
     _Atomic uint64_t submitted; /* the last batch that reached the driver */
     _Atomic uint64_t retired;   /* the last batch whose results the host can see */
@@ -98,8 +98,8 @@ struct stream {
 
 /* stream.c */
 
-/* Returns an idle stream, on the queue of its lane that has the fewest. */
-stream *stream_acquire(gpu_device *device, lane wanted);
+/* Returns an idle stream, on the queue for its role that has the fewest. */
+stream *stream_acquire(gpu_device *device, stream_role wanted);
 void stream_release(stream *self);
 void stream_destroy(stream *self);
 

@@ -59,7 +59,7 @@ void timing_report(stream *self, batch *finished)
         if (!issue->handler)
             continue;
         gpu_span span = {issue->event, ticks[each->timestamps_end - 2],
-                         ticks[each->timestamps_end - 1], self->lane};
+                         ticks[each->timestamps_end - 1], self->role};
         if (issue->handler != take_ticks) {
             span.start = to_host_time(self, device->clock, span.start);
             span.end = to_host_time(self, device->clock, span.end);
@@ -84,7 +84,7 @@ static bool read_clocks(stream *service, clock_pair *clocks)
 /* The host always reads its clock late, so the round in which it was least late is kept. */
 bool timing_calibrate(gpu_device *device)
 {
-    stream *service = device->services[LANE_COMPUTE];
+    stream *service = device->services[STREAM_COMPUTE];
     mutex_lock(&device->clock_lock);
     bool calibrated = true;
     if (!device->clock.nanoseconds) {

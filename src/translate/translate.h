@@ -52,12 +52,12 @@ typedef struct kernel_variant {
 
 typedef LIST(uint32_t) word_list;
 
-/* The disk cache stores this as bytes, and each list after it (runtime/pipeline.c). */
 /* The threads in a pixel kernel's workgroup, and the log2 of its width in a large domain. */
 typedef struct pixel_group {
     uint32_t threads, usual_shift;
 } pixel_group;
 
+/* A member that launches read must also be listed in runtime/cache_entry.c. */
 typedef struct kernel_shader {
     arena memory; /* holds the shader itself too */
     word_list spirv;

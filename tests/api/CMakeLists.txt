@@ -18,6 +18,8 @@ endif()
 add_api_test(exits LIBRARIES calvk_api_rig)
 # These programs free nothing, on purpose.
 set_property(TEST api_exits APPEND PROPERTY ENVIRONMENT LSAN_OPTIONS=detect_leaks=0)
+add_api_test(host LIBRARIES calvk_api_rig m)
+target_compile_definitions(test_api_host PRIVATE _GNU_SOURCE)
 add_api_test(leaks usage.c LIBRARIES calvk_api_rig)
 add_api_test(loading usage.c LIBRARIES calvk_headers ${CMAKE_DL_LIBS})
 add_dependencies(test_api_loading aticalrt aticalcl)

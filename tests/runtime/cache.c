@@ -150,7 +150,7 @@ static void write_entry(uint32_t key, size_t words)
 /* An entry is whole and right, or absent. */
 static bool has_entry(uint32_t key, size_t words)
 {
-    uint32_t *entry = cache_read(key);
+    uint32_t *entry = cache_read(key, &(size_t){0});
     bool found = entry != NULL;
     for (uint32_t i = 0; found && i < words; i++)
         assert_int_equal(entry[i], key + i);

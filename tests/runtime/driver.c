@@ -16,6 +16,7 @@ test_driver driver;
     X(vkCmdPipelineBarrier)                     \
     X(vkCreateBuffer)                           \
     X(vkCreateCommandPool)                      \
+    X(vkCreateComputePipelines)                 \
     X(vkCreateDevice)                           \
     X(vkCreateInstance)                         \
     X(vkDestroyDevice)                          \
@@ -226,6 +227,16 @@ static VkResult my_vkCreateCommandPool(VkDevice device, const VkCommandPoolCreat
     return FORWARD(vkCreateCommandPool, 1, (device, &changed, a, out));
 }
 
+static VkResult my_vkCreateComputePipelines(VkDevice device, VkPipelineCache cache, uint32_t total,
+                                            const VkComputePipelineCreateInfo *info,
+                                            const VkAllocationCallbacks *a, VkPipeline *out)
+{
+    void (*interlude)(void) = atomic_exchange(&driver.at_next_compile, NULL);
+    if (interlude)
+        interlude();
+    return FORWARD(vkCreateComputePipelines, 1, (device, cache, total, info, a, out));
+}
+
 static VkResult my_vkQueueSubmit(VkQueue queue, uint32_t total, const VkSubmitInfo *info,
                                  VkFence fence)
 {
@@ -246,6 +257,12 @@ static VkResult my_vkWaitSemaphores(VkDevice device, const VkSemaphoreWaitInfo *
     VkResult fault = queue_fault(device, "vkWaitSemaphores");
     if (fault)
         return fault;
+    if (driver.never_finishes && *info->pValues) {
+        if (timeout == UINT64_MAX)
+            abort();
+        driver.nanoseconds_waited += timeout;
+        return VK_TIMEOUT;
+    }
     if (timeout > 1000000000)
         fake_queues_run_until(*info->pSemaphores, *info->pValues);
     return real_vkWaitSemaphores(device, info, timeout);

@@ -19,6 +19,11 @@ typedef struct test_driver {
     uint32_t max_group_count; /* on each axis, unless 0 */
     uint64_t heap_bytes;      /* that it claims, unless 0 */
 
+    void (*_Atomic at_next_compile)(void); /* called once, from vkCreateComputePipelines */
+    /* A timed wait ends at once, as if its time had run out, and adds that time here. */
+    bool never_finishes;
+    _Atomic uint64_t nanoseconds_waited;
+
     /* The call that takes this to 0 fails, or all from then on. Once lost, a device stays lost. */
     int calls_until_failure;
     bool keeps_failing, loses_device;

@@ -258,6 +258,33 @@ TEST(a_destructor_never_calls_a_driver_that_has_exited)
     expect_success(spawn(exit_with_work_queued, 0));
 }
 
+static void check_time_waited(void)
+{
+    _exit(driver.nanoseconds_waited < 9000000000 || driver.nanoseconds_waited > 10000000000);
+}
+
+static void shut_down_at_exit(void)
+{
+    calCtxDestroy(late_work.first);
+    calShutdown();
+}
+
+static bool exit_during_an_endless_kernel(int unused)
+{
+    (void)unused;
+    atexit(check_time_waited);
+    if (!start() || !run(&late_work, 1))
+        return false;
+    atexit(shut_down_at_exit);
+    driver.never_finishes = true;
+    exit(1);
+}
+
+TEST(exit_waits_ten_seconds_in_all)
+{
+    expect_success(spawn(exit_during_an_endless_kernel, 0));
+}
+
 static int shut_down(void **state)
 {
     (void)state;
@@ -273,6 +300,7 @@ int main(void)
     setenv("CALVK_LOG", "off", 1);
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_destructor_never_calls_a_driver_that_has_exited),
+        cmocka_unit_test(exit_waits_ten_seconds_in_all),
         cmocka_unit_test_teardown(out_of_memory_leaves_everything_usable, shut_down),
         cmocka_unit_test_teardown(memory_that_stays_short_hangs_nothing, shut_down),
         cmocka_unit_test_teardown(a_lost_device_fails_every_call, shut_down),

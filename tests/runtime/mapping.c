@@ -60,6 +60,47 @@ TEST(local_constants_never_move)
     expect_tripled(output, 0);
 }
 
+static const char far_constants_source[] = "il_cs_2_0\n"
+                                           "dcl_num_thread_per_group 64\n"
+                                           "dcl_cb cb0[4]\n"
+                                           "dcl_literal l0, 5000, 0, 0, 0\n"
+                                           "iadd r0.x, vAbsTidFlat.x, l0.x\n"
+                                           "mov g[vAbsTidFlat.x], cb0[r0.x]\n"
+                                           "end\n";
+
+static void expect_far_constants(kernel *run, buffer constants, uint32_t first)
+{
+    buffer output = zeros(1);
+    CALevent event;
+    uint32_t *words;
+    MUST(kernel_bind(run, "cb0", constants) && kernel_bind(run, "g[]", output) &&
+         kernel_run_rows(run, 1, &event) && buffer_map(output, &words));
+    for (uint32_t i = 0; i < ROW_WORDS; i++)
+        assert_int_equal(words[i], first + 4 * 5000 + i);
+}
+
+TEST(an_index_reaches_all_of_a_long_constant_buffer)
+{
+    enum {
+        ROWS = 100
+    };
+    static _Alignas(16) uint32_t memory[2][ROWS * ROW_WORDS + 4];
+    open_staged("always");
+    kernel run;
+    buffer kinds[4] = {zeros(ROWS)};
+    MUST(kernel_load(&run, rig.contexts[0], far_constants_source) &&
+         buffer_remote(&kinds[1], &rig.device, 1, ROWS) &&
+         buffer_wrap(&kinds[2], rig.device, memory[0], ROWS) &&
+         buffer_wrap(&kinds[3], rig.device, memory[1] + 1, ROWS));
+    for (int i = 0; i < 4; i++) {
+        CALevent event;
+        MUST(buffer_count_from(kinds[i], 1));
+        expect_far_constants(&run, kinds[i], 1);
+        MUST(buffer_copy(rig.contexts[0], counting(ROWS, 2), kinds[i], &event));
+        expect_far_constants(&run, kinds[i], 2);
+    }
+}
+
 TEST(a_partial_domain_keeps_what_the_host_wrote)
 {
     open_staged("always");
@@ -186,6 +227,7 @@ int main(void)
         cmocka_unit_test_teardown(a_map_moves_only_what_must_move, rig_close),
         cmocka_unit_test_teardown(staging_is_given_up_when_it_crowds_the_host, rig_close),
         cmocka_unit_test_teardown(local_constants_never_move, rig_close),
+        cmocka_unit_test_teardown(an_index_reaches_all_of_a_long_constant_buffer, rig_close),
         cmocka_unit_test_teardown(a_partial_domain_keeps_what_the_host_wrote, rig_close),
         cmocka_unit_test_teardown(the_callers_memory_works_at_any_alignment, rig_close),
         cmocka_unit_test_teardown(the_callers_memory_works_where_nothing_can_be_imported,

@@ -1,6 +1,8 @@
 #include "base/system.h"
 
 #include <errno.h>
+#include <locale.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 
@@ -52,4 +54,12 @@ bool system_cache_folder(char *path, size_t size)
         return (size_t)snprintf(path, size, "%s", caches) < size;
     const char *home = getenv("HOME");
     return home && *home && (size_t)snprintf(path, size, "%s/.cache", home) < size;
+}
+
+void *system_use_locale(void *locale)
+{
+    static _Atomic locale_t plain;
+    if (!locale && !plain)
+        plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
+    return uselocale(locale ? locale : plain);
 }

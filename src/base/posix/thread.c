@@ -1,5 +1,8 @@
 #include "base/thread.h"
 
+#include "base/system.h"
+
+#include <errno.h>
 #include <sched.h>
 #include <signal.h>
 #include <stdatomic.h>
@@ -31,27 +34,78 @@ void thread_yield(void)
     sched_yield();
 }
 
-static void *run_task(void *argument)
+typedef struct started_thread {
+    pthread_t handle;
+    task work;
+} started_thread;
+
+static void *run_thread(void *argument)
 {
-    const task *given = argument;
-    given->function(given->argument);
+    const started_thread *self = argument;
+    self->work.function(self->work.argument);
     return NULL;
 }
 
-void run_together(task first, task second)
+/* A new thread inherits the mask. A fault that is blocked would bypass the program's handler. */
+static sigset_t block_signals(void)
 {
-    /* The program's signals must go to its own threads. */
-    sigset_t all, before;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
-    pthread_t thread;
-    bool started = pthread_create(&thread, NULL, run_task, &second) == 0;
+    static const int faults[] = {SIGBUS, SIGFPE, SIGILL, SIGSEGV, SIGSYS, SIGTRAP};
+    sigset_t blocked, before;
+    sigfillset(&blocked);
+    for (size_t i = 0; i < COUNT_OF(faults); i++)
+        sigdelset(&blocked, faults[i]);
+    pthread_sigmask(SIG_BLOCK, &blocked, &before);
+    return before;
+}
+
+void *system_start_thread(void (*function)(void *argument), void *argument, size_t stack_bytes)
+{
+    started_thread *thread = malloc(sizeof *thread);
+    if (!thread)
+        return NULL;
+    thread->work = (task){function, argument};
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, stack_bytes);
+    sigset_t before = block_signals();
+    int reason = pthread_create(&thread->handle, &attributes, run_thread, thread);
     pthread_sigmask(SIG_SETMASK, &before, NULL);
-    run_task(&first);
-    if (started)
-        pthread_join(thread, NULL);
-    else
-        run_task(&second);
+    pthread_attr_destroy(&attributes);
+    if (!reason)
+        return thread;
+    free(thread);
+    errno = reason;
+    return NULL;
+}
+
+/* The thread uses the caller's stack, so the caller must not be cancelled. */
+void system_join_thread(void *thread)
+{
+    int cancellable;
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancellable);
+    pthread_join(((started_thread *)thread)->handle, NULL);
+    pthread_setcancelstate(cancellable, NULL);
+    free(thread);
+}
+
+/* lavapipe compiles on a thread that it starts with the process's default attributes. It starts
+ * two more for each core, so they get a part of the large stack. */
+bool run_driver_start(bool (*function)(void *argument), void *argument)
+{
+    pthread_attr_t defaults;
+    size_t usual = 0;
+    if (pthread_getattr_default_np(&defaults) != 0)
+        return function(argument);
+    pthread_attr_getstacksize(&defaults, &usual);
+    pthread_attr_setstacksize(&defaults, MAX(usual, LARGE_STACK_BYTES / 4));
+    pthread_setattr_default_np(&defaults);
+    sigset_t before = block_signals();
+    bool succeeded = function(argument);
+    pthread_attr_setstacksize(&defaults, usual);
+    pthread_setattr_default_np(&defaults);
+    pthread_attr_destroy(&defaults);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    return succeeded;
 }
 
 uint32_t processor_count(void)
@@ -83,6 +137,11 @@ void call_before_exit(void (*function)(void))
         atexit(function);
     if (gettid() == getpid() && !main_has_asked)
         main_has_asked = __cxa_thread_atexit_impl(end_main_thread, NULL, &main_has_asked) == 0;
+}
+
+void call_around_fork(void (*before)(void), void (*in_parent)(void), void (*in_child)(void))
+{
+    pthread_atfork(before, in_parent, in_child);
 }
 
 uint32_t thread_id(void)

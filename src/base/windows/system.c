@@ -72,3 +72,9 @@ bool system_cache_folder(char *path, size_t size)
     const char *local = getenv("LOCALAPPDATA");
     return local && *local && (size_t)snprintf(path, size, "%s", local) < size;
 }
+
+/* msvcrt has one locale for the whole process. */
+void *system_use_locale(void *locale)
+{
+    return locale;
+}

@@ -1,5 +1,9 @@
 #include "base/thread.h"
 
+#include "base/system.h"
+
+#include <errno.h>
+#include <stdlib.h>
 #include <windows.h>
 
 _Static_assert(sizeof(SRWLOCK) == sizeof(mutex), "a mutex holds a slim lock");
@@ -34,23 +38,45 @@ void thread_yield(void)
     SwitchToThread();
 }
 
-static DWORD WINAPI run_task(void *argument)
+typedef struct started_thread {
+    HANDLE handle;
+    task work;
+} started_thread;
+
+static DWORD WINAPI run_thread(void *argument)
 {
-    const task *given = argument;
-    given->function(given->argument);
+    const started_thread *self = argument;
+    self->work.function(self->work.argument);
     return 0;
 }
 
-void run_together(task first, task second)
+void *system_start_thread(void (*function)(void *argument), void *argument, size_t stack_bytes)
 {
-    HANDLE thread = CreateThread(NULL, 0, run_task, &second, 0, NULL);
-    run_task(&first);
-    if (thread) {
-        WaitForSingleObject(thread, INFINITE);
-        CloseHandle(thread);
-    } else {
-        run_task(&second);
-    }
+    started_thread *thread = malloc(sizeof *thread);
+    if (!thread)
+        return NULL;
+    thread->work = (task){function, argument};
+    thread->handle = CreateThread(NULL, stack_bytes, run_thread, thread,
+                                  STACK_SIZE_PARAM_IS_A_RESERVATION, NULL);
+    if (thread->handle)
+        return thread;
+    free(thread);
+    errno = ENOMEM;
+    return NULL;
+}
+
+void system_join_thread(void *thread)
+{
+    HANDLE handle = ((started_thread *)thread)->handle;
+    WaitForSingleObject(handle, INFINITE);
+    CloseHandle(handle);
+    free(thread);
+}
+
+/* There are no signals, and the program's header fixes the default stack. */
+bool run_driver_start(bool (*function)(void *argument), void *argument)
+{
+    return function(argument);
 }
 
 uint32_t processor_count(void)
@@ -69,6 +95,11 @@ uint32_t process_id(void)
 void call_before_exit(void (*function)(void))
 {
     (void)function;
+}
+
+void call_around_fork(void (*before)(void), void (*in_parent)(void), void (*in_child)(void))
+{
+    (void)before, (void)in_parent, (void)in_child;
 }
 
 uint32_t thread_id(void)

@@ -154,7 +154,7 @@ static void add_span(observed_context *context, const gpu_span *span)
     trace_label **link = &context->trace.first;
     while (*link && (*link)->event < span->event) {
         /* Launches report in order, so an earlier one that is still here ran nothing. */
-        if (span->lane == 0 && !(*link)->is_copy)
+        if (span->stream == 0 && !(*link)->is_copy)
             remove_label(context, link);
         else
             link = &(*link)->next;
@@ -162,7 +162,7 @@ static void add_span(observed_context *context, const gpu_span *span)
     const trace_label *label = *link;
     if (!label || label->event != span->event)
         return;
-    timeline_add_span(label->is_copy ? "copy" : "kernel", track_of(context, span->lane),
+    timeline_add_span(label->is_copy ? "copy" : "kernel", track_of(context, span->stream),
                       span->start, span->end, label->name, label->detail);
     remove_label(context, link);
 }
