@@ -13,6 +13,14 @@ foreach(header ${headers})
   configure_file(${header} ${PROJECT_BINARY_DIR}/include/CAL/${name} COPYONLY)
 endforeach()
 
+# What calvk test runs when it is given no file.
+file(GLOB kernel_tests CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/tests/kernels/*.test)
+file(REMOVE_RECURSE ${PROJECT_BINARY_DIR}/share/calvk/tests)
+foreach(file ${kernel_tests})
+  cmake_path(GET file FILENAME name)
+  configure_file(${file} ${PROJECT_BINARY_DIR}/share/calvk/tests/${name} COPYONLY)
+endforeach()
+
 foreach(library ${libraries})
   add_library(calvk::${library} ALIAS ${library})
   target_include_directories(${library} INTERFACE
@@ -30,10 +38,11 @@ if(NOT CALVK_INSTALL)
   return()
 endif()
 
-# bin/ and include/ are fixed, as they were in the SDK.
+# bin/ and include/ are fixed, as they were in the SDK. The tool finds the tests from bin/.
 install(TARGETS calvk EXPORT calvk DESTINATION bin)
 install(FILES ${headers} DESTINATION include)
 install(FILES ${headers} DESTINATION include/CAL)
+install(FILES ${kernel_tests} DESTINATION share/calvk/tests)
 
 # find_package does not look in the SDK's folders.
 cmake_path(GET CALVK_SDK_LIBDIR FILENAME processor)

@@ -18,6 +18,7 @@ expect 1 '' grep -rIlF -e "$source/" -e "$build/" -e "$scratch" "$prefix"
 expect 0 '' find -L "$prefix" -type l
 expect 0 '*.SS run*CALVK_DEVICES*' cat "$prefix/share/man/man1/calvk.1"
 expect 0 '' test -s "$prefix/share/bash-completion/completions/calvk"
+expect 0 '*bug report*Device: *Driver: *2 passed, 0 failed' "$calvk" test --name='nested ifs'
 
 # pkg-config
 PKG_CONFIG_PATH=$(find "$prefix" -name pkgconfig)

@@ -19,9 +19,19 @@ foreach(file ${files})
   add_vulkan_test(${name} ${file})
 endforeach()
 
-# Subgroups of 4 and 16 threads on lavapipe, where there are otherwise 8.
-foreach(bits 128 512)
-  add_vulkan_test(lock_step_${bits} "--math=fast;${CMAKE_CURRENT_SOURCE_DIR}/lock_step.test"
+# These repeat the suite, so they spare lavapipe its last optimisations. Its cache would serve code
+# for one size of subgroup to another.
+set(quickly GALLIVM_PERF=nopt MESA_SHADER_CACHE_DISABLE=true)
+foreach(rewrite loop all)
+  add_vulkan_test(rewritten_${rewrite} "--math=fast;--rewrite=${rewrite};${files}" ${quickly})
+endforeach()
+
+# lavapipe has 32 bits of its vectors for each thread of a subgroup, and usually 8 threads.
+set(group_files ${files})
+list(FILTER group_files INCLUDE REGEX "/(atomics|flow|lds|lock_step|threads)\\.test$")
+foreach(threads 4 16 32 64)
+  math(EXPR bits "32 * ${threads}")
+  add_vulkan_test(subgroups_of_${threads} "--math=fast;${group_files}" ${quickly}
     LP_NATIVE_VECTOR_WIDTH=${bits})
 endforeach()
 

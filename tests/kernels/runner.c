@@ -1,6 +1,7 @@
 /* The runner itself: what it accepts as right, what it must call wrong, and how it reads files. */
 #include "base/error.h"
 #include "tool/test/case.h"
+#include "tool/test/rewrite.h"
 
 #include <stdarg.h>
 
@@ -182,6 +183,30 @@ static void printed_cases_read_back(void **state)
     check_verdict(text, TEST_BACKEND_INTERPRETER, TEST_MATH_EXACT, TEST_WRONG);
 }
 
+static void rewrites_change_the_form_and_keep_the_values(void **state)
+{
+    (void)state;
+    static const char text[] = "test sum\nkernel\n il_cs\n dcl_literal l1, 1, 2, 3, 4\n"
+                               " iadd g[l1.x], l1, l1.w\n dcl_literal l1, 5, 6, 7, 8\n"
+                               " mov g[0], L1\n ret\n endmain\n end\n"
+                               "resource g[] unsigned_int32_4 2 global\ngrid 1 of 1\n"
+                               "expect g[] 5..8 5..8";
+    static const char *const marks[TEST_REWRITE_ALL] = {
+        [TEST_REWRITE_CONSTANTS] = "iadd g[l1.x], cb15[1], cb15[1].w",
+        [TEST_REWRITE_LOOP] = "whileloop\niadd",
+        [TEST_REWRITE_BRANCH] = "if_logicalnz",
+        [TEST_REWRITE_FUNCTION] = "endmain\nfunc",
+    };
+    for (test_rewrite rewrite = TEST_REWRITE_CONSTANTS; rewrite < TEST_REWRITE_COUNT; rewrite++) {
+        test_case test = parse_case(text);
+        assert_true(test_apply_rewrite(&memory, rewrite, &test));
+        for (test_rewrite step = TEST_REWRITE_CONSTANTS; step < TEST_REWRITE_ALL; step++)
+            assert_int_equal(strstr(test.kernels.items[0], marks[step]) != NULL,
+                             rewrite == step || rewrite == TEST_REWRITE_ALL);
+        assert_int_equal(test_run(&test, TEST_BACKEND_INTERPRETER, TEST_MATH_EXACT), TEST_PASSED);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -191,6 +216,7 @@ int main(void)
         cmocka_unit_test(malformed_files_are_refused),
         cmocka_unit_test(lines_may_end_in_any_way),
         cmocka_unit_test(printed_cases_read_back),
+        cmocka_unit_test(rewrites_change_the_form_and_keep_the_values),
     };
     return cmocka_run_group_tests(tests, NULL, free_memory);
 }
