@@ -125,19 +125,19 @@ void build_compile_long_icb(bench_builder *b)
     end_kernel(b, &f);
 }
 
-/* Each level tests a constant, and all are taken. */
+/* Each level tests a constant and advances the index of a load. All are taken. */
 void build_compile_nested_branches(bench_builder *b)
 {
     frame f = begin_kernel(b);
-    f.constants.words[0] = b->size;
-    add_il(b, "mov r2.x, cb0[0].x\n");
-    for (uint32_t i = 0; i < b->size; i++) {
-        add_il(b, "if_logicalnz r2.x\niadd r2.x, r2.x, l0.z\nimad r1.x, r1.x, l0.x, r2.x\n");
-        for (int n = 0; n < THREADS; n++)
-            f.results[n] = f.results[n] * multiplier + (b->size - 1 - i);
-    }
+    f.constants.words[0] |= 1;
+    add_il(b, "dcl_literal l1, %d, 0, 0, 0\nmov r2.x, l1.y\n", THREADS - 1);
+    for (uint32_t i = 0; i < b->size; i++)
+        add_il(b, "if_logicalnz cb0[0].x\niadd r2.x, r2.x, l0.w\n");
     for (uint32_t i = 0; i < b->size; i++)
         add_il(b, "endif\n");
+    add_il(b, "iand r2.x, r2.x, l1.x\niadd r1.x, r1.x, g[r2.x].y\n");
+    for (int n = 0; n < THREADS; n++)
+        f.results[n] += f.inputs[3 * b->size % THREADS].words[1];
     end_kernel(b, &f);
 }
 
