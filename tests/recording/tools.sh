@@ -44,21 +44,22 @@ expect 0 '*' "$calvk" capture -o many "$subject" poll 20000
 expect 0 '' test "$(stat -c %s many)" -lt "$(($(stat -c %s few) + 1000))"
 expect 0 '*: 0 differences' "$calvk" replay many
 
-# interrupt SIGNAL COMMAND FILE: signals the tool alone, while its program waits.
+# interrupt SIGNAL ARGUMENT...: signals the tool alone, while its program waits.
 interrupt() {
     rm -f lingering
-    env --default-signal "$calvk" "$2" -o "$3" "$subject" linger &
+    env --default-signal "$calvk" "${@:2}" "$subject" linger &
     while [[ ! -e lingering ]] && kill -0 $!; do sleep 0.02; done
     kill -s "$1" $!
     wait $!
 }
 ulimit -c 0
 for signal in HUP INT QUIT TERM; do
-    expect $((128 + $(kill -l $signal))) "*wrote $signal" interrupt $signal capture $signal
+    expect $((128 + $(kill -l $signal))) "*wrote $signal" interrupt $signal capture -o $signal
     expect 0 '*2 launches*: 0 differences' "$calvk" replay $signal
 done
-expect 143 '*Top kernels*wrote ended.json' interrupt TERM trace ended.json
+expect 143 '*Top kernels*wrote ended.json' interrupt TERM trace -o ended.json
 expect 0 '*calResFree*' python3 -m json.tool ended.json
+expect 143 '*' interrupt TERM run
 
 for command in run trace capture; do
     CALVK_MAHT=exact "$calvk" $command "$subject" crash 2>warnings || true

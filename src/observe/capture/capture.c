@@ -165,7 +165,8 @@ static void record_call(const api_call *call)
     capture_end_record(&capture.writer);
 }
 
-static void record_result(const api_call *call)
+/* The handle, event or number that the call gave, or 0. */
+static CALuint output_of(const api_call *call)
 {
     CALuint word = 0;
     for (size_t i = 0; calls[call->id].arguments[i].name; i++) {
@@ -174,16 +175,22 @@ static void record_result(const api_call *call)
             kind == ARGUMENT_OUT_NUMBER)
             word = *(const CALuint *)call->values[i];
     }
+    return word;
+}
+
+static void record_result(CALresult result, CALuint output)
+{
     capture_begin_record(&capture.writer, RECORD_RESULT);
-    capture_put_word(&capture.writer, call->result);
-    capture_put_word(&capture.writer, word);
+    capture_put_word(&capture.writer, result);
+    capture_put_word(&capture.writer, output);
     capture_end_record(&capture.writer);
 }
 
+/* For a call that has no output. */
 static void record_finished(const api_call *call)
 {
     record_call(call);
-    record_result(call);
+    record_result(call->result, 0);
 }
 
 /* Programs repeat these for as long as the device takes, so they are stored after they return, and
@@ -274,7 +281,7 @@ static void await_outputs(api_call *call, const call_operands *operands)
 
 static void record_outcome(api_call *call, const call_operands *operands)
 {
-    record_result(call);
+    record_result(call->result, output_of(call));
     if (call->result != CAL_RESULT_OK)
         return;
     follow_mapping(call, operands->resource);

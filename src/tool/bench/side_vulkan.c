@@ -258,7 +258,8 @@ static bool run(bench_loaded *state, uint32_t repeats)
     if (!native_begin())
         return false;
     /* Ever larger batches, so that the device starts early and recording stays ahead of it. */
-    uint32_t steps = loaded->job->step_count, next_flush = (uint32_t)divide_up(FIRST_BATCH, steps);
+    uint32_t steps = loaded->job->step_count,
+             next_flush = (uint32_t)divide_up(FIRST_BATCH, MAX(steps, 1));
     for (uint32_t done = 0; done < repeats; done++) {
         if (done == next_flush) {
             if (!native_flush())

@@ -98,7 +98,9 @@ template <typename T> struct alignas(16) body {
     T at[4];
 };
 
-template <typename T, unsigned count> __global__ void expert_nbody(const launch l)
+// Four groups on each multiprocessor hold all the bodies, so there are registers to spare.
+template <typename T, unsigned count>
+__global__ void __launch_bounds__(256 / count, 4) expert_nbody(const launch l)
 {
     constexpr unsigned tile_size = 256, group = tile_size / count;
     __shared__ body<T> tile[tile_size];

@@ -9,7 +9,7 @@ void main()
         chains[i] = VECTOR(COMPONENTS + i * COMPONENTS.length() + gl_GlobalInvocationID.x % 1024) / 1024;
 
     for (uint iteration = 0; iteration < words.x; iteration++) {
-        [[unroll]] for (uint step = 0; step < 32; step++) {
+        [[unroll]] for (uint repeat = 0; repeat < 32; repeat++) {
             [[unroll]] for (uint i = 0; i < 4; i++)
                 chains[i] = fma(chains[i], factor, term);
         }
