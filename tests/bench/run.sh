@@ -13,6 +13,14 @@ expect 0 '; transpose*il_ps_2_0*vWinCoord0.yx*end' "$calvk" bench --print-il tra
 expect 0 '*1/1] hash*hash *Grot/s*geometric mean*' "$calvk" bench --quick --rounds=1 --svg=chart.svg hash
 expect 0 '<svg *>hash</text>*</svg>' cat chart.svg
 
+# A driver may run an invalid shader rightly, where another would crash.
+for shader in "$source"/src/tool/bench/glsl/*.comp; do
+    for form in -UBY_ADDRESS -DBY_ADDRESS; do
+        expect 0 '' glslangValidator --quiet --target-env vulkan1.2 "$form" -o shader.spv "$shader"
+        expect 0 '' spirv-val --target-env vulkan1.2 shader.spv
+    done
+done
+
 # Only shapes that compile quickly are run. No driver compiles 20 loops in a millisecond.
 expect 0 '*compile_branches *100 branches *[0-9].[0-9]' "$calvk" bench --time-limit=200000 compile_branches
 expect 0 '*compile_loops *20 loops *>1 *- *-' "$calvk" bench --time-limit=1 compile_loops

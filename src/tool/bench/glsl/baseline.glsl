@@ -20,9 +20,12 @@ layout(push_constant) uniform Launch {
         type at[]; \
     }; \
     restrict Buffer##name name = Buffer##name(addresses[slot])
+// For functions other than main, in which glslang 12 compiles that variable to invalid SPIR-V.
+#define NAMED(slot, name) Buffer##name(addresses[slot])
 #else
 #define BUFFER(slot, access, type, name) \
     layout(binding = slot) restrict access buffer Buffer##name { type at[]; } name
+#define NAMED(slot, name) name
 #endif
 
 #define INPUT(slot, type, name) BUFFER(slot, readonly, type, name)

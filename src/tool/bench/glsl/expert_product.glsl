@@ -39,10 +39,10 @@ void fetch(uint first_k)
                                : (k + i) * width + column;
     if (operand == 0) {
         [[unroll]] for (uint i = 0; i < 4; i++)
-            staged[i] = a.at[places[i]];
+            staged[i] = NAMED(0, a).at[places[i]];
     } else {
         [[unroll]] for (uint i = 0; i < 4; i++)
-            staged[i] = b.at[places[i]];
+            staged[i] = NAMED(1, b).at[places[i]];
     }
 }
 
@@ -66,17 +66,17 @@ void store(uint row, uint column, VECTOR value)
     uvec2 place = uvec2(row % OUTPUTS, row / OUTPUTS * words.y + column);
 #endif
     switch (place.x) {
-    case 0: c0.at[place.y] = value; break;
+    case 0: NAMED(2, c0).at[place.y] = value; break;
 #if OUTPUTS > 1
-    case 1: c1.at[place.y] = value; break;
-    case 2: c2.at[place.y] = value; break;
-    case 3: c3.at[place.y] = value; break;
+    case 1: NAMED(3, c1).at[place.y] = value; break;
+    case 2: NAMED(4, c2).at[place.y] = value; break;
+    case 3: NAMED(5, c3).at[place.y] = value; break;
 #endif
 #if OUTPUTS > 4
-    case 4: c4.at[place.y] = value; break;
-    case 5: c5.at[place.y] = value; break;
-    case 6: c6.at[place.y] = value; break;
-    case 7: c7.at[place.y] = value; break;
+    case 4: NAMED(6, c4).at[place.y] = value; break;
+    case 5: NAMED(7, c5).at[place.y] = value; break;
+    case 6: NAMED(8, c6).at[place.y] = value; break;
+    case 7: NAMED(9, c7).at[place.y] = value; break;
 #endif
     }
 }
