@@ -9,6 +9,7 @@ set_target_properties(test_driver PROPERTIES OUTPUT_NAME vulkan SOVERSION 1
   LIBRARY_OUTPUT_DIRECTORY ${driver_folder} C_VISIBILITY_PRESET default)
 target_compile_definitions(test_driver PRIVATE REAL_LOADER="${VULKAN_LOADER}")
 target_link_libraries(test_driver PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
+add_subdirectory(worst_shaders)
 
 add_library(test_runtime_support STATIC support.c)
 target_compile_definitions(test_runtime_support PUBLIC _GNU_SOURCE)

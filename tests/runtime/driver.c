@@ -1,6 +1,7 @@
 #include "driver.h"
 
 #include "driver_queues.h"
+#include "worst_shaders/hook.h"
 
 #include <dlfcn.h>
 #include <stdlib.h>
@@ -328,6 +329,7 @@ static PFN_vkVoidFunction my_vkGetDeviceProcAddr(VkDevice device, const char *na
 /* All devices are one driver's, so they have the same functions. */
 static PFN_vkVoidFunction intercept(const char *name, PFN_vkVoidFunction real)
 {
+    real = worsen_shaders(name, real);
 #define MATCH(function)                           \
     if (real && !strcmp(name, #function)) {       \
         real_##function = (PFN_##function)real;   \

@@ -1,0 +1,286 @@
+/* Floating-point operations. Results are changed through their bits, which the real driver keeps.
+ */
+#include "liberties.h"
+
+#include <float.h>
+
+#define SIGN 0x80000000U
+
+/* An operation is a core opcode, or one of GLSL.std.450. */
+#define EXTENDED 0x10000U
+#define GLSL(name) (EXTENDED | GLSLstd450##name)
+
+/* A float is all in `high`, and has no `low`. */
+typedef struct bits {
+    spirv_id type, high, low;
+} bits;
+
+static spirv_id word(editor *self, uint32_t value)
+{
+    return declare_constant(self, self->word_type, value);
+}
+
+static spirv_id combine(editor *self, SpvOp opcode, spirv_id a, spirv_id b)
+{
+    return add_value(self, opcode, self->word_type, WORDS(a, b));
+}
+
+static spirv_id test(editor *self, SpvOp opcode, spirv_id a, spirv_id b)
+{
+    return add_value(self, opcode, self->bool_type, WORDS(a, b));
+}
+
+static spirv_id masked(editor *self, spirv_id value, uint32_t mask)
+{
+    return combine(self, SpvOpBitwiseAnd, value, word(self, mask));
+}
+
+static spirv_id has_bits(editor *self, spirv_id value, uint32_t mask)
+{
+    return test(self, SpvOpINotEqual, masked(self, value, mask), word(self, 0));
+}
+
+static spirv_id choose(editor *self, spirv_id type, spirv_id condition, spirv_id yes, spirv_id no)
+{
+    return add_value(self, SpvOpSelect, type, WORDS(condition, yes, no));
+}
+
+static spirv_id pair_type(editor *self)
+{
+    return declare_type(self, SpvOpTypeVector, WORDS(self->word_type, 2));
+}
+
+static bits split(editor *self, spirv_id type, spirv_id value)
+{
+    if (width_of(self, type) == 32)
+        return (bits){type, add_value(self, SpvOpBitcast, self->word_type, WORDS(value)), 0};
+    spirv_id pair = add_value(self, SpvOpBitcast, pair_type(self), WORDS(value));
+    spirv_id low = combine(self, SpvOpCompositeExtract, pair, 0);
+    return (bits){type, combine(self, SpvOpCompositeExtract, pair, 1), low};
+}
+
+static spirv_id join(editor *self, bits value)
+{
+    spirv_id whole = value.low ? add_value(self, SpvOpCompositeConstruct, pair_type(self),
+                                           WORDS(value.low, value.high))
+                               : value.high;
+    return add_value(self, SpvOpBitcast, value.type, WORDS(whole));
+}
+
+static uint32_t exponent_mask(bits value)
+{
+    return value.low ? 0x7ff00000 : 0x7f800000;
+}
+
+/* Unless `keeps`, the value becomes a zero with these bits of its sign. */
+static spirv_id keep_or_zero(editor *self, bits value, spirv_id keeps, uint32_t sign)
+{
+    value.high = choose(self, self->word_type, keeps, value.high, masked(self, value.high, sign));
+    if (value.low)
+        value.low = choose(self, self->word_type, keeps, value.low, word(self, 0));
+    return join(self, value);
+}
+
+static spirv_id flush(editor *self, spirv_id type, spirv_id value)
+{
+    bits parts = split(self, type, value);
+    return keep_or_zero(self, parts, has_bits(self, parts.high, exponent_mask(parts)), SIGN);
+}
+
+/* -0 and NaN become +0. */
+static spirv_id drop_specials(editor *self, spirv_id type, spirv_id value)
+{
+    bits parts = split(self, type, value);
+    spirv_id size = masked(self, parts.high, ~SIGN);
+    if (parts.low)
+        size = combine(self, SpvOpBitwiseOr, size,
+                       choose(self, self->word_type, has_bits(self, parts.low, UINT32_MAX),
+                              word(self, 1), word(self, 0)));
+    spirv_id ordinary = test(self, SpvOpULessThan, combine(self, SpvOpISub, size, word(self, 1)),
+                             word(self, exponent_mask(parts)));
+    return keep_or_zero(self, parts, ordinary, 0);
+}
+
+/* Moves a normal number by `ulps` of a float, which is 1 or 2. It goes up only where that stays
+ * inside its binade, and never from a power of two, below which a ULP is half as large. */
+static spirv_id nudge(editor *self, spirv_id type, spirv_id value, uint32_t ulps)
+{
+    bits parts = split(self, type, value), moved = parts;
+    spirv_id *last = parts.low ? &moved.low : &moved.high;
+    uint32_t step = parts.low ? ulps << (DBL_MANT_DIG - FLT_MANT_DIG) : ulps;
+    spirv_id odd = has_bits(self, parts.high, 0x100);
+    spirv_id rises = test(self, SpvOpLogicalAnd, odd,
+                          test(self, SpvOpIEqual, masked(self, *last, step), word(self, 0)));
+    spirv_id before = *last;
+    *last = combine(self, SpvOpIAdd, before,
+                    choose(self, self->word_type, rises, word(self, step), word(self, -step)));
+    if (parts.low) {
+        spirv_id borrows = test(self, SpvOpLogicalAnd, test(self, SpvOpULessThan, before, *last),
+                                add_value(self, SpvOpLogicalNot, self->bool_type, WORDS(rises)));
+        moved.high = combine(self, SpvOpISub, parts.high,
+                             choose(self, self->word_type, borrows, word(self, 1), word(self, 0)));
+    }
+    uint32_t mask = exponent_mask(parts), least = mask & -mask;
+    spirv_id exponent = combine(self, SpvOpISub, masked(self, parts.high, mask), word(self, least));
+    spirv_id normal = test(self, SpvOpULessThan, exponent, word(self, mask - least));
+    return choose(self, type, normal, join(self, moved), value);
+}
+
+static spirv_id apply(editor *self, uint32_t operation, spirv_id type, const spirv_id *operands,
+                      size_t count)
+{
+    if (operation == SpvOpFAdd || operation == SpvOpFSub || operation == SpvOpFMul ||
+        operation == SpvOpFDiv)
+        return add_exact(self, (SpvOp)operation, type, operands, count);
+    if (!(operation & EXTENDED))
+        return add_value(self, (SpvOp)operation, type, operands, count);
+    uint32_t words[5] = {self->glsl, operation & ~EXTENDED};
+    memcpy(&words[2], operands, count * sizeof *operands);
+    return add_exact(self, SpvOpExtInst, type, words, 2 + count);
+}
+
+/* Whether a value's reciprocal is too small to be normal, and the value itself is finite. */
+static spirv_id is_huge(editor *self, spirv_id type, spirv_id value)
+{
+    bits parts = split(self, type, value);
+    uint32_t mask = exponent_mask(parts), first = mask - 2 * (mask & -mask) + 1;
+    spirv_id above = combine(self, SpvOpISub, masked(self, parts.high, ~SIGN), word(self, first));
+    return test(self, SpvOpULessThan, above, word(self, mask - first));
+}
+
+/* A huge divisor has no bound on its error. Real drivers multiply by its flushed reciprocal. */
+static spirv_id divide(editor *self, spirv_id type, const spirv_id *operands)
+{
+    spirv_id quotient = nudge(self, type, apply(self, SpvOpFDiv, type, operands, 2), 2);
+    spirv_id bounded =
+        add_value(self, SpvOpLogicalNot, self->bool_type, WORDS(is_huge(self, type, operands[1])));
+    return keep_or_zero(self, split(self, type, quotient), bounded, SIGN);
+}
+
+/* The root of the reciprocal is within 1 ULP, which leaves 1 to add. */
+static spirv_id inverse_root(editor *self, spirv_id type, spirv_id value)
+{
+    spirv_id reciprocal = apply(self, SpvOpFDiv, type, WORDS(declare_real(self, type, 1), value));
+    spirv_id worse = nudge(self, type, apply(self, GLSL(Sqrt), type, WORDS(reciprocal)), 1);
+    spirv_id usual = apply(self, GLSL(InverseSqrt), type, WORDS(value));
+    bits parts = split(self, type, value);
+    spirv_id normal = has_bits(self, parts.high, exponent_mask(parts));
+    return choose(self, type, is_huge(self, type, value), usual,
+                  choose(self, type, normal, worse, usual));
+}
+
+static spirv_id compute(editor *self, uint32_t operation, spirv_id type, const spirv_id *operands,
+                        size_t count, unsigned taken)
+{
+    if (operation == SpvOpFDiv && taken & LIBERTY_QUOTIENTS)
+        return divide(self, type, operands);
+    if (operation == GLSL(Sqrt) && taken & LIBERTY_ROOTS)
+        return nudge(self, type, apply(self, operation, type, operands, 1), 2);
+    if (operation == GLSL(InverseSqrt) && taken & LIBERTY_ROOTS)
+        return inverse_root(self, type, operands[0]);
+    if (operation != GLSL(Fma) || !(taken & LIBERTY_FMA))
+        return apply(self, operation, type, operands, count);
+    spirv_id product = apply(self, SpvOpFMul, type, operands, 2);
+    if (taken & LIBERTY_DENORMALS &&
+        !has_mode(self, SpvExecutionModeDenormPreserve, width_of(self, type)))
+        product = flush(self, type, product);
+    return apply(self, SpvOpFAdd, type, WORDS(product, operands[2]));
+}
+
+/* Where GLSL.std.450 or SPIR-V leaves the result undefined; 0 if nowhere. */
+static spirv_id is_undefined(editor *self, uint32_t operation, spirv_id type, spirv_id from,
+                             const spirv_id *operands)
+{
+    spirv_id zero = declare_real(self, from, 0);
+    switch (operation) {
+    case GLSL(Sqrt): return test(self, SpvOpFOrdLessThan, operands[0], zero);
+    case GLSL(InverseSqrt):
+    case GLSL(Log2): return test(self, SpvOpFOrdLessThanEqual, operands[0], zero);
+    case GLSL(Atan2):
+        return test(self, SpvOpLogicalAnd, test(self, SpvOpFOrdEqual, operands[0], zero),
+                    test(self, SpvOpFOrdEqual, operands[1], zero));
+    case SpvOpConvertFToS:
+    case SpvOpConvertFToU: break;
+    default: return 0;
+    }
+    double half = (double)(UINT64_C(1) << (width_of(self, type) - 1));
+    bool is_signed = operation == SpvOpConvertFToS;
+    /* The first number below the range, where the type has one that near. */
+    double lowest = is_signed ? -half : 0;
+    bool below_is_exact = !is_signed || (width_of(self, from) == 64 && width_of(self, type) < 64);
+    spirv_id too_low = test(self, below_is_exact ? SpvOpFUnordLessThanEqual : SpvOpFUnordLessThan,
+                            operands[0], declare_real(self, from, lowest - below_is_exact));
+    return test(self, SpvOpLogicalOr, too_low,
+                test(self, SpvOpFUnordGreaterThanEqual, operands[0],
+                     declare_real(self, from, is_signed ? half : 2 * half)));
+}
+
+static bool is_comparison(uint32_t operation)
+{
+    return operation >= SpvOpFOrdEqual && operation <= SpvOpFUnordGreaterThanEqual;
+}
+
+/* What SignedZeroInfNanPreserve covers. */
+static bool is_core_arithmetic(uint32_t operation)
+{
+    return operation == SpvOpFConvert || operation == SpvOpFNegate || operation == SpvOpFAdd ||
+           operation == SpvOpFSub || operation == SpvOpFMul || operation == SpvOpFDiv ||
+           is_comparison(operation);
+}
+
+static bool respects_denorm_preserve(uint32_t operation)
+{
+    return (is_core_arithmetic(operation) && operation != SpvOpFDiv) || operation == GLSL(FAbs) ||
+           operation == GLSL(Fma) || operation == GLSL(NMin) || operation == GLSL(NMax) ||
+           operation == GLSL(FMin) || operation == GLSL(FMax);
+}
+
+static bool is_float(const editor *self, spirv_id type)
+{
+    return opcode_of(self->definitions[type]) == SpvOpTypeFloat;
+}
+
+static spirv_id flush_if_allowed(editor *self, uint32_t operation, spirv_id type, spirv_id value)
+{
+    bool stays = !is_float(self, type) ||
+                 (respects_denorm_preserve(operation) &&
+                  has_mode(self, SpvExecutionModeDenormPreserve, width_of(self, type)));
+    return stays ? value : flush(self, type, value);
+}
+
+bool rewrite_float_operation(editor *self, const uint32_t *instruction, unsigned taken)
+{
+    bool extended = opcode_of(instruction) == SpvOpExtInst && instruction[3] == self->glsl;
+    uint32_t operation = extended ? EXTENDED | instruction[4] : opcode_of(instruction);
+    if (extended ? !is_float(self, instruction[1])
+                 : !is_core_arithmetic(operation) && operation != SpvOpIsNan &&
+                       operation != SpvOpConvertFToS && operation != SpvOpConvertFToU)
+        return false;
+
+    const uint32_t *sources = instruction + (extended ? 5 : 3);
+    size_t count = (size_t)(instruction + length_of(instruction) - sources);
+    spirv_id type = instruction[1], from = type_of(self, sources[0]), operands[3] = {0};
+    for (size_t i = 0; i < count; i++) {
+        operands[i] = sources[i];
+        if (taken & LIBERTY_DENORMALS)
+            operands[i] = flush_if_allowed(self, operation, type_of(self, sources[i]), sources[i]);
+    }
+    bool drops = taken & LIBERTY_SPECIALS &&
+                 (extended ||
+                  !has_mode(self, SpvExecutionModeSignedZeroInfNanPreserve, width_of(self, from)));
+    if (drops && operation == SpvOpIsNan)
+        operands[0] = declare_real(self, from, 0);
+
+    spirv_id result = compute(self, operation, type, operands, count, taken);
+    if (taken & LIBERTY_DENORMALS)
+        result = flush_if_allowed(self, operation, type, result);
+    if (drops && is_float(self, type))
+        result = drop_specials(self, type, result);
+    spirv_id undefined = taken & (extended ? LIBERTY_DOMAINS : LIBERTY_INTEGERS)
+                             ? is_undefined(self, operation, type, from, operands)
+                             : 0;
+    if (undefined)
+        result = choose(self, type, undefined, declare_poison(self, type), result);
+    add_statement(self, SpvOpCopyObject, WORDS(type, instruction[2], result));
+    return true;
+}
