@@ -93,7 +93,7 @@ void il_rewind(il_parser *parser)
 {
     parser->cursor = (il_cursor){parser->text, parser->text, 1};
     for (uint32_t i = 0; i < parser->touching.count; i++)
-        *parser->touching.items[i] &= ~LOWER_CASE;
+        *parser->touching.items[i] &= (char)~LOWER_CASE;
 }
 
 bool il_skip_blank_lines(il_parser *parser)
