@@ -7,9 +7,12 @@ function(link_libraries_into folder relative_path)
         SYMBOLIC)
     endforeach()
   endforeach()
+  file(CREATE_LINK ${relative_path}/libaticalrt.so ${folder}/libaticaldd.so SYMBOLIC)
 endfunction()
 
 link_libraries_into(${PROJECT_BINARY_DIR}/${CALVK_SDK_LIBDIR} ..)
+# AMD's libaticaldd was the back end of the other two. Some makefiles link it, but nothing calls it.
+file(CREATE_LINK libaticalrt.so ${PROJECT_BINARY_DIR}/lib/libaticaldd.so SYMBOLIC)
 # With this copy, the build folder also runs on a machine that has only a Vulkan driver.
 if(CMAKE_SIZEOF_VOID_P EQUAL 8)
   find_library(CALVK_CJSON_LIBRARY libcjson.so.1 REQUIRED)
@@ -24,6 +27,7 @@ cmake_path(RELATIVE_PATH CMAKE_INSTALL_FULL_LIBDIR BASE_DIRECTORY ${CMAKE_INSTAL
   OUTPUT_VARIABLE libdir)
 install(TARGETS ${libraries} EXPORT calvk DESTINATION ${libdir} COMPONENT libraries)
 install(FILES ${PROJECT_BINARY_DIR}/lib/libamdcalrt.so ${PROJECT_BINARY_DIR}/lib/libamdcalcl.so
+  ${PROJECT_BINARY_DIR}/lib/libaticaldd.so
   DESTINATION ${libdir} COMPONENT libraries)
 if(NOT libdir STREQUAL CALVK_SDK_LIBDIR)
   cmake_path(RELATIVE_PATH libdir BASE_DIRECTORY ${CALVK_SDK_LIBDIR} OUTPUT_VARIABLE sdk_to_libdir)

@@ -51,9 +51,26 @@ static bool parse_number(const option *row, const char *text, void *value)
     return true;
 }
 
+static bool parse_version(const option *row, const char *text, void *value)
+{
+    uint32_t parts[3];
+    const char *next = text;
+    for (size_t i = 0; i < COUNT_OF(parts); i++) {
+        size_t digits = strspn(next, "0123456789");
+        if (!digits || digits > 9 || next[digits] != (i + 1 < COUNT_OF(parts) ? '.' : '\0'))
+            return error_set("%s=%s is not valid; give three numbers, as in %s", row->info.variable,
+                             text, row->info.fallback);
+        parts[i] = (uint32_t)strtoul(next, NULL, 10);
+        next += digits + 1;
+    }
+    memcpy(value, parts, sizeof parts);
+    return true;
+}
+
 static const option table[] = {
 #define TEXT(field, ...) {{__VA_ARGS__}, parse_text, offsetof(options, field), 0, 0},
 #define CHOICE(field, ...) {{__VA_ARGS__}, parse_choice, offsetof(options, field), 0, 0},
+#define VERSION(field, ...) {{__VA_ARGS__}, parse_version, offsetof(options, field), 0, 0},
 #define NUMBER(field, variable, least, most, ...) \
     {{variable, #least ".." #most, __VA_ARGS__},  \
      parse_number,                                \
@@ -72,8 +89,8 @@ static bool read_environment(void)
     bool valid = true;
     for (const option *row = table; row < table + COUNT_OF(table); row++) {
         void *value = (char *)&read + row->offset;
-        if (row->parse == parse_choice)
-            parse_choice(row, row->info.fallback, value);
+        if (row->parse == parse_choice || row->parse == parse_version)
+            row->parse(row, row->info.fallback, value);
         const char *text = getenv(row->info.variable);
         if (text && *text)
             valid &= row->parse(row, text, value);

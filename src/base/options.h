@@ -40,10 +40,12 @@ typedef struct options {
 #define TEXT(field, ...) char field[OPTION_TEXT_SIZE];
 #define CHOICE(field, ...) uint32_t field;
 #define NUMBER(field, ...) uint32_t field;
+#define VERSION(field, ...) uint32_t field[3];
 #include "base/options.def"
 #undef TEXT
 #undef CHOICE
 #undef NUMBER
+#undef VERSION
 } options;
 
 /* One row of the table, for those who present it. */

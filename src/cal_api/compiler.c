@@ -4,7 +4,7 @@
 #include "base/error.h"
 #include "base/library.h"
 #include "base/log.h"
-#include "cal_api/version.h"
+#include "base/options.h"
 
 #include <calcl_ext.h>
 
@@ -25,9 +25,10 @@ CALresult CALAPIENTRY calclGetVersion(CALuint *major, CALuint *minor, CALuint *i
 {
     if (!major || !minor || !imp)
         return compiler_fail_null(__func__, "a pointer for the version");
-    *major = CAL_VERSION_MAJOR;
-    *minor = CAL_VERSION_MINOR;
-    *imp = CAL_VERSION_IMPLEMENTATION;
+    const uint32_t *version = options_get()->cal_version;
+    *major = version[0];
+    *minor = version[1];
+    *imp = version[2];
     return CAL_RESULT_OK;
 }
 

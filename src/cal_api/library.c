@@ -4,7 +4,6 @@
 #include "base/options.h"
 #include "cal_api/entry.h"
 #include "cal_api/objects.h"
-#include "cal_api/version.h"
 
 #include <stdlib.h>
 
@@ -188,9 +187,10 @@ CALresult library_stop(void)
 
 CALresult library_get_version(CALuint *major, CALuint *minor, CALuint *imp)
 {
-    *major = CAL_VERSION_MAJOR;
-    *minor = CAL_VERSION_MINOR;
-    *imp = CAL_VERSION_IMPLEMENTATION;
+    const uint32_t *version = options_get()->cal_version;
+    *major = version[0];
+    *minor = version[1];
+    *imp = version[2];
     return CAL_RESULT_OK;
 }
 

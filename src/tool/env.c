@@ -18,6 +18,14 @@ static void print_export(const char *name, const char *value, const char *shell_
     printf("'%s\n", shell_suffix);
 }
 
+/* An empty item in such a list would mean the current folder. */
+static void print_prepend(const char *name, const char *folder)
+{
+    char rest[64];
+    snprintf(rest, sizeof rest, "\"${%s:+:$%s}\"", name, name);
+    print_export(name, folder, rest);
+}
+
 int command_env(int argc, char **argv)
 {
     static const char help[] =
@@ -35,6 +43,10 @@ int command_env(int argc, char **argv)
     print_export("ATISTREAMSDKROOT", ours.root, "");
     print_export("AMDAPPSDKROOT", ours.root, "");
     print_export("CALROOT", ours.root, "");
-    print_export("LD_LIBRARY_PATH", ours.libraries, "\"${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}\"");
+    char headers[sizeof ours.root + sizeof "/include"];
+    snprintf(headers, sizeof headers, "%s/include", ours.root);
+    print_prepend("CPATH", headers);
+    print_prepend("LIBRARY_PATH", ours.libraries);
+    print_prepend("LD_LIBRARY_PATH", ours.libraries);
     return EXIT_SUCCESS;
 }

@@ -83,6 +83,14 @@ TEST(options_set_the_identity)
     }
 }
 
+TEST(an_option_sets_the_version)
+{
+    rig_restart("CALVK_CAL_VERSION", "1.3.185");
+    CALuint version[3];
+    OK(calGetVersion(&version[0], &version[1], &version[2]));
+    assert_memory_equal(version, ((CALuint[]){1, 3, 185}), sizeof version);
+}
+
 TEST(status_follows_allocations)
 {
     rig_restart("CALVK_MEMORY", "200");
@@ -175,6 +183,7 @@ int main(void)
         CASE(structures_are_filled_to_the_callers_size),
         CASE(a_device_outlives_its_handle),
         CASE(options_set_the_identity),
+        CASE(an_option_sets_the_version),
         CASE(status_follows_allocations),
         CASE(devices_are_chosen_by_number_or_name),
         CASE(two_devices_share_remote_memory_and_copy),

@@ -55,6 +55,8 @@ static void bad_values_are_named(void **state)
         {"CALVK_SIMDS", "-1", "CALVK_SIMDS=-1"},
         {"CALVK_SIMDS", "4294967297", "CALVK_SIMDS=4294967297"},
         {"CALVK_SIMDS", "8x", "CALVK_SIMDS=8x"},
+        {"CALVK_CAL_VERSION", "1.4", "three numbers, as in 1.4.1848"},
+        {"CALVK_CAL_VERSION", "1.4.9x", "CALVK_CAL_VERSION=1.4.9x"},
         {"CALVK_DUMP", long_text, "CALVK_DUMP is longer"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {

@@ -1,6 +1,6 @@
 #!/bin/bash
-# Installs calvk, moves the installation, then builds and runs hello against it in each of the
-# three ways. Usage: install.sh SOURCE BUILD, with CC, CFLAGS and CMAKE set as in the build.
+# Installs calvk, moves the installation, then builds and runs hello against it in each
+# way. Usage: install.sh SOURCE BUILD, with CC, CFLAGS and CMAKE set as in the build.
 source=$1 build=$2
 # shellcheck source=tests/tool/checks.bash
 . "$source/tests/tool/checks.bash"
@@ -40,3 +40,7 @@ sed 's|<cal|<CAL/cal|' "$hello" >old.c
 "${cc[@]}" old.c -I"$ATISTREAMSDKROOT/include" -L"$LD_LIBRARY_PATH" -lamdcalrt -lamdcalcl -o by_sdk
 expect 0 '*passed: *' ./by_sdk
 expect 0 "$prefix/lib/*" printenv LD_LIBRARY_PATH
+
+# A makefile that expects CAL on the compiler's own paths
+"${cc[@]}" "$hello" -laticalrt -laticalcl -laticaldd -o by_paths
+expect 0 '*passed: *' ./by_paths
