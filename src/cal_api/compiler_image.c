@@ -7,7 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-/* One of AMD's images is decoded on the way. */
+/* The IL is parsed on the way if the image is AMD's, or has been patched. */
 static void *copy_image(CALimage image)
 {
     host_state host;
@@ -17,14 +17,21 @@ static void *copy_image(CALimage image)
     return copy;
 }
 
-static CALresult link_entries(CALimage *image, const CALobject *objects, image_entry *entries,
-                              CALuint count)
+static CALresult link_several(void **image, const CALobject *objects, CALuint count)
 {
-    for (CALuint i = 0; i < count; i++)
-        if (!compiler_find_object(objects[i], &entries[i]))
-            return CAL_RESULT_BAD_HANDLE;
-    *image = image_create(entries, count);
-    return *image ? CAL_RESULT_OK : CAL_RESULT_ERROR;
+    void *parts[IMAGE_MAX_ENTRIES] = {0};
+    image_entry entries[IMAGE_MAX_ENTRIES];
+    CALresult result = CAL_RESULT_OK;
+    for (CALuint i = 0; result == CAL_RESULT_OK && i < count; i++) {
+        result = compiler_read_object(objects[i], &parts[i]);
+        if (parts[i])
+            entries[i] = image_entry_at(parts[i], 0);
+    }
+    if (result == CAL_RESULT_OK && !(*image = image_create(entries, count)))
+        result = CAL_RESULT_ERROR;
+    for (CALuint i = 0; i < count && parts[i]; i++)
+        image_free(parts[i]);
+    return result;
 }
 
 CALresult CALAPIENTRY calclLink(CALimage *image, CALobject *objects, CALuint count)
@@ -38,8 +45,13 @@ CALresult CALAPIENTRY calclLink(CALimage *image, CALobject *objects, CALuint cou
         error_set("an image is linked from 1 to %d objects, not %u", IMAGE_MAX_ENTRIES, count);
         return compiler_fail(__func__, CAL_RESULT_INVALID_PARAMETER);
     }
-    image_entry entries[IMAGE_MAX_ENTRIES];
-    CALresult result = link_entries(image, objects, entries, count);
+    void *linked = NULL;
+    host_state host;
+    host_state_save(&host);
+    CALresult result = count == 1 ? compiler_read_object(objects[0], &linked)
+                                  : link_several(&linked, objects, count);
+    host_state_restore(&host);
+    *image = linked;
     return result == CAL_RESULT_OK ? result : compiler_fail(__func__, result);
 }
 

@@ -1,4 +1,4 @@
-/* Objects: IL text that has been checked for one target. */
+/* Objects: IL that has been checked for one target, in bytes that the program may patch. */
 #include "cal_api/compiler.h"
 
 #include "base/clock.h"
@@ -14,16 +14,11 @@
 #include <search.h>
 #include <stdlib.h>
 
-struct CALobjectRec {
-    image_entry entry;
-    char text[];
-};
-
 /* The live objects, so that a stale handle is refused without being read. */
 static struct {
     once_guard fork_handlers;
     mutex lock;
-    void *tree;
+    void *tree; /* of image_object, by the address of their bytes, which is the handle */
 } objects;
 
 static void take_lock(void)
@@ -50,25 +45,31 @@ static void lock_objects(void)
 
 static int compare_addresses(const void *first, const void *second)
 {
-    return ((uintptr_t)first > (uintptr_t)second) - ((uintptr_t)first < (uintptr_t)second);
+    uintptr_t a = (uintptr_t)((const image_object *)first)->bytes;
+    uintptr_t b = (uintptr_t)((const image_object *)second)->bytes;
+    return (a > b) - (a < b);
 }
 
 /* The caller holds the lock. */
-static bool is_live(CALobject object)
+static image_object *find_live(CALobject object)
 {
-    return tfind(object, &objects.tree, compare_addresses) ||
-           error_set(object ? "the object has been freed, or did not come from calclCompile"
-                            : "the object is null: did calclCompile fail?");
+    image_object **found =
+        tfind(&(image_object){.bytes = (uint8_t *)object}, &objects.tree, compare_addresses);
+    if (!found)
+        error_set(object ? "the object has been freed, or did not come from calclCompile"
+                         : "the object is null: did calclCompile fail?");
+    return found ? *found : NULL;
 }
 
-bool compiler_find_object(CALobject object, image_entry *entry)
+CALresult compiler_read_object(CALobject object, void **image)
 {
     lock_objects();
-    bool found = is_live(object);
-    if (found)
-        *entry = object->entry;
+    const image_object *live = find_live(object);
     unlock_objects();
-    return found;
+    if (!live)
+        return CAL_RESULT_BAD_HANDLE;
+    *image = image_from_object(live);
+    return *image ? CAL_RESULT_OK : CAL_RESULT_ERROR;
 }
 
 /* Programs generate their IL, so a line number helps only with the text beside it. */
@@ -88,37 +89,32 @@ static void dump_refused(const char *text, size_t size)
     error_set("%s", cause);
 }
 
-static bool check_text(const char *text, size_t size, il_generation generation)
+static il_program *parse(const char *text, size_t size, il_generation generation)
 {
     uint64_t start = clock_now();
     il_program *program = il_parse(text, size, generation);
     observe_parse(start, program != NULL);
-    if (!program) {
+    if (!program)
         dump_refused(text, size);
-        return false;
-    }
     /* Programs take CAL_RESULT_WARNING for a failure, so warnings go only to the log. */
-    for (uint32_t i = 0; i < program->warnings.count; i++)
+    for (uint32_t i = 0; program && i < program->warnings.count; i++)
         log_warning("calclCompile: %s", program->warnings.items[i]);
-    il_free(program);
-    return true;
+    return program;
 }
 
-static CALobject create_object(const char *text, size_t size, CALtarget target)
+static CALobject create_object(image_entry entry, const il_program *program)
 {
-    CALobject object = malloc(sizeof *object + size);
-    if (object) {
-        memcpy(object->text, text, size);
-        object->entry =
-            (image_entry){.target = target, .size = (uint32_t)size, .text = object->text};
+    image_object *object = malloc(sizeof *object);
+    if (object && image_create_object(entry, program, object)) {
         lock_objects();
         bool added = tsearch(object, &objects.tree, compare_addresses) != NULL;
         unlock_objects();
         if (added)
-            return object;
+            return (CALobject)object->bytes;
+        free(object->bytes);
     }
     free(object);
-    error_set("out of memory for %zu bytes of IL", size);
+    error_set("out of memory for %u bytes of IL", entry.size);
     return NULL;
 }
 
@@ -141,9 +137,12 @@ CALresult CALAPIENTRY calclCompile(CALobject *object, CALlanguage language, cons
     size_t size = strnlen(source, IL_MAX_SOURCE_BYTES + 1);
     host_state host;
     host_state_save(&host);
-    bool valid = check_text(source, size, generation);
+    il_program *program = parse(source, size, generation);
+    if (program)
+        *object = create_object((image_entry){target, (uint32_t)size, source}, program);
+    il_free(program);
     host_state_restore(&host);
-    if (!valid || !(*object = create_object(source, size, target)))
+    if (!*object)
         return compiler_fail(__func__, CAL_RESULT_ERROR);
     /* After a fallback kernel compiles, the first one's error must not hide the runtime's. */
     error_clear();
@@ -164,24 +163,33 @@ CALresult CALAPIENTRY calclAssembleObject(CALobject *object, CALCLprogramType ty
 
 void CALAPIENTRY calclDisassembleObject(const CALobject *object, CALLogFunction log)
 {
-    image_entry entry;
-    if (!object || !log)
+    if (!object || !log) {
         compiler_fail_null(__func__, object ? "the log function" : "the pointer to the object");
-    else if (!compiler_find_object(*object, &entry))
-        compiler_fail(__func__, CAL_RESULT_BAD_HANDLE);
-    else
-        compiler_list(__func__, entry, log);
+        return;
+    }
+    void *image;
+    host_state host;
+    host_state_save(&host);
+    CALresult result = compiler_read_object(*object, &image);
+    host_state_restore(&host);
+    if (result != CAL_RESULT_OK) {
+        compiler_fail(__func__, result);
+        return;
+    }
+    compiler_list(__func__, image_entry_at(image, 0), log);
+    image_free(image);
 }
 
 CALresult CALAPIENTRY calclFreeObject(CALobject object)
 {
     lock_objects();
-    bool found = is_live(object);
-    if (found)
-        tdelete(object, &objects.tree, compare_addresses);
+    image_object *live = find_live(object);
+    if (live)
+        tdelete(live, &objects.tree, compare_addresses);
     unlock_objects();
-    if (!found)
+    if (!live)
         return compiler_fail(__func__, CAL_RESULT_BAD_HANDLE);
-    free(object);
+    free(live->bytes);
+    free(live);
     return CAL_RESULT_OK;
 }

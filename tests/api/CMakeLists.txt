@@ -8,7 +8,7 @@ function(add_api_test name)
     FAIL_REGULAR_EXPRESSION "VUID-;SYNC-HAZARD")
 endfunction()
 
-foreach(name devices errors extensions launches queues resources)
+foreach(name devices errors extensions launches patching queues resources)
   add_api_test(${name} LIBRARIES calvk_api_rig)
 endforeach()
 

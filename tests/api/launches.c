@@ -130,7 +130,7 @@ TEST(an_image_serves_each_of_its_targets)
     CALimage later;
     OK(calclLink(&linked, objects, 2));
     OK(calclLink(&later, &objects[1], 1));
-    char bytes[1024];
+    static char bytes[32768];
     CALuint size;
     OK(calclImageGetSize(&size, linked));
     OK(calclImageWrite(bytes, sizeof bytes, linked));

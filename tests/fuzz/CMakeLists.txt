@@ -43,7 +43,7 @@ add_custom_target(fuzz_seed_files DEPENDS ${seeds}/il.dict)
 calvk_add_fuzzer(il il.c translation.c RUNS 1500 LIBRARIES calvk_offline SEEDS ${seeds}/il
   OPTIONS -max_len=2048 -dict=${seeds}/il.dict)
 calvk_add_fuzzer(image image.c RUNS 5000 LIBRARIES calvk_translate SEEDS ${seeds}/image
-  OPTIONS -max_len=2048)
+  OPTIONS -max_len=20000)
 calvk_add_fuzzer(amd_image amd_image.c translation.c RUNS 3000 LIBRARIES calvk_offline_support
   SEEDS ${seeds}/amd_image OPTIONS -max_len=4096)
 foreach(name il image amd_image)

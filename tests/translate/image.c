@@ -1,5 +1,6 @@
 /* The image container. */
 #include "translate/image.h"
+#include "base/file.h"
 #include "base/hash.h"
 #include "il_support.h"
 
@@ -15,6 +16,7 @@ enum {
 
 #define PIXEL "il_ps\nend\n"
 #define COMPUTE "il_cs\nend\n"
+#define HASHING "il_cs\ndcl_raw_uav_id(1)\nbytealign r0.xy, r1, r2, r3\nmov g[0], r0\nend\n"
 #define ENTRY(target, source)              \
     {                                      \
         target, sizeof(source) - 1, source \
@@ -34,13 +36,24 @@ static const char version_1[] = "CALVKIMG\1\0\0\0\x56\0\0\0"
                                 "\x08\0\0\0\x4b\0\0\0\x0a\0\0\0"
                                 "\7\0\0\0\x40\0\0\0\x0a\0\0\0" PIXEL "\0" COMPUTE;
 
-static void writes_version_1(void **state)
+/* Likewise. It holds PIXEL for RV770, and HASHING for Cypress. */
+static uint8_t *read_version_2(size_t *size)
+{
+    uint8_t *bytes = (uint8_t *)file_read(FIXTURES "/version-2.image", 1 << 20, size);
+    assert_non_null(bytes);
+    return bytes;
+}
+
+static void writes_version_2(void **state)
 {
     (void)state;
-    void *image = image_create(entries, COUNT_OF(entries));
-    assert_int_equal(image_size(image), sizeof version_1);
-    assert_memory_equal(image, version_1, sizeof version_1);
+    size_t size;
+    uint8_t *kept = read_version_2(&size);
+    void *image = image_create((image_entry[]){ENTRY(RV770, PIXEL), ENTRY(CYPRESS, HASHING)}, 2);
+    assert_int_equal(image_size(image), size);
+    assert_memory_equal(image, kept, size);
     assert_true(image_free(image));
+    free(kept);
 }
 
 static void check_choice(const void *image, uint32_t device, uint32_t chosen, bool compute)
@@ -66,6 +79,20 @@ static void reads_version_1(void **state)
     assert_null(image_load(image, RV670, NULL));
     assert_non_null(strstr(error_text(), "CALVK_TARGET"));
     assert_true(image_free(image));
+}
+
+static void reads_version_2(void **state)
+{
+    (void)state;
+    size_t size;
+    uint8_t *kept = read_version_2(&size);
+    void *image = image_read(kept, size);
+    assert_non_null(image);
+    assert_string_equal(image_entry_at(image, 1).text, HASHING);
+    check_choice(image, RV730, RV770, false);
+    check_choice(image, CAYMAN, CYPRESS, true);
+    assert_true(image_free(image));
+    free(kept);
 }
 
 static void must_not_read(const void *bytes, size_t size, const char *cause)
@@ -99,6 +126,22 @@ static void refuses_every_flipped_bit(void **state)
             must_not_read(bytes, sizeof bytes, cause);
         }
     }
+}
+
+/* No single bit turns an opcode of the fixture into BFI_INT. */
+static void refuses_damage_anywhere_in_version_2(void **state)
+{
+    (void)state;
+    size_t size;
+    uint8_t *bytes = read_version_2(&size);
+    for (size_t at = 0; at < size; at++) {
+        if (at < 200 || at % 61 == 0)
+            must_not_read(bytes, at, "truncated");
+        bytes[at] ^= (uint8_t)(1 << at % 8);
+        must_not_read(bytes, size, at < 68 ? "image" : "damaged");
+        bytes[at] ^= (uint8_t)(1 << at % 8);
+    }
+    free(bytes);
 }
 
 static void refuses_bad_entries_under_a_good_checksum(void **state)
@@ -135,8 +178,10 @@ static void one_kernel_for_each_target(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(writes_version_1),
+        cmocka_unit_test(writes_version_2),
         cmocka_unit_test(reads_version_1),
+        cmocka_unit_test(reads_version_2),
+        cmocka_unit_test(refuses_damage_anywhere_in_version_2),
         cmocka_unit_test(refuses_every_truncation),
         cmocka_unit_test(refuses_every_flipped_bit),
         cmocka_unit_test(refuses_bad_entries_under_a_good_checksum),

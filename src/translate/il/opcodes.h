@@ -132,7 +132,7 @@ static inline bool il_uses_sampler(il_opcode opcode)
     return set == IL_SUFFIXES_SAMPLE || set == IL_SUFFIXES_FETCH4;
 }
 
-/* Whether programs change the instruction's machine code into BFI_INT. See image_code.c. */
+/* Whether programs change the instruction's machine code into BFI_INT. See image/code.c. */
 static inline bool il_is_patchable(il_opcode opcode)
 {
     return opcode == IL_OP_BYTEALIGN || opcode == IL_OP_IBIT_EXTRACT ||
