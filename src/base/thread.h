@@ -49,7 +49,8 @@ bool run_on_own_thread(bool (*function)(void *argument), void *argument);
 void run_together(task first, task second);
 
 /* Runs the function on this thread. Threads that a driver starts meanwhile take none of the
- * program's signals, and get a large stack unless they choose one. Calls must not overlap. */
+ * program's signals, and get a stack of the usual size or more unless they choose one. Calls must
+ * not overlap. */
 bool run_driver_start(bool (*function)(void *argument), void *argument);
 
 /* How many threads the machine can run at once. */

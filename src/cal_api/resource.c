@@ -102,7 +102,6 @@ static bool add_device(device_set *set, CALdevice handle)
 CALresult resource_create_remote(CALresource *handle, const CALdevice *devices, CALuint count,
                                  CALuint width, CALuint height, CALformat format, CALuint flags)
 {
-    (void)flags;
     if (!count)
         return FAIL(INVALID_PARAMETER, "the list of devices is empty: name at least one");
     device_set set = {.count = 0};
@@ -111,11 +110,13 @@ CALresult resource_create_remote(CALresource *handle, const CALdevice *devices, 
         if (!add_device(&set, devices[i]))
             result = CAL_RESULT_BAD_HANDLE;
     gpu_layout layout;
-    if (result == CAL_RESULT_OK)
-        result =
-            lay_out(&layout, set.smallest, width, height, format, CAL_PITCH_ALIGNMENT)
-                ? publish(handle, gpu_resource_create_remote(set.gpus, set.count, &layout), NULL)
-                : CAL_RESULT_INVALID_PARAMETER;
+    if (result == CAL_RESULT_OK &&
+        !lay_out(&layout, set.smallest, width, height, format, CAL_PITCH_ALIGNMENT))
+        result = CAL_RESULT_INVALID_PARAMETER;
+    if (result == CAL_RESULT_OK) {
+        layout.cacheable = flags & CAL_RESALLOC_CACHEABLE;
+        result = publish(handle, gpu_resource_create_remote(set.gpus, set.count, &layout), NULL);
+    }
     while (set.count)
         handle_release(set.handles[--set.count]);
     return result;

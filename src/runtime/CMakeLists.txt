@@ -5,7 +5,8 @@ function(add_runtime_shader name source)
     COMMAND ${GLSLANG} --quiet --target-env vulkan1.2 ${ARGN} --vn ${name} -o ${name}.h ${path})
 endfunction()
 
-add_runtime_shader(copy_spirv copy.comp)
+add_runtime_shader(copy_128 copy.comp -DTHREADS=128)
+add_runtime_shader(copy_256 copy.comp -DTHREADS=256)
 add_runtime_shader(probe_32 probe.comp -DBITS=32)
 add_runtime_shader(probe_64 probe.comp -DBITS=64)
 
@@ -17,6 +18,7 @@ add_custom_command(OUTPUT build_identity.h DEPENDS ${translator} identity.cmake 
   COMMAND ${CMAKE_COMMAND} "-Dfiles=${translator}" -P ${CMAKE_CURRENT_SOURCE_DIR}/identity.cmake)
 
 file(GLOB sources CONFIGURE_DEPENDS *.c)
-add_library(calvk_runtime STATIC ${sources} copy_spirv.h probe_32.h probe_64.h build_identity.h)
+add_library(calvk_runtime STATIC ${sources} copy_128.h copy_256.h
+  probe_32.h probe_64.h build_identity.h)
 target_include_directories(calvk_runtime SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(calvk_runtime PUBLIC calvk_translate PRIVATE calvk_volk)

@@ -10,6 +10,7 @@ enum {
 };
 
 typedef struct extensions {
+    bool portability;
     bool host_memory, budget, clock, push_descriptors, nvidia_cores, amd_cores, arm_cores;
 } extensions;
 
@@ -22,6 +23,7 @@ static bool read_extensions(VkPhysicalDevice handle, extensions *offered)
     bool read = list && vkEnumerateDeviceExtensionProperties(handle, NULL, &count, list) >= 0;
     for (uint32_t i = 0; read && i < count; i++) {
         const char *name = list[i].extensionName;
+        offered->portability |= !strcmp(name, PORTABILITY_SUBSET);
         offered->host_memory |= !strcmp(name, VK_EXT_EXTERNAL_MEMORY_HOST_EXTENSION_NAME);
         offered->budget |= !strcmp(name, VK_EXT_MEMORY_BUDGET_EXTENSION_NAME);
         offered->clock |= !strcmp(name, VK_KHR_SHADER_CLOCK_EXTENSION_NAME);
@@ -69,15 +71,20 @@ static void read_properties(adapter *described, const extensions *offered)
     facts->subgroup_size = core11.subgroupSize;
     facts->max_resource_bytes = MIN(core11.maxMemoryAllocationSize, SIZE_MAX / 2);
     facts->imports_memory = offered->host_memory;
+    described->is_portability_subset = offered->portability;
+    described->driver_id = core12.driverID;
+    memcpy(described->uuid, core11.deviceUUID, VK_UUID_SIZE);
     described->import_alignment = host.minImportedHostPointerAlignment;
     described->has_budget = offered->budget;
 
     uint32_t cores =
-        nvidia.shaderSMCount + arm.shaderCoreCount +
+        intel_core_count(&all.properties) + nvidia.shaderSMCount + arm.shaderCoreCount +
         amd.shaderEngineCount * amd.shaderArraysPerEngineCount * amd.computeUnitsPerShaderArray;
     if (!cores)
         cores = facts->features.software ? processor_count() : CYPRESS_SIMDS;
     facts->simd_count = options_get()->simds ? options_get()->simds : cores;
+
+    described->core_count = cores;
 
     const VkPhysicalDeviceLimits *limits = &all.properties.limits;
     kernel_device *features = &facts->features;
@@ -171,6 +178,7 @@ static void read_memory(adapter *described)
     for (uint32_t i = 0; i < memory->memoryTypeCount; i++) {
         VkMemoryPropertyFlags flags = memory->memoryTypes[i].propertyFlags;
         uint64_t size = memory->memoryHeaps[memory->memoryTypes[i].heapIndex].size;
+        described->has_coherent_cache |= (flags & cached) == cached;
         if (!(flags & VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT)) {
             facts->remote_bytes = MAX(facts->remote_bytes, size);
             continue;
@@ -182,7 +190,30 @@ static void read_memory(adapter *described)
     if (!facts->remote_bytes)
         facts->remote_bytes = facts->local_bytes;
     facts->max_resource_bytes = MIN(facts->max_resource_bytes, facts->local_bytes);
-    described->shares_memory = shared_bytes == facts->local_bytes;
+    /* An integrated GPU's heaps are all the host's memory, whichever it calls its own. */
+    described->shares_memory =
+        shared_bytes == facts->local_bytes ||
+        (described->has_coherent_cache &&
+         described->properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_INTEGRATED_GPU);
+}
+
+static void read_system(adapter *described)
+{
+    device_system *system = &described->system;
+    bool on_cpu = described->properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU;
+    if (on_cpu || described->driver_id == VK_DRIVER_ID_NVIDIA_PROPRIETARY)
+        *system = (device_system){WATCHDOG_NONE, true, true};
+    else if (described->driver_id == VK_DRIVER_ID_MESA_RADV)
+        system->watchdog = WATCHDOG_AMDGPU;
+    else if (described->driver_id == VK_DRIVER_ID_INTEL_OPEN_SOURCE_MESA)
+        system->watchdog = WATCHDOG_INTEL;
+#ifdef _WIN32
+    system->watchdog = on_cpu ? WATCHDOG_NONE : WATCHDOG_WINDOWS;
+#endif
+    if (options_get()->watchdog == OPTION_WATCHDOG_OFF)
+        system->watchdog = WATCHDOG_NONE;
+    if (options_get()->watchdog == OPTION_WATCHDOG_ON && system->watchdog == WATCHDOG_NONE)
+        system->watchdog = WATCHDOG_UNKNOWN;
 }
 
 void adapter_describe(adapter *described, VkPhysicalDevice handle, uint32_t index)
@@ -212,6 +243,7 @@ void adapter_describe(adapter *described, VkPhysicalDevice handle, uint32_t inde
     const char *missing = read_features(described, &offered);
     read_queues(described);
     read_memory(described);
+    read_system(described);
     /* The cache hashes the padding too. */
     memcpy(&described->features, &facts->features, sizeof facts->features);
     if (missing)

@@ -6,6 +6,9 @@
 
 #include <volk.h>
 
+/* Vulkan's headers name it only among the provisional extensions. */
+#define PORTABILITY_SUBSET "VK_KHR_portability_subset"
+
 enum {
     ADAPTER_MAX_COMPUTE_QUEUES = 8,
     ADAPTER_MAX_TRANSFER_QUEUES = 2,
@@ -16,6 +19,22 @@ typedef struct queue_family {
     uint32_t timestamp_bits;
 } queue_family;
 
+/* What resets a GPU that is busy for too long. */
+typedef enum watchdog {
+    WATCHDOG_UNKNOWN,
+    WATCHDOG_NONE,
+    WATCHDOG_AMDGPU,
+    WATCHDOG_INTEL,
+    WATCHDOG_WINDOWS,
+} watchdog;
+
+/* How the system runs the device's work. All zero assumes the worst. */
+typedef struct device_system {
+    uint8_t watchdog;
+    bool reports_resets;   /* a wait for work that a reset has ended returns VK_ERROR_DEVICE_LOST */
+    bool imports_are_free; /* imported memory plays no part in submissions that do not use it */
+} device_system;
+
 typedef struct adapter {
     gpu_adapter facts; /* first, so that a pointer to either is a pointer to both */
     VkPhysicalDevice handle;
@@ -24,7 +43,13 @@ typedef struct adapter {
     queue_family compute, transfer;
     uint64_t import_alignment;
     bool has_budget;
-    bool shares_memory; /* the host reads the device's memory at full speed */
+    bool has_coherent_cache; /* some memory is both cached and coherent for the host */
+    bool shares_memory;      /* the device works on such memory at about its full speed */
+    bool is_portability_subset;
+    uint32_t driver_id;
+    uint8_t uuid[VK_UUID_SIZE];
+    uint32_t core_count; /* the device's own, whatever CALVK_SIMDS says */
+    device_system system;
     bool int8, int16;
 
     mutex probe_lock;
@@ -34,6 +59,9 @@ typedef struct adapter {
 
 /* The adapter starts as all zeros. */
 void adapter_describe(adapter *described, VkPhysicalDevice handle, uint32_t index);
+
+/* intel.c. Returns 0 for another vendor's device. */
+uint32_t intel_core_count(const VkPhysicalDeviceProperties *device);
 
 /* Fills `chosen` from CALVK_DEVICES, or with the default. Returns the count, or 0 on failure. */
 uint32_t adapters_choose(adapter *found, uint32_t count, adapter *chosen[GPU_MAX_ADAPTERS]);

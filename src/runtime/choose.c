@@ -14,12 +14,31 @@ static int rank(const adapter *candidate)
     return candidate->properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU ? 0 : 1;
 }
 
+/* One GPU may have two drivers installed. Some drivers give two like cards one UUID, and some give
+ * none. */
+static bool is_same_gpu(const adapter *a, const adapter *b)
+{
+    static const uint8_t none[VK_UUID_SIZE];
+    return a->driver_id != b->driver_id && !memcmp(a->uuid, b->uuid, VK_UUID_SIZE) &&
+           memcmp(a->uuid, none, VK_UUID_SIZE) != 0;
+}
+
+static bool has_better_driver(const adapter *found, uint32_t count, const adapter *candidate)
+{
+    for (const adapter *other = found; other < found + count; other++) {
+        if (!*other->facts.refusal && is_same_gpu(other, candidate) && other < candidate)
+            return true;
+    }
+    return false;
+}
+
 static uint32_t choose_by_default(adapter *found, uint32_t count, adapter **chosen)
 {
     uint32_t taken = 0;
     for (int wanted = 0; wanted <= 2; wanted++) {
         for (uint32_t i = 0; i < count; i++) {
-            if (*found[i].facts.refusal || rank(&found[i]) != wanted || (wanted == 2 && taken))
+            if (*found[i].facts.refusal || rank(&found[i]) != wanted || (wanted == 2 && taken) ||
+                has_better_driver(found, count, &found[i]))
                 continue;
             chosen[taken++] = &found[i];
             if (wanted == 2)

@@ -40,7 +40,8 @@ void gpu_context_destroy(gpu_context *context)
 ticket context_begin(gpu_context *context)
 {
     mutex_lock(&context->lock);
-    return (ticket){context->last_event + 1, context->handler, context->user, false};
+    return (ticket){
+        .event = context->last_event + 1, .handler = context->handler, .user = context->user};
 }
 
 bool context_end(gpu_context *context, bool issued, gpu_event *event)

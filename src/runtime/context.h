@@ -22,7 +22,8 @@ typedef struct launch_draft {
     resource_access accesses[3 * IL_MAX_BINDINGS + CHIP_MEMORIES]; /* with counters and proxies */
     resource_access locked[2 * IL_MAX_BINDINGS];
     uint32_t access_count, locked_count;
-    uint32_t groups[3], box[3]; /* all the workgroups, and the most of one dispatch */
+    uint32_t first_group[3], groups[3]; /* the workgroups of the launch, or of one part of it */
+    uint32_t box[3];                    /* the most of one dispatch */
     uint32_t parameters[KERNEL_MAX_PARAMETERS];
 } launch_draft;
 
@@ -54,3 +55,6 @@ void context_cancel(gpu_context *context);
 void dispatch_plan(launch_draft *draft, const gpu_module *module, const pipeline *kernel);
 /* Records the dispatches of the draft's launch, which has begun on the stream, and ends it. */
 bool dispatch_draft(stream *self, launch_draft *draft, const pipeline *kernel, operation *recorded);
+
+/* pace.c. Queues the draft's launch: whole, or in parts that a watchdog allows. */
+bool pace_launch(stream *self, launch_draft *draft, pipeline *kernel, const operation *recorded);

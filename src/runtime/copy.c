@@ -2,7 +2,8 @@
 #include "base/error.h"
 #include "runtime/context.h"
 
-#include <copy_spirv.h>
+#include <copy_128.h>
+#include <copy_256.h>
 
 enum {
     /* A smaller copy is over sooner than another queue can be woken for it. */
@@ -10,8 +11,7 @@ enum {
     REGIONS_AT_ONCE = 128,
     /* A smaller copy would gain too little to repay compiling the kernel. */
     KERNEL_COPY_BYTES = 4 << 20,
-    COPY_GROUP_THREADS = 256,
-    COPY_DISPATCH_BYTES = 128 << 20, /* within the least that Vulkan allows a dispatch */
+    COPY_DISPATCH_BYTES = 64 << 20, /* within the least that Vulkan allows a dispatch */
 };
 
 typedef struct copy_parameters {
@@ -59,13 +59,24 @@ static bool suits_kernel(const gpu_device *device, const gpu_resource *source,
            pitch_bytes(&source->layout) % 16 == 0;
 }
 
+/* Vulkan promises only the smaller. */
+static uint32_t copy_group_threads(const gpu_device *device)
+{
+    const VkPhysicalDeviceLimits *limits = &device->adapter->properties.limits;
+    return MIN(limits->maxComputeWorkGroupInvocations, limits->maxComputeWorkGroupSize[0]) < 256
+               ? 128
+               : 256;
+}
+
 /* Until it is ready, and if it fails, copies are left to the driver. */
 static void compile_copy_kernel(gpu_device *device)
 {
     if (device->copy_kernel || device->lost || !mutex_try_lock(&device->copy_lock))
         return;
     VkPipeline kernel;
-    if (!device->copy_kernel && pipeline_create(device, copy_spirv, sizeof copy_spirv, &kernel))
+    bool small = copy_group_threads(device) == 128;
+    if (!device->copy_kernel && pipeline_create(device, small ? copy_128 : copy_256,
+                                                small ? sizeof copy_128 : sizeof copy_256, &kernel))
         device->copy_kernel = kernel;
     mutex_unlock(&device->copy_lock);
 }
@@ -85,8 +96,8 @@ static void record_kernel_copy(stream *self, const gpu_resource *source,
         };
         device->vk.vkCmdPushConstants(commands, device->pipeline_layout,
                                       VK_SHADER_STAGE_COMPUTE_BIT, 0, sizeof part, &part);
-        device->vk.vkCmdDispatch(commands, (uint32_t)divide_up(part.count, COPY_GROUP_THREADS), 1,
-                                 1);
+        device->vk.vkCmdDispatch(commands,
+                                 (uint32_t)divide_up(part.count, copy_group_threads(device)), 1, 1);
     }
 }
 
@@ -133,10 +144,14 @@ static bool issue_copy(stream *self, const ticket *issue, gpu_resource *source,
     uint32_t count = accesses_add(
         accesses, 1,
         (resource_access){destination, ACCESS_WRITE | (replaces ? ACCESS_REPLACE : 0)});
+    ticket costed = *issue;
+    costed.cost = copy_cost(source->size);
     stream_throttle(self);
     accesses_lock(accesses, count);
     bool issued = check_unmapped(source, "source") && check_unmapped(destination, "destination") &&
-                  queue_copy(self, issue, accesses, count, source, destination);
+                  import_restore(source, resource_on(source, self->device)) &&
+                  import_restore(destination, resource_on(destination, self->device)) &&
+                  queue_copy(self, &costed, accesses, count, source, destination);
     accesses_unlock(accesses, count);
     return issued;
 }

@@ -4,16 +4,40 @@
 #include "runtime/overlap.h"
 #include "runtime/vector.h"
 
-const char device_lost_reason[] =
-    "the device was lost: the GPU was reset, as it may be when a kernel runs for too long. Close "
-    "the device and open it again, and divide long launches";
+#define LOST(cure)                                                                                 \
+    "the device was lost: the GPU was reset. Close the device and open it again. If a kernel ran " \
+    "for too long, " cure
+#define LONG_GROUP(setting)                                                                       \
+    LOST("make each of its groups shorter, since calvk divides a launch only between groups, or " \
+         "raise " setting)
+#define WITH_AND_WITHOUT_IMPORTS(text)                                                            \
+    {                                                                                             \
+        text, text ". The GPU is also reset if memory given to calResCreate is unmapped or made " \
+                   "read-only before its work is done and calResFree is called"                   \
+    }
+
+const char *device_lost_reason(const gpu_device *device)
+{
+    static const char *const reasons[][2] = {
+        [WATCHDOG_UNKNOWN] = WITH_AND_WITHOUT_IMPORTS(LONG_GROUP("the system's GPU timeout")),
+        [WATCHDOG_NONE] = WITH_AND_WITHOUT_IMPORTS(
+            LOST("set CALVK_WATCHDOG=on, which submits work in short parts")),
+        [WATCHDOG_AMDGPU] =
+            WITH_AND_WITHOUT_IMPORTS(LONG_GROUP("the Linux parameter amdgpu.lockup_timeout")),
+        [WATCHDOG_INTEL] = WITH_AND_WITHOUT_IMPORTS(
+            LONG_GROUP("the engine's preempt_timeout_ms (i915) or job_timeout_ms (xe) under "
+                       "/sys/class/drm")),
+        [WATCHDOG_WINDOWS] = WITH_AND_WITHOUT_IMPORTS(LONG_GROUP("TdrDelay in Windows' registry")),
+    };
+    return reasons[device->adapter->system.watchdog][device->has_imported];
+}
 
 bool device_check(gpu_device *device, VkResult result, const char *action)
 {
     if (result != VK_ERROR_DEVICE_LOST)
         return vulkan_check(result, action);
     device->lost = true;
-    return error_set("%s", device_lost_reason);
+    return error_set("%s", device_lost_reason(device));
 }
 
 static bool create_handle(void *argument)
@@ -22,8 +46,10 @@ static bool create_handle(void *argument)
     const adapter *physical = device->adapter;
     const gpu_adapter *facts = &physical->facts;
     const kernel_device *features = &facts->features;
-    const char *extensions[4];
+    const char *extensions[5];
     uint32_t extension_count = 0;
+    if (physical->is_portability_subset)
+        extensions[extension_count++] = PORTABILITY_SUBSET;
     if (facts->imports_memory)
         extensions[extension_count++] = VK_EXT_EXTERNAL_MEMORY_HOST_EXTENSION_NAME;
     if (physical->has_budget)
@@ -184,8 +210,13 @@ void device_release(gpu_device *device)
     exit_guard_remove(device);
     device_finish(device);
     overlap_forget(device);
-    /* A driver may still hold a batch for a moment after it has signalled its end. */
-    device->vk.vkDeviceWaitIdle(device->handle);
+    /* A driver may still hold a batch for a moment after it has signalled its end. RADV's null
+     * device, which fails to open, crashes if it is waited for. */
+    bool was_used = false;
+    for (const stream *each = device->streams; each; each = each->next)
+        was_used |= each->batch_count != 0;
+    if (was_used)
+        device->vk.vkDeviceWaitIdle(device->handle);
     for (stream *each = device->streams, *next; each; each = next) {
         next = each->next;
         stream_destroy(each);
@@ -234,8 +265,8 @@ bool gpu_device_status(gpu_device *device, gpu_memory_status *status)
     for (stream *each = device->streams; each; each = each->next)
         stream_retire(each);
     const adapter *physical = device->adapter;
-    status->local_used = memory_used(device, MEMORY_LOCAL);
-    status->remote_used = memory_used(device, MEMORY_HOST);
+    status->local_used = memory_used(device, MEMORY_LOCAL) + memory_used(device, MEMORY_UNIFIED);
+    status->remote_used = memory_used(device, MEMORY_HOST) + memory_used(device, MEMORY_STAGING);
     status->local_free = remainder_of(physical->facts.local_bytes, status->local_used);
     status->remote_free = remainder_of(physical->facts.remote_bytes, status->remote_used);
     if (physical->has_budget)

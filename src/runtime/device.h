@@ -49,11 +49,16 @@ struct gpu_device {
     struct stream *services[STREAM_ROLES]; /* for the runtime's own work */
 
     memory_pool pools[MEMORY_KINDS];
+    atomic_uint allocation_count;
     _Atomic uint64_t doomed_bytes; /* of freed resources that queued work still holds */
     _Atomic uint64_t staging_bytes;
 
     mutex lock;    /* for the modules, and for which streams are idle */
     void *modules; /* a search tree, by text */
+
+    mutex import_lock;
+    gpu_resource *imports; /* the wrapped resources that are imported only while in use */
+    atomic_bool has_imported;
 
     mutex copy_lock;
     _Atomic VkPipeline copy_kernel; /* compiled for the first copy that needs it */
@@ -64,7 +69,8 @@ struct gpu_device {
     gpu_device *next_open;
 };
 
-extern const char device_lost_reason[];
+/* The likely causes and their cures. The text is static. */
+const char *device_lost_reason(const gpu_device *device);
 
 /* As vulkan_check, and remembers a lost device. */
 bool device_check(gpu_device *device, VkResult result, const char *action);

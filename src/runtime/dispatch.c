@@ -84,7 +84,9 @@ static bool dispatch_box(stream *self, launch_draft *draft, const pipeline *kern
     if (kernel->redo && !ring_upload(self, no_groups, sizeof no_groups, &redo_size))
         return false;
     draft->launch.redo_size = redo_size.memory;
-    if (!pass_parameters(self, draft, &kernel->shader, first))
+    const uint32_t *part = draft->first_group;
+    const uint32_t first_group[3] = {part[0] + first[0], part[1] + first[1], part[2] + first[2]};
+    if (!pass_parameters(self, draft, &kernel->shader, first_group))
         return false;
     stream_bind(self, kernel->handle);
     vk->vkCmdDispatch(commands, size[0], size[1], size[2]);

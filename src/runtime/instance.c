@@ -50,11 +50,28 @@ static VKAPI_ATTR VkBool32 VKAPI_CALL complain(VkDebugUtilsMessageSeverityFlagBi
     return VK_FALSE;
 }
 
+static bool offers_extension(const char *name)
+{
+    uint32_t count = 0;
+    vkEnumerateInstanceExtensionProperties(NULL, &count, NULL);
+    VkExtensionProperties *list = calloc(count + 1, sizeof *list);
+    bool offered = false;
+    if (list && vkEnumerateInstanceExtensionProperties(NULL, &count, list) >= 0) {
+        for (uint32_t i = 0; i < count; i++)
+            offered |= !strcmp(list[i].extensionName, name);
+    }
+    free(list);
+    return offered;
+}
+
 static bool create_instance(void)
 {
     static const char *const layer = "VK_LAYER_KHRONOS_validation";
-    static const char *const extension = VK_EXT_DEBUG_UTILS_EXTENSION_NAME;
+    static const char *const extensions[] = {VK_KHR_PORTABILITY_ENUMERATION_EXTENSION_NAME,
+                                             VK_EXT_DEBUG_UTILS_EXTENSION_NAME};
     uint32_t validate = options_get()->validate;
+    /* Without this the loader hides drivers that are layered on another API, as MoltenVK is. */
+    uint32_t portable = offers_extension(extensions[0]);
     VkDebugUtilsMessengerCreateInfoEXT messenger = {
         .sType = VK_STRUCTURE_TYPE_DEBUG_UTILS_MESSENGER_CREATE_INFO_EXT,
         .messageSeverity = VK_DEBUG_UTILS_MESSAGE_SEVERITY_WARNING_BIT_EXT |
@@ -65,13 +82,14 @@ static bool create_instance(void)
     VkInstanceCreateInfo info = {
         .sType = VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO,
         .pNext = validate ? &messenger : NULL,
+        .flags = portable ? VK_INSTANCE_CREATE_ENUMERATE_PORTABILITY_BIT_KHR : 0,
         .pApplicationInfo = &(VkApplicationInfo){.sType = VK_STRUCTURE_TYPE_APPLICATION_INFO,
                                                  .pEngineName = "calvk",
                                                  .apiVersion = VK_API_VERSION_1_2},
         .enabledLayerCount = validate,
         .ppEnabledLayerNames = &layer,
-        .enabledExtensionCount = validate,
-        .ppEnabledExtensionNames = &extension,
+        .enabledExtensionCount = portable + validate,
+        .ppEnabledExtensionNames = extensions + !portable,
     };
     VkInstance handle;
     VkResult result = vkCreateInstance(&info, NULL, &handle);

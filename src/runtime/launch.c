@@ -126,7 +126,12 @@ static bool describe_view(gpu_context *context, const gpu_launch *launch, uint32
         return error_set("%s is bound to a local resource that is mapped. Unmap it before the "
                          "launch, or use a remote resource",
                          binding->name);
-    const memory_range *range = &resource_on(resource, context->device)->range;
+    placement *place = resource_on(resource, context->device);
+    if (binding->kind == IL_BINDING_CONSTANT)
+        view->memory.host = resource_contents(resource, context->device);
+    if ((!view->memory.host || resource->size > RING_MAX_PIECE) && !import_restore(resource, place))
+        return false;
+    const memory_range *range = &place->range;
     context->draft.buffers[index] =
         (VkDescriptorBufferInfo){range->buffer, range->offset, resource->size};
     view->memory.address = range->address;
@@ -137,8 +142,6 @@ static bool describe_view(gpu_context *context, const gpu_launch *launch, uint32
     view->format = resource->layout.format;
     view->tiled = resource->layout.tiled && binding->kind == IL_BINDING_GLOBAL;
     view->aliased = is_aliased(launch, index);
-    if (binding->kind == IL_BINDING_CONSTANT)
-        view->memory.host = resource_contents(resource, context->device);
     if (!view->memory.host)
         add_access(&context->draft, resource, access_of(launch, binding, resource));
     return true;
@@ -297,8 +300,7 @@ static bool record_launch(gpu_context *context, const gpu_launch *launch, pipeli
         redirect_to_proxy(draft, launch, draft->accesses[i].resource);
     operation recorded = {*issue, launch->module, .access_count = draft->access_count};
     issued = issued && accesses_refresh(self, draft->accesses, draft->access_count) &&
-             stream_begin(self, issue, draft->accesses, draft->access_count) &&
-             dispatch_draft(self, draft, kernel, &recorded);
+             pace_launch(self, draft, kernel, &recorded);
     for (uint32_t i = first_proxy; i < draft->access_count; i++)
         resource_release(draft->accesses[i].resource);
     return issued;

@@ -8,13 +8,24 @@ enum {
     EAGER_UPLOAD_BYTES = 256 << 10,
 };
 
+/* Also before the device writes: a dirty cache line could later be written back over that. */
+static bool flush(placement *place)
+{
+    if (place->unflushed && !memory_flush(place->device, &place->range))
+        return false;
+    place->unflushed = false;
+    return true;
+}
+
 /* Queues a copy between a staged resource and its staging, in either direction. */
 static bool transfer(stream *self, gpu_resource *source, gpu_resource *destination)
 {
     const resource_access accesses[] = {{source, ACCESS_READ},
                                         {destination, ACCESS_WRITE | ACCESS_REPLACE}};
-    const operation copy = {.access_count = COUNT_OF(accesses)};
-    if (!stream_begin(self, &copy.ticket, accesses, copy.access_count))
+    const operation copy = {.ticket.cost = copy_cost(source->size),
+                            .access_count = COUNT_OF(accesses)};
+    if (!flush(source->placements) || !flush(destination->placements) ||
+        !stream_begin(self, &copy.ticket, accesses, copy.access_count))
         return false;
     const memory_range *from = &source->placements[0].range;
     const memory_range *to = &destination->placements[0].range;
@@ -27,7 +38,7 @@ static bool transfer(stream *self, gpu_resource *source, gpu_resource *destinati
 bool resource_clear(stream *self, gpu_resource *resource, uint64_t size)
 {
     const resource_access access = {resource, ACCESS_WRITE | ACCESS_REPLACE};
-    const operation fill = {.access_count = 1};
+    const operation fill = {.ticket.cost = copy_cost(size), .access_count = 1};
     if (!stream_begin(self, &fill.ticket, &access, 1))
         return false;
     const memory_range *range = &resource->placements[0].range;
@@ -49,7 +60,7 @@ static bool upload(stream *self, gpu_resource *resource)
 }
 
 /* While a write is queued on this device, the mirror is the newer of the two. */
-static void refresh_mirror(gpu_resource *resource, const placement *place)
+static void refresh_mirror(gpu_resource *resource, placement *place)
 {
     stream_point write = resource->write.point;
     if (!point_is_retired(write) && write.stream->device == place->device)
@@ -58,25 +69,32 @@ static void refresh_mirror(gpu_resource *resource, const placement *place)
     if (memcmp(place->range.host, resource->host, (size_t)resource->host_size) != 0) {
         resource_wait(resource);
         memcpy(place->range.host, resource->host, (size_t)resource->host_size);
+        place->unflushed = true;
     }
+}
+
+static bool refresh(stream *self, const resource_access *access)
+{
+    gpu_resource *resource = access->resource;
+    bool needs_contents = !(access->flags & (ACCESS_REPLACE | ACCESS_BY_PROXY));
+    if (!resource->host)
+        return !needs_contents || !resource->host_current ||
+               (resource->device_current && !resource->failure) || upload(self, resource);
+    if (resource->read_only && access->flags & ACCESS_WRITE)
+        return error_set("the work would write to read-only memory that was given to calResCreate");
+    placement *place = resource_on(resource, self->device);
+    if (resource->overlapped)
+        overlap_wait_for_mirrors(access, self->device);
+    if (needs_contents && place->mirrored)
+        refresh_mirror(resource, place);
+    return flush(place);
 }
 
 bool accesses_refresh(stream *self, const resource_access *accesses, uint32_t count)
 {
     for (uint32_t i = 0; i < count; i++) {
-        gpu_resource *resource = accesses[i].resource;
-        if (resource->overlapped)
-            overlap_wait_for_mirrors(&accesses[i], self->device);
-        if (accesses[i].flags & (ACCESS_REPLACE | ACCESS_BY_PROXY))
-            continue;
-        if (resource->host) {
-            const placement *place = resource_on(resource, self->device);
-            if (place->mirrored)
-                refresh_mirror(resource, place);
-        } else if (resource->host_current && (!resource->device_current || resource->failure) &&
-                   !upload(self, resource)) {
+        if (!refresh(self, &accesses[i]))
             return false;
-        }
     }
     return true;
 }
@@ -89,9 +107,10 @@ void *resource_contents(gpu_resource *resource, const gpu_device *device)
         (resource->overlapped &&
          overlap_next_conflict(&(resource_access){resource, ACCESS_READ}, &(uint32_t){0})))
         return NULL;
-    const placement *place = resource_on(resource, device);
-    if (place->mirrored)
-        refresh_mirror(resource, place);
+    placement *place = resource_on(resource, device);
+    if (!place->mirrored)
+        return resource->host;
+    refresh_mirror(resource, place);
     return place->range.host;
 }
 
@@ -106,6 +125,9 @@ void resource_note_write(gpu_resource *resource, uint32_t flags)
 void resource_finish_write(const resource_access *access, stream_point point, const char *failure)
 {
     gpu_resource *resource = access->resource;
+    const placement *place = resource_on(resource, point.stream->device);
+    if (!resource->local && !memory_invalidate(place->device, &place->range))
+        failure = "the driver ran out of memory while the result was being read";
     if (failure && !(access->flags & ACCESS_STATE)) {
         resource->failure = failure;
         return;
@@ -114,7 +136,6 @@ void resource_finish_write(const resource_access *access, stream_point point, co
         resource->failure = NULL;
     if (resource->local || access->flags & ACCESS_BY_PROXY)
         return;
-    const placement *place = resource_on(resource, point.stream->device);
     stream_point *copied = &resource->mirrored_batch;
     if (place->mirrored && (copied->stream != point.stream || copied->batch != point.batch)) {
         memcpy(resource->host, place->range.host, (size_t)resource->host_size);
@@ -141,7 +162,7 @@ static bool call_driver(bool action(gpu_resource *resource), gpu_resource *resou
 static bool add_staging(gpu_resource *resource)
 {
     gpu_device *device = resource->placements[0].device;
-    resource->staging = resource_create(device, MEMORY_HOST, resource->size);
+    resource->staging = resource_create(device, MEMORY_STAGING, resource->size);
     if (!resource->staging)
         return false;
     device->staging_bytes += resource->size;
@@ -233,6 +254,7 @@ static bool start_upload(gpu_resource *resource)
 static void unmap_staging(gpu_resource *resource)
 {
     resource->device_current = false;
+    resource->staging->placements[0].unflushed = true;
     if (resource->size >= EAGER_UPLOAD_BYTES &&
         (!resource->read_back || resource->needed_after_reading ||
          staging_is_crowded(resource->placements[0].device)))

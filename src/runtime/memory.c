@@ -6,6 +6,7 @@
 enum {
     DEVICE_BLOCK_BYTES = 64 << 20,
     MAPPED_BLOCK_BYTES = 4 << 20,
+    SCARCE_BLOCK_BYTES = 128 << 20, /* once allocations run short */
 };
 
 typedef struct memory_gap {
@@ -16,6 +17,7 @@ typedef struct memory_block {
     struct memory_block *next;
     memory_pool *pool;
     bool shared; /* in the pool's list, and not one range's own */
+    bool coherent;
     VkDeviceMemory memory;
     VkBuffer buffer;
     uint64_t address;
@@ -30,19 +32,19 @@ typedef struct memory_wish {
     VkMemoryPropertyFlags needed, liked, disliked;
 } memory_wish;
 
-static memory_wish wish_for(const gpu_device *device, memory_kind kind)
+static memory_wish wish_for(memory_kind kind)
 {
     const VkMemoryPropertyFlags local = VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT;
     const VkMemoryPropertyFlags cached = VK_MEMORY_PROPERTY_HOST_CACHED_BIT;
-    const VkMemoryPropertyFlags mapped =
-        VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT;
-    if (kind == MEMORY_HOST)
-        return (memory_wish){mapped, cached, local};
-    if (kind == MEMORY_UPLOAD)
-        return (memory_wish){mapped, local, 0};
-    if (device->maps_local)
-        return (memory_wish){mapped | cached | local, 0, 0};
-    return (memory_wish){0, local, VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT};
+    const VkMemoryPropertyFlags visible = VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT;
+    const VkMemoryPropertyFlags coherent = visible | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT;
+    switch (kind) {
+    case MEMORY_UNIFIED: return (memory_wish){coherent | cached, local, 0};
+    case MEMORY_HOST: return (memory_wish){coherent, cached, local};
+    case MEMORY_STAGING: return (memory_wish){visible, cached, local};
+    case MEMORY_UPLOAD: return (memory_wish){coherent, local, 0};
+    default: return (memory_wish){0, local, visible};
+    }
 }
 
 static bool choose_type(const gpu_device *device, uint32_t allowed, memory_wish wish,
@@ -65,6 +67,7 @@ static void destroy_block(gpu_device *device, memory_block *block)
 {
     device->vk.vkDestroyBuffer(device->handle, block->buffer, NULL);
     device->vk.vkFreeMemory(device->handle, block->memory, NULL);
+    device->allocation_count--;
     free(block->gaps.items);
     free(block);
 }
@@ -123,17 +126,35 @@ static bool back_buffer(gpu_device *device, memory_kind kind, uint64_t size, voi
     VkMemoryAllocateInfo info = {.sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO,
                                  .pNext = &flags,
                                  .allocationSize = needs.size};
-    return choose_type(device, needs.memoryTypeBits & pointer.memoryTypeBits,
-                       wish_for(device, kind), &info.memoryTypeIndex) &&
-           DEVICE_CREATE(device, vkAllocateMemory, &info, &block->memory, "allocate memory") &&
-           device_check(device,
+    uint32_t allowed = needs.memoryTypeBits & pointer.memoryTypeBits;
+    if (!choose_type(device, allowed, wish_for(kind), &info.memoryTypeIndex))
+        return false;
+    /* Device memory that the host can write may be scarce, and other programs use it too. */
+    if (!DEVICE_CREATE(device, vkAllocateMemory, &info, &block->memory, "allocate memory") &&
+        (kind != MEMORY_UPLOAD ||
+         !choose_type(device, allowed, wish_for(MEMORY_HOST), &info.memoryTypeIndex) ||
+         !DEVICE_CREATE(device, vkAllocateMemory, &info, &block->memory, "allocate memory")))
+        return false;
+    block->coherent = device->adapter->memory.memoryTypes[info.memoryTypeIndex].propertyFlags &
+                      VK_MEMORY_PROPERTY_HOST_COHERENT_BIT;
+    return device_check(device,
                         vk->vkBindBufferMemory(device->handle, block->buffer, block->memory, 0),
                         "allocate memory");
 }
 
-static bool is_mapped(const gpu_device *device, memory_kind kind)
+bool memory_is_short_of_allocations(const gpu_device *device)
 {
-    return kind != MEMORY_LOCAL || device->maps_local;
+    return device->allocation_count >=
+           device->adapter->properties.limits.maxMemoryAllocationCount / 2;
+}
+
+static bool count_allocation(gpu_device *device)
+{
+    uint32_t limit = device->adapter->properties.limits.maxMemoryAllocationCount;
+    return device->allocation_count++ < limit ||
+           error_set("out of memory: the driver allows %u allocations, and all are in use. Use "
+                     "fewer and larger resources",
+                     limit);
 }
 
 static memory_block *create_block(gpu_device *device, memory_kind kind, uint64_t size,
@@ -142,10 +163,11 @@ static memory_block *create_block(gpu_device *device, memory_kind kind, uint64_t
     memory_block *block = heap_allocate(sizeof *block);
     if (!block)
         return NULL;
-    bool maps = !imported && is_mapped(device, kind);
-    size += maps ? MEMORY_PAGE : 0;
+    bool maps = !imported && kind != MEMORY_LOCAL;
+    bool aligns_host = maps && kind != MEMORY_UPLOAD;
+    size += aligns_host ? MEMORY_PAGE : 0;
     void *host = imported;
-    if (!create_buffer(device, size, imported != NULL, block) ||
+    if (!count_allocation(device) || !create_buffer(device, size, imported != NULL, block) ||
         !back_buffer(device, kind, size, imported, block) ||
         (maps && !device_check(device,
                                device->vk.vkMapMemory(device->handle, block->memory, 0,
@@ -156,7 +178,7 @@ static memory_block *create_block(gpu_device *device, memory_kind kind, uint64_t
     }
     block->pool = &device->pools[kind];
     block->host = host;
-    block->origin = maps ? (uint32_t)(-(uintptr_t)host % MEMORY_PAGE) : 0;
+    block->origin = aligns_host ? (uint32_t)(-(uintptr_t)host % MEMORY_PAGE) : 0;
     block->address = device->vk.vkGetBufferDeviceAddress(
         device->handle, &(VkBufferDeviceAddressInfo){
                             .sType = VK_STRUCTURE_TYPE_BUFFER_DEVICE_ADDRESS_INFO,
@@ -260,7 +282,14 @@ static memory_block *add_shared_block(gpu_device *device, memory_kind kind, uint
 bool memory_allocate(gpu_device *device, memory_kind kind, uint64_t size, uint32_t alignment,
                      memory_range *range)
 {
-    uint64_t block_size = is_mapped(device, kind) ? MAPPED_BLOCK_BYTES : DEVICE_BLOCK_BYTES;
+    uint64_t block_size = kind == MEMORY_LOCAL ? DEVICE_BLOCK_BYTES : MAPPED_BLOCK_BYTES;
+    if (memory_is_short_of_allocations(device))
+        block_size = SCARCE_BLOCK_BYTES;
+    if (kind == MEMORY_STAGING && device->adapter->has_coherent_cache)
+        kind = MEMORY_HOST;
+    /* Flushes and invalidations take whole atoms, so no two ranges may share one. */
+    if (kind == MEMORY_STAGING)
+        size += MEMORY_GRAIN;
     size = round_up(size, alignment);
     if (size > block_size / 4)
         return hand_out_whole(create_block(device, kind, size, NULL), 0, size, range);
@@ -322,6 +351,33 @@ void memory_free(gpu_device *device, const memory_range *range)
     mutex_unlock(&pool->lock);
     if (!shared)
         destroy_block(device, block);
+}
+
+/* An atom is at most MEMORY_GRAIN, and so this stays within the padding of two ranges. */
+static bool synchronize(gpu_device *device, const memory_range *range,
+                        PFN_vkFlushMappedMemoryRanges function)
+{
+    const memory_block *block = range->block;
+    if (!block || block->coherent)
+        return true;
+    uint64_t atom = device->adapter->properties.limits.nonCoherentAtomSize;
+    uint64_t start = range->offset / atom * atom;
+    uint64_t end = round_up(range->offset + range->size - MEMORY_GRAIN, atom);
+    VkMappedMemoryRange atoms = {.sType = VK_STRUCTURE_TYPE_MAPPED_MEMORY_RANGE,
+                                 .memory = block->memory,
+                                 .offset = start,
+                                 .size = end - start};
+    return device_check(device, function(device->handle, 1, &atoms), "update the host's caches");
+}
+
+bool memory_flush(gpu_device *device, const memory_range *range)
+{
+    return synchronize(device, range, device->vk.vkFlushMappedMemoryRanges);
+}
+
+bool memory_invalidate(gpu_device *device, const memory_range *range)
+{
+    return synchronize(device, range, device->vk.vkInvalidateMappedMemoryRanges);
 }
 
 uint64_t memory_used(gpu_device *device, memory_kind kind)

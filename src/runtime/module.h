@@ -2,11 +2,13 @@
 #pragma once
 
 #include "runtime/device.h"
+#include "runtime/pace.h"
 
 typedef struct pipeline {
     kernel_shader shader; /* with no SPIR-V, and with its parameters on the heap */
     VkPipeline handle;
-    VkPipeline redo;           /* VK_NULL_HANDLE if the shader has none */
+    VkPipeline redo; /* VK_NULL_HANDLE if the shader has none */
+    kernel_pace pace;
     struct pipeline *replaced; /* the variant's pipeline before this, which queued work may use */
 } pipeline;
 

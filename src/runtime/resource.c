@@ -30,6 +30,8 @@ void resource_release(gpu_resource *resource)
     if (atomic_fetch_sub_explicit(&resource->references, 1, memory_order_acq_rel) != 1)
         return;
     gpu_device *first = resource->placements[0].device;
+    if (resource->wrapped)
+        import_forget(resource);
     if (resource->doomed)
         first->doomed_bytes -= resource->size;
     if (resource->staging) {
@@ -65,9 +67,12 @@ gpu_resource *resource_create(gpu_device *device, memory_kind kind, uint64_t siz
         return NULL;
     placement *place = &resource->placements[resource->placement_count++];
     place->device = device;
-    bool staged = kind == MEMORY_LOCAL && !device->maps_local;
-    if (!allocate(device, kind, resource->size, staged ? MEMORY_GRAIN : MEMORY_PAGE,
-                  &place->range)) {
+    place->unflushed = kind == MEMORY_STAGING;
+    /* An integrated GPU may have device memory left when the kind that the host shares is full. */
+    bool unified = kind == MEMORY_LOCAL && device->maps_local &&
+                   allocate(device, MEMORY_UNIFIED, resource->size, MEMORY_PAGE, &place->range);
+    if (!unified && !allocate(device, kind, resource->size,
+                              kind == MEMORY_LOCAL ? MEMORY_GRAIN : MEMORY_PAGE, &place->range)) {
         resource_release(resource);
         return NULL;
     }
@@ -122,9 +127,9 @@ gpu_resource *gpu_resource_create_local(gpu_device *device, const gpu_layout *la
 
 static bool allocate_mirror(const gpu_resource *resource, placement *place)
 {
-    place->mirrored = true;
+    place->mirrored = place->unflushed = true;
     if (!device_is_usable(place->device) ||
-        !allocate(place->device, MEMORY_HOST, resource->size, MEMORY_GRAIN, &place->range))
+        !allocate(place->device, MEMORY_STAGING, resource->size, MEMORY_GRAIN, &place->range))
         return false;
     memset(place->range.host, 0, (size_t)resource->size);
     return true;
@@ -152,7 +157,9 @@ static bool add_placement(gpu_resource *resource, gpu_device *device)
     if (resource->host_size >= MIN_IMPORT_BYTES) {
         if (((uintptr_t)resource->host | resource->host_size) % SLOT_BYTES)
             error_set("its address or size is not a multiple of %d", SLOT_BYTES);
-        else if (memory_import(device, resource->host, resource->size, &place->range))
+        else if (memory_is_short_of_allocations(device))
+            error_set("the driver allows few allocations, and each import is one");
+        else if (import_create(resource, place))
             return true;
         log_info("%" PRIu64 " bytes of host memory will be copied for each use: %s",
                  resource->host_size, error_text());
@@ -172,7 +179,10 @@ gpu_resource *gpu_resource_create_remote(gpu_device *const *devices, uint32_t co
         alignment = MAX(alignment, devices[i]->adapter->import_alignment);
         shared |= devices[i] != devices[0];
     }
-    if (!shared)
+    /* A remote resource must be coherent. Where the driver's memory is then not cached, ours is. */
+    const adapter *first = devices[0]->adapter;
+    if (!shared &&
+        (!layout->cacheable || first->has_coherent_cache || !first->facts.imports_memory))
         return create_zeroed(devices[0], MEMORY_HOST, layout);
 
     gpu_resource *resource = create_empty(count, round_up(size, SLOT_BYTES));

@@ -12,7 +12,8 @@ typedef struct resource_use {
 typedef struct placement {
     gpu_device *device;
     memory_range range;
-    bool mirrored; /* the range is a copy of the resource's host memory */
+    bool mirrored;  /* the range is a copy of the resource's host memory */
+    bool unflushed; /* the host may have written the range since memory_flush */
 } placement;
 
 struct gpu_resource {
@@ -23,6 +24,7 @@ struct gpu_resource {
     uint64_t host_size;
     void *allocation; /* to free, if `host` is the runtime's own heap memory */
     bool local, wrapped;
+    bool read_only;              /* the program's memory is known to be */
     bool doomed;                 /* freed by the caller */
     const char *_Atomic failure; /* why its contents are wrong */
     stream_point mirrored_batch; /* the last whose writes were copied to `host` */
@@ -39,6 +41,9 @@ struct gpu_resource {
     bool host_current, device_current;
     bool read_back;            /* the last map had to download it */
     bool needed_after_reading; /* the GPU used its contents after such a map */
+
+    /* In the device's list of imports, under its lock. The second is what points to it, or NULL. */
+    gpu_resource *next_import, **import_link;
 
     uint32_t placement_count;
     placement placements[];
@@ -61,11 +66,11 @@ static inline void resource_retain(gpu_resource *resource)
 void resource_release(gpu_resource *resource);
 
 /* NULL if the device cannot use the resource. */
-static inline const placement *resource_on(const gpu_resource *resource, const gpu_device *device)
+static inline placement *resource_on(const gpu_resource *resource, const gpu_device *device)
 {
     for (uint32_t i = 0; i < resource->placement_count; i++) {
         if (resource->placements[i].device == device)
-            return &resource->placements[i];
+            return (placement *)&resource->placements[i];
     }
     return NULL;
 }
@@ -83,6 +88,22 @@ static inline bool accesses_are_overlapped(const resource_access *accesses, uint
 uint32_t accesses_add(resource_access *accesses, uint32_t count, resource_access added);
 void accesses_lock(const resource_access *accesses, uint32_t count);
 void accesses_unlock(const resource_access *accesses, uint32_t count);
+
+/* import.c. Some drivers check every imported page at every submission. That takes time, and loses
+ * the device if the program has unmapped memory that it no longer uses. There, the caller's memory
+ * is imported only while queued work uses it. */
+
+/* Imports the resource's host memory, or sets the error. */
+bool import_create(gpu_resource *resource, placement *place);
+/* Imports it again if need be. The resource is locked, and stays imported while it is. */
+static inline bool import_restore(gpu_resource *resource, placement *place)
+{
+    return place->range.block || import_create(resource, place);
+}
+/* Call it before each submission. */
+void imports_drop_idle(gpu_device *device);
+/* For a resource that is being freed. */
+void import_forget(gpu_resource *resource);
 
 /* mapping.c; the resources are locked, except in resource_finish_write. */
 

@@ -109,25 +109,29 @@ static const stream_point *unretired_wait(const batch *finished)
     return NULL;
 }
 
-/* Batches up to `reached` are known to have finished. */
+/* Batches up to `reached` have signalled, unless the device is lost. */
 static void retire_until(stream *self, uint64_t reached, uint64_t limit)
 {
     mutex_lock(&self->lock);
     for (batch *oldest; (oldest = self->oldest) && oldest->number <= limit;) {
-        if (oldest->number > reached && !oldest->failure) {
-            if (!self->device->lost)
+        gpu_device *device = self->device;
+        if (!oldest->failure && !device->lost) {
+            if (oldest->number > reached)
                 break;
-            oldest->failure = device_lost_reason;
+            if (!device->adapter->system.reports_resets)
+                receipt_check(self, oldest, reached);
         }
+        /* No one can tell which of the unretired batches a reset has ended. */
+        if (!oldest->failure && device->lost)
+            oldest->failure = device_lost_reason(device);
         const stream_point *wait = unretired_wait(oldest);
         if (!wait) {
             retire_oldest(self);
             continue;
         }
         stream_point earlier = *wait;
-        bool ran = oldest->failure != device_lost_reason;
         mutex_unlock(&self->lock);
-        retire_until(earlier.stream, ran ? earlier.batch : 0, earlier.batch);
+        retire_until(earlier.stream, earlier.batch, earlier.batch);
         mutex_lock(&self->lock);
     }
     mutex_unlock(&self->lock);
@@ -155,7 +159,7 @@ void point_wait(stream_point point)
     float_state_save(&floats);
     stream_flush(point.stream, point.batch);
     stream_sleep(point.stream, point.batch, UINT64_MAX);
-    retire_until(point.stream, point.stream->device->lost ? 0 : point.batch, point.batch);
+    retire_until(point.stream, point.batch, point.batch);
     float_state_restore(&floats);
 }
 

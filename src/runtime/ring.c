@@ -62,9 +62,7 @@ static ring_chunk *create_chunk(gpu_device *device)
     ring_chunk *chunk = heap_allocate(sizeof *chunk);
     if (!chunk)
         return NULL;
-    /* Device memory that the host can write may be scarce. */
-    if ((memory_allocate(device, MEMORY_UPLOAD, size, MEMORY_GRAIN, &chunk->range) ||
-         memory_allocate(device, MEMORY_HOST, size, MEMORY_GRAIN, &chunk->range)) &&
+    if (memory_allocate(device, MEMORY_UPLOAD, size, MEMORY_GRAIN, &chunk->range) &&
         describe_chunk(device, chunk))
         return chunk;
     destroy_chunk(device, chunk);

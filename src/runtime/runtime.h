@@ -75,6 +75,7 @@ typedef struct gpu_layout {
     uint32_t pitch;         /* in elements; at least the width */
     uint8_t format;         /* below FORMAT_COUNT */
     bool tiled; /* a local texture, seen in tiled order through g[]; the pitch fills whole tiles */
+    bool cacheable; /* a remote resource that the host will read */
 } gpu_layout;
 
 /* In the device's memory. New resources read as zero, and map at a multiple of 4096. */

@@ -1,6 +1,7 @@
 /* Recording and submitting. */
 #include "runtime/stream.h"
 
+#include "base/clock.h"
 #include "runtime/module.h"
 #include "runtime/resource.h"
 #include "runtime/vector.h"
@@ -79,6 +80,7 @@ void stream_destroy(stream *self)
     for (batch *spare = self->spares, *next; spare; spare = next) {
         next = spare->next;
         device->vk.vkDestroyQueryPool(device->handle, spare->timestamps, NULL);
+        memory_free(device, &spare->receipt);
         free(spare->operations.items);
         free(spare->accesses.items);
         free(spare->waits.items);
@@ -119,7 +121,8 @@ static bool open_batch(stream *self)
         return false;
     batch *opened = self->spares;
     gpu_device *device = self->device;
-    if (!device_check(device, device->vk.vkBeginCommandBuffer(opened->commands, &info),
+    if ((!device->adapter->system.reports_resets && !receipt_prepare(self, opened)) ||
+        !device_check(device, device->vk.vkBeginCommandBuffer(opened->commands, &info),
                       "queue work"))
         return false;
     self->spares = opened->next;
@@ -128,6 +131,7 @@ static bool open_batch(stream *self)
     opened->first_event = 0;
     opened->failure = NULL;
     opened->writes_host = false;
+    opened->cost = 0;
     opened->pipeline = VK_NULL_HANDLE;
     opened->operations.count = opened->accesses.count = opened->waits.count = 0;
     self->recording = opened;
@@ -153,6 +157,12 @@ static void record_barrier(stream *self, VkPipelineStageFlags other_stage,
     self->device->vk.vkCmdPipelineBarrier(self->recording->commands, stages, stages | other_stage,
                                           0, 1, &barrier, 0, NULL, 0, NULL);
     self->barrier_count++;
+}
+
+static void record_host_barrier(stream *self)
+{
+    record_barrier(self, VK_PIPELINE_STAGE_HOST_BIT,
+                   VK_ACCESS_HOST_READ_BIT | VK_ACCESS_HOST_WRITE_BIT);
 }
 
 void stream_barrier(stream *self)
@@ -212,7 +222,7 @@ static VkResult submit_commands(stream *self, const batch *closed)
 static void drop_batch(stream *self, batch *dropped)
 {
     dropped->failure = self->device->lost
-                           ? device_lost_reason
+                           ? device_lost_reason(self->device)
                            : "the driver ran out of memory while queuing work, which did not run. "
                              "Free some resources, and repeat the work with new outputs";
     stream_sleep(self, dropped->number, UINT64_MAX);
@@ -224,9 +234,16 @@ static bool submit(stream *self)
 {
     gpu_device *device = self->device;
     batch *closed = self->recording;
-    if (closed->writes_host)
-        record_barrier(self, VK_PIPELINE_STAGE_HOST_BIT,
-                       VK_ACCESS_HOST_READ_BIT | VK_ACCESS_HOST_WRITE_BIT);
+    bool signs = !device->adapter->system.reports_resets;
+    if (closed->writes_host || signs)
+        record_host_barrier(self);
+    if (signs) {
+        receipt_record(self, closed);
+        record_host_barrier(self);
+    }
+    if (signs || closed->timestamp_count)
+        closed->submitted_at = clock_now();
+    imports_drop_idle(device);
     bool submitted =
         device_check(device, device->vk.vkEndCommandBuffer(closed->commands), "start work") &&
         device_is_usable(device) &&
@@ -252,21 +269,33 @@ bool stream_flush(stream *self, uint64_t number)
     return flushed;
 }
 
+static bool must_close(stream *self, const ticket *issue, const resource_access *accesses,
+                       uint32_t count)
+{
+    const batch *open = self->recording;
+    if (self->device->adapter->system.watchdog != WATCHDOG_NONE && open->cost && issue->cost &&
+        open->cost + issue->cost > BATCH_NANOSECONDS) {
+        self->needs_retiring = true; /* to learn how long the work really takes */
+        return true;
+    }
+    if (ticket_is_timed(issue) && open->timestamp_count == BATCH_TIMESTAMPS)
+        return true;
+    /* A wait holds back its whole batch, so earlier work goes ahead without it. */
+    return !issue->joined &&
+           (open->operations.count >= BATCH_OPERATIONS || hazards_need_wait(self, accesses, count));
+}
+
 static bool make_room(stream *self, const ticket *issue, const resource_access *accesses,
                       uint32_t count)
 {
-    /* A wait holds back its whole batch, so earlier work goes ahead without it. */
-    const batch *open = self->recording;
-    if (open && ((issue->handler && open->timestamp_count == BATCH_TIMESTAMPS) ||
-                 (!issue->joined && (open->operations.count >= BATCH_OPERATIONS ||
-                                     hazards_need_wait(self, accesses, count)))))
+    if (self->recording && must_close(self, issue, accesses, count))
         submit(self);
     if (!device_is_usable(self->device) || (!self->recording && !open_batch(self)))
         return false;
     batch *recording = self->recording;
     return VECTOR_RESERVE(recording->operations, recording->operations.count + 1) &&
            VECTOR_RESERVE(recording->accesses, recording->accesses.count + count) &&
-           (!issue->handler || timing_prepare(self));
+           (!ticket_is_timed(issue) || timing_prepare(self));
 }
 
 bool stream_begin(stream *self, const ticket *issue, const resource_access *accesses,
@@ -279,7 +308,7 @@ bool stream_begin(stream *self, const ticket *issue, const resource_access *acce
         mutex_unlock(&self->lock);
         return false;
     }
-    if (issue->handler)
+    if (ticket_is_timed(issue))
         timing_stamp(self);
     return true;
 }
@@ -287,8 +316,9 @@ bool stream_begin(stream *self, const ticket *issue, const resource_access *acce
 void stream_end(stream *self, const operation *recorded, const resource_access *accesses)
 {
     batch *recording = self->recording;
-    if (recorded->ticket.handler)
+    if (ticket_is_timed(&recorded->ticket))
         timing_stamp(self);
+    recording->cost += recorded->ticket.cost;
     if (!recording->first_event)
         recording->first_event = recorded->ticket.event;
     if (recorded->module)

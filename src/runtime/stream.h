@@ -25,13 +25,34 @@ typedef struct resource_access {
     uint32_t flags;
 } resource_access;
 
-/* What an operation is to its context. All zero is the runtime's own work. */
+/* What an operation's time will tell of its kernel: see pace.c. */
+typedef struct pace_sample {
+    struct kernel_pace *pace; /* NULL if the time is not wanted */
+    uint64_t rounds;
+    uint32_t magnitude;
+} pace_sample;
+
+/* What an operation is to its context. The runtime's own work has at most a cost. */
 typedef struct ticket {
     gpu_event event;
     gpu_span_handler *handler;
     void *user;
-    bool joined; /* to the operation before, in one batch if possible */
+    bool joined;    /* to the operation before, in one batch if possible */
+    bool continued; /* it is a part of a launch, and not the last */
+    uint64_t cost;  /* the estimate of its time, in nanoseconds */
+    pace_sample sample;
 } ticket;
+
+static inline bool ticket_is_timed(const ticket *issue)
+{
+    return issue->handler || issue->sample.pace;
+}
+
+/* At 4 GB/s, which is about the slowest bus. */
+static inline uint64_t copy_cost(uint64_t bytes)
+{
+    return bytes / 4;
+}
 
 /* A launch, a copy or a fill. */
 typedef struct operation {
@@ -44,7 +65,8 @@ typedef struct operation {
 } operation;
 
 enum {
-    BATCH_OPERATIONS = 128, /* after which a batch is submitted unasked */
+    BATCH_OPERATIONS = 128,        /* after which a batch is submitted unasked */
+    BATCH_NANOSECONDS = 100000000, /* the same for their cost, where there is a watchdog */
     BATCH_TIMESTAMPS = 2 * BATCH_OPERATIONS,
 };
 
@@ -57,6 +79,9 @@ typedef struct batch {
     gpu_event first_event; /* 0 if it has none */
     const char *failure;   /* why it was dropped instead of submitted */
     bool writes_host;
+    uint64_t cost;
+    uint64_t submitted_at;          /* by clock_now */
+    memory_range receipt;           /* see reset.c */
     VkPipeline pipeline;            /* the one bound */
     LIST(operation) operations;     /* each holds a reference to its module */
     LIST(resource_access) accesses; /* of those, in order; each holds a reference */
@@ -89,6 +114,9 @@ struct stream {
     uint32_t operations_in_flight;
     uint64_t barrier_count;
     upload_ring ring;
+    gpu_span divided_span;          /* of the parts of a launch that have been retired so far */
+    VkCommandBuffer empty_commands; /* for asking whether there was a reset */
+    uint64_t confirmed;             /* the last batch that had finished when that was asked */
     /* Events from `first` to `last` have failures that no poll has reported. */
     struct {
         gpu_event first, last;
@@ -139,13 +167,23 @@ void point_wait(stream_point point);
 void stream_finish(stream *self);
 /* The stream is locked. */
 bool stream_is_far_ahead(const stream *self);
-/* Waits if the host is far ahead of the GPU. Call it with no resource locked. */
+/* Waits if the host is far ahead of the GPU. */
 void stream_throttle(stream *self);
 
 /* Returns the last unretired batch with an event up to this one, or 0. */
 uint64_t stream_batch_of(stream *self, gpu_event event);
 /* Returns an unreported failure of an event up to this one, or NULL. */
 const char *stream_take_failure(stream *self, gpu_event event);
+
+/* reset.c, for drivers that may hide a reset. The stream is locked. */
+
+/* Provides for the receipt of a batch that is being opened. */
+bool receipt_prepare(stream *self, batch *opened);
+/* Has the batch write its receipt after all its work, which must precede a barrier. */
+void receipt_record(stream *self, const batch *closed);
+/* Marks the device as lost, or the batch as failed, unless the batch really ran. All batches up to
+ * `reached` have signalled. */
+void receipt_check(stream *self, batch *signalled, uint64_t reached);
 
 /* ring.c; the stream is locked, with a batch being recorded. */
 

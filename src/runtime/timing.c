@@ -1,6 +1,9 @@
 /* GPU timestamps. */
 #include "base/clock.h"
+#include "runtime/pace.h"
 #include "runtime/stream.h"
+
+#include <math.h>
 
 enum {
     CALIBRATION_ROUNDS = 4
@@ -31,17 +34,38 @@ void timing_stamp(stream *self)
 }
 
 /* The GPU's counter may be narrow, and wrap. */
-static uint64_t to_host_time(const stream *self, clock_pair clock, uint64_t ticks)
+static uint64_t nanoseconds_between(const stream *self, uint64_t earlier, uint64_t later)
 {
     uint32_t unused_bits = 64 - self->queue->family.timestamp_bits;
-    uint64_t elapsed = (ticks - clock.ticks) << unused_bits >> unused_bits;
-    double period = self->device->adapter->properties.limits.timestampPeriod;
-    return clock.nanoseconds + (uint64_t)((double)elapsed * period);
+    uint64_t ticks = (later - earlier) << unused_bits >> unused_bits;
+    return (uint64_t)((double)ticks * self->device->adapter->properties.limits.timestampPeriod);
+}
+
+/* Intel's counter wraps about hourly. How often it has done so follows from the time of the
+ * submission, with some slack for the drift between the clocks. */
+static uint64_t to_host_time(const stream *self, clock_pair clock, uint64_t ticks,
+                             uint64_t submitted_at)
+{
+    double lap = ldexp(self->device->adapter->properties.limits.timestampPeriod,
+                       (int)self->queue->family.timestamp_bits);
+    uint64_t time = clock.nanoseconds + nanoseconds_between(self, clock.ticks, ticks);
+    double laps = ceil(((double)submitted_at - (double)time) / lap - 0.125);
+    return time + (uint64_t)(int64_t)(laps * lap);
 }
 
 static void take_ticks(void *ticks, const gpu_span *span)
 {
     *(uint64_t *)ticks = span->end;
+}
+
+/* The parts of a launch make one span. */
+static void report_span(stream *self, const ticket *issue, gpu_span span)
+{
+    if (self->divided_span.event && self->divided_span.event == span.event)
+        span.start = self->divided_span.start;
+    self->divided_span = issue->continued ? span : (gpu_span){0};
+    if (!issue->continued)
+        issue->handler(issue->user, &span);
 }
 
 void timing_report(stream *self, batch *finished)
@@ -56,15 +80,19 @@ void timing_report(stream *self, batch *finished)
     for (uint32_t i = 0; read && i < finished->operations.count; i++) {
         const operation *each = &finished->operations.items[i];
         const ticket *issue = &each->ticket;
-        if (!issue->handler)
+        if (!ticket_is_timed(issue))
             continue;
         gpu_span span = {issue->event, ticks[each->timestamps_end - 2],
                          ticks[each->timestamps_end - 1], self->role};
-        if (issue->handler != take_ticks) {
-            span.start = to_host_time(self, device->clock, span.start);
-            span.end = to_host_time(self, device->clock, span.end);
+        uint64_t duration = nanoseconds_between(self, span.start, span.end);
+        if (issue->sample.pace)
+            pace_record(&issue->sample, duration);
+        if (issue->handler && issue->handler != take_ticks) {
+            span.start = to_host_time(self, device->clock, span.start, finished->submitted_at);
+            span.end = span.start + duration;
         }
-        issue->handler(issue->user, &span);
+        if (issue->handler)
+            report_span(self, issue, span);
     }
     device->vk.vkResetQueryPool(device->handle, finished->timestamps, 0, finished->timestamp_count);
     finished->timestamp_count = 0;
@@ -92,7 +120,8 @@ bool timing_calibrate(gpu_device *device)
         calibrated = read_clocks(service, &best);
         for (int i = 1; calibrated && i < CALIBRATION_ROUNDS; i++) {
             calibrated = read_clocks(service, &next);
-            if (next.nanoseconds < to_host_time(service, best, next.ticks))
+            if (next.nanoseconds <
+                best.nanoseconds + nanoseconds_between(service, best.ticks, next.ticks))
                 best = next;
         }
         if (calibrated)

@@ -4,7 +4,8 @@ endif()
 
 find_library(VULKAN_LOADER libvulkan.so.1 REQUIRED)
 set(driver_folder ${CMAKE_CURRENT_BINARY_DIR}/driver)
-add_library(test_driver SHARED driver.c driver_queues.c)
+add_library(test_driver SHARED driver.c driver_identity.c driver_memory.c driver_queues.c
+  driver_watchdog.c)
 set_target_properties(test_driver PROPERTIES OUTPUT_NAME vulkan SOVERSION 1
   LIBRARY_OUTPUT_DIRECTORY ${driver_folder} C_VISIBILITY_PRESET default)
 target_compile_definitions(test_driver PRIVATE REAL_LOADER="${VULKAN_LOADER}")
@@ -16,7 +17,7 @@ target_compile_definitions(test_runtime_support PUBLIC _GNU_SOURCE)
 target_link_libraries(test_runtime_support PUBLIC aticalrt aticalcl Threads::Threads)
 
 set(lavapipe CALVK_DEVICES=llvmpipe LP_NUM_THREADS=1)
-foreach(name cache compiling faults mapping ordering overlap pipelines)
+foreach(name cache compiling faults mapping ordering other_gpus overlap pipelines watchdog)
   calvk_add_test(runtime_${name} ${name}.c checks.c LIBRARIES test_runtime_support test_driver)
   set_tests_properties(runtime_${name} PROPERTIES ENVIRONMENT "${lavapipe};CALVK_CACHE=off")
 endforeach()
@@ -41,6 +42,8 @@ add_stress_test(plain "1;4;400")
 add_stress_test(validated "2;1;1500" ${discrete} ${two} CALVK_VALIDATE=on)
 add_stress_test(queues "3;4;600" ${discrete})
 add_stress_test(no_import "4;3;500" ${discrete} ${two} TEST_DRIVER=queues,no-import)
+add_stress_test(worst "5;3;500" ${discrete} ${two}
+  TEST_DRIVER=queues,incoherent,watchdog,pins)
 add_stress_test(unordered "3;1;1000" ${lavapipe} CALVK_IGNORE_HAZARDS=on)
 add_stress_test(unordered_queues "3;1;1000" ${discrete} CALVK_IGNORE_HAZARDS=on)
 set_tests_properties(runtime_stress.unordered runtime_stress.unordered_queues PROPERTIES

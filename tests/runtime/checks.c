@@ -27,7 +27,7 @@ int rig_close(void **state)
     (void)state;
     /* The first instance that finds hardware stays, to keep its driver loaded. */
     static bool has_kept;
-    bool keeps = driver.is_hardware && !has_kept;
+    bool keeps = driver_is_a_gpu() && !has_kept;
     has_kept |= keeps;
     bool clean = (OK(calShutdown()) || explain()) && driver.objects == keeps;
     driver = (test_driver){0};

@@ -1,5 +1,6 @@
 #include "driver.h"
 
+#include "driver_layers.h"
 #include "driver_queues.h"
 #include "worst_shaders/hook.h"
 
@@ -27,8 +28,6 @@ test_driver driver;
     X(vkGetDeviceProcAddr)                      \
     X(vkGetDeviceQueue)                         \
     X(vkGetPhysicalDeviceFeatures2)             \
-    X(vkGetPhysicalDeviceMemoryProperties)      \
-    X(vkGetPhysicalDeviceProperties)            \
     X(vkGetPhysicalDeviceQueueFamilyProperties) \
     X(vkGetSemaphoreCounterValue)               \
     X(vkQueueSubmit)                            \
@@ -44,6 +43,14 @@ SPECIAL_CALLS(DECLARE)
 
 static VkDevice lost_device;
 static bool has_exited;
+
+void *find_in_chain(const void *chain, VkStructureType type)
+{
+    const VkBaseInStructure *link = chain;
+    while (link && link->sType != type)
+        link = link->pNext;
+    return (void *)link;
+}
 
 static void exit_driver(void)
 {
@@ -146,24 +153,6 @@ static void my_vkGetPhysicalDeviceFeatures2(VkPhysicalDevice device, VkPhysicalD
             ((VkPhysicalDeviceVulkan12Features *)link)->bufferDeviceAddress &=
                 !driver.lacks_addresses;
     }
-}
-
-static void my_vkGetPhysicalDeviceProperties(VkPhysicalDevice device,
-                                             VkPhysicalDeviceProperties *out)
-{
-    real_vkGetPhysicalDeviceProperties(device, out);
-    if (driver.is_hardware)
-        out->deviceType = VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU;
-    for (int axis = 0; driver.max_group_count && axis < 3; axis++)
-        out->limits.maxComputeWorkGroupCount[axis] = driver.max_group_count;
-}
-
-static void my_vkGetPhysicalDeviceMemoryProperties(VkPhysicalDevice device,
-                                                   VkPhysicalDeviceMemoryProperties *out)
-{
-    real_vkGetPhysicalDeviceMemoryProperties(device, out);
-    if (driver.heap_bytes)
-        out->memoryHeaps[0].size = driver.heap_bytes;
 }
 
 static void my_vkGetPhysicalDeviceQueueFamilyProperties(VkPhysicalDevice device, uint32_t *total,
@@ -295,9 +284,6 @@ static void my_vkCmdCopyBuffer(VkCommandBuffer commands, VkBuffer from, VkBuffer
 
 static void my_vkCmdDispatch(VkCommandBuffer commands, uint32_t x, uint32_t y, uint32_t z)
 {
-    uint32_t most = driver.max_group_count;
-    if (most && (x > most || y > most || z > most))
-        abort();
     driver.dispatches++;
     real_vkCmdDispatch(commands, x, y, z);
 }
@@ -327,7 +313,7 @@ static PFN_vkVoidFunction my_vkGetDeviceProcAddr(VkDevice device, const char *na
 }
 
 /* All devices are one driver's, so they have the same functions. */
-static PFN_vkVoidFunction intercept(const char *name, PFN_vkVoidFunction real)
+static PFN_vkVoidFunction count_and_fail(const char *name, PFN_vkVoidFunction real)
 {
     real = worsen_shaders(name, real);
 #define MATCH(function)                           \
@@ -342,6 +328,26 @@ static PFN_vkVoidFunction intercept(const char *name, PFN_vkVoidFunction real)
     return real;
 }
 
+static PFN_vkVoidFunction intercept(const char *name, PFN_vkVoidFunction real)
+{
+    real = memory_intercept(name, count_and_fail(name, real));
+    return identity_intercept(name, watchdog_intercept(name, real));
+}
+
+static void put_on(const char *disguises)
+{
+    bool worst = strstr(disguises, "worst") != NULL;
+    driver.has_queues |= worst || strstr(disguises, "queues");
+    driver.lacks_import |= strstr(disguises, "no-import") != NULL;
+    driver.has_least_limits |= worst || strstr(disguises, "least-limits");
+    driver.pins_imports |= worst || strstr(disguises, "pins");
+    if (worst || strstr(disguises, "incoherent"))
+        driver.memory = MEMORY_INCOHERENT; /* with a BAR that is full already */
+    /* A launch of 400 groups is divided, and one of 8,000 would reset the GPU if it were not. */
+    if (worst || strstr(disguises, "watchdog"))
+        driver.group_nanoseconds = 250000;
+}
+
 PFN_vkVoidFunction vkGetInstanceProcAddr(VkInstance instance, const char *name);
 
 PFN_vkVoidFunction vkGetInstanceProcAddr(VkInstance instance, const char *name)
@@ -351,8 +357,7 @@ PFN_vkVoidFunction vkGetInstanceProcAddr(VkInstance instance, const char *name)
         void *address = dlsym(dlopen(REAL_LOADER, RTLD_NOW), "vkGetInstanceProcAddr");
         memcpy(&real, &address, sizeof real);
         const char *disguises = getenv("TEST_DRIVER");
-        driver.has_queues |= disguises && strstr(disguises, "queues");
-        driver.lacks_import |= disguises && strstr(disguises, "no-import");
+        put_on(disguises ? disguises : "");
     }
     return intercept(name, real(instance, name));
 }

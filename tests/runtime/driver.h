@@ -2,12 +2,24 @@
  * and makes lavapipe look like other devices. Change it only while no other thread is in CAL.
  *
  * A program that is not linked to it finds it through LD_LIBRARY_PATH, and TEST_DRIVER then names
- * the disguises: queues, no-import. */
+ * the disguises, between commas:
+ *
+ *   queues, no-import, least-limits, incoherent, watchdog, pins   as the members below
+ *   worst   all but no-import: the worst GPU that Vulkan allows, as far as the runtime can tell */
 #pragma once
 
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stdint.h>
+
+typedef enum test_memory {
+    MEMORY_AS_IT_IS,
+    /* Device memory that cannot be mapped, a BAR that fills, and host memory that is either cached
+     * or coherent. What is cached is stale unless it is flushed and invalidated. */
+    MEMORY_INCOHERENT,
+    /* The same on an integrated GPU, whose cached memory is coherent but is not called local. */
+    MEMORY_OF_AN_APU,
+} test_memory;
 
 typedef struct test_driver {
     /* Two compute queues and two transfer queues. Work is held back until something waits for it,
@@ -18,6 +30,29 @@ typedef struct test_driver {
     bool lacks_import, lacks_addresses;
     uint32_t max_group_count; /* on each axis, unless 0 */
     uint64_t heap_bytes;      /* that it claims, unless 0 */
+
+    /* driver_identity.c */
+    bool has_least_limits;                                     /* and aborts if one is passed */
+    uint32_t max_allocations, vendor_id, device_id, driver_id; /* each unless 0 */
+    bool has_second_driver; /* the GPU is listed twice, under two drivers */
+    bool is_portable;       /* it is hidden unless asked for, and has the portability subset */
+
+    /* driver_memory.c */
+    test_memory memory;
+    uint64_t bar_bytes, cached_bytes; /* the room in each; the second has no end if 0 */
+    /* Every submission checks all imported memory, and loses the device unless it is writable. */
+    bool pins_imports;
+    _Atomic uint64_t pinned_bytes; /* at the last submission */
+    atomic_uint imports, cached_allocations;
+
+    /* driver_watchdog.c. Unless this is 0, each group seems to take so long, and a submission of
+     * more than two seconds resets the GPU. Its semaphores are signalled, and only later
+     * submissions fail. */
+    uint64_t group_nanoseconds;
+    bool recovers_softly; /* a reset takes real time, and the batch goes on to its end */
+    bool lacks_timestamps;
+    float timestamp_period; /* unless 0; timestamps have 36 bits */
+    _Atomic uint64_t longest_submission;
 
     void (*_Atomic at_next_compile)(void); /* called once, from vkCreateComputePipelines */
     /* A timed wait ends at once, as if its time had run out, and adds that time here. */
@@ -35,3 +70,9 @@ typedef struct test_driver {
 } test_driver;
 
 extern test_driver driver;
+
+static inline bool driver_is_a_gpu(void)
+{
+    return driver.is_hardware || driver.group_nanoseconds || driver.pins_imports ||
+           driver.memory == MEMORY_OF_AN_APU;
+}

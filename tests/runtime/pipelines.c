@@ -1,6 +1,7 @@
-/* A module's pipelines, from inside the runtime. */
+/* Pipelines and spans of time, from inside the runtime. */
 #include "checks.h"
 
+#include "base/clock.h"
 #include "base/options.h"
 #include "runtime/module.h"
 
@@ -10,18 +11,40 @@ static const char step_source[] = "il_cs_2_0\n"
                                   "iadd g[vAbsTidFlat.x], g[vAbsTidFlat.x], l0\n"
                                   "end\n";
 
+enum {
+    ROWS = 1000
+};
+
+static gpu_device *device;
+static gpu_context *context;
+static gpu_resource *counts;
+static gpu_binding binding;
+static gpu_launch launch;
+
+static void open_runtime(void)
+{
+    assert_true(options_reload() && gpu_start());
+    device = gpu_device_open(gpu_adapter_chosen(0));
+    context = gpu_context_create(device);
+    binding.resource = counts = gpu_resource_create_local(
+        device, &(gpu_layout){WIDTH, ROWS, WIDTH, CAL_FORMAT_UINT_4, .tiled = false});
+    launch = (gpu_launch){
+        gpu_module_load(device, step_source, strlen(step_source), IL_GENERATION_EVERGREEN),
+        &binding, .group_size = {WIDTH, 1, 1}, .group_count = {ROWS, 1, 1}};
+}
+
+static void close_runtime(void)
+{
+    gpu_resource_free(counts);
+    gpu_context_destroy(context);
+    gpu_device_close(device);
+    assert_true(gpu_stop());
+}
+
 /* The validation layer objects to a pipeline that is destroyed while queued work holds it. */
 TEST(a_pipeline_is_pending_then_ready_then_replaced)
 {
-    assert_true(options_reload() && gpu_start());
-    gpu_device *device = gpu_device_open(gpu_adapter_chosen(0));
-    gpu_context *context = gpu_context_create(device);
-    gpu_resource *counts = gpu_resource_create_local(
-        device, &(gpu_layout){WIDTH, 1, WIDTH, CAL_FORMAT_UINT_4, .tiled = false});
-    gpu_module *module =
-        gpu_module_load(device, step_source, strlen(step_source), IL_GENERATION_EVERGREEN);
-    const gpu_launch launch = {module, &(gpu_binding){.resource = counts},
-                               .group_size = {WIDTH, 1, 1}, .group_count = {1, 1, 1}};
+    open_runtime();
     gpu_event event;
     gpu_variant *variant, *none;
     assert_false(gpu_context_try_launch(context, &launch, 1, &event, &variant));
@@ -34,14 +57,38 @@ TEST(a_pipeline_is_pending_then_ready_then_replaced)
     variant_publish(variant, pipeline_build(variant));
     assert_true(variant->pipeline != first);
     assert_true(gpu_context_try_launch(context, &launch, 1, &event, &none));
-    gpu_module_unload(module);
+    gpu_module_unload(launch.module);
     assert_int_equal(*(uint32_t *)gpu_resource_map(counts), 2);
-
-    gpu_resource_free(counts);
-    gpu_context_destroy(context);
-    gpu_device_close(device);
-    assert_true(gpu_stop());
+    close_runtime();
     assert_int_equal(driver.objects, 0);
+}
+
+static void add_span(void *user, const gpu_span *span)
+{
+    gpu_span *only = user;
+    assert_int_equal(only->event, 0);
+    *only = *span;
+}
+
+TEST(a_divided_launch_has_one_span_even_after_the_clock_wraps)
+{
+    const uint64_t lap = 687194767; /* 2^36 ticks */
+    driver.group_nanoseconds = 1000;
+    driver.timestamp_period = 0.01F;
+    open_runtime();
+    gpu_span span = {0};
+    gpu_event event;
+    assert_true(gpu_context_time(context, add_span, &span));
+    clock_sleep(lap);
+    uint64_t before = clock_now();
+    driver.dispatches = 0;
+    assert_true(gpu_context_launch(context, &launch, 1, &event));
+    assert_int_equal(gpu_context_wait(context, event), GPU_DONE);
+    assert_true(driver.dispatches > 1);
+    assert_int_equal(span.event, event);
+    assert_in_range(span.start, before - lap / 4, span.end);
+    gpu_module_unload(launch.module);
+    close_runtime();
 }
 
 int main(void)
@@ -49,6 +96,7 @@ int main(void)
     setenv("CALVK_VALIDATE", "on", 1);
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_pipeline_is_pending_then_ready_then_replaced),
+        cmocka_unit_test(a_divided_launch_has_one_span_even_after_the_clock_wraps),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

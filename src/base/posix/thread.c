@@ -9,6 +9,10 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+enum {
+    DRIVER_STACK_BYTES = 8 << 20 /* Linux's usual default, with which drivers are tested */
+};
+
 void mutex_lock(mutex *lock)
 {
     pthread_mutex_lock(&lock->native);
@@ -88,8 +92,8 @@ void system_join_thread(void *thread)
     free(thread);
 }
 
-/* lavapipe compiles on a thread that it starts with the process's default attributes. It starts
- * two more for each core, so they get a part of the large stack. */
+/* lavapipe compiles on a thread that it starts with the process's default attributes, which the
+ * program or `ulimit -s` may have made small. */
 bool run_driver_start(bool (*function)(void *argument), void *argument)
 {
     pthread_attr_t defaults;
@@ -97,7 +101,7 @@ bool run_driver_start(bool (*function)(void *argument), void *argument)
     if (pthread_getattr_default_np(&defaults) != 0)
         return function(argument);
     pthread_attr_getstacksize(&defaults, &usual);
-    pthread_attr_setstacksize(&defaults, MAX(usual, LARGE_STACK_BYTES / 4));
+    pthread_attr_setstacksize(&defaults, MAX(usual, DRIVER_STACK_BYTES));
     pthread_setattr_default_np(&defaults);
     sigset_t before = block_signals();
     bool succeeded = function(argument);

@@ -1,0 +1,18 @@
+#include "base/pages.h"
+
+#include <errno.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+enum {
+    POPULATE_WRITE = 23 /* MADV_POPULATE_WRITE, which older C libraries do not name */
+};
+
+/* Before Linux 5.14 the advice is refused even for no bytes, and nothing is known. */
+bool pages_are_read_only(void *start, size_t size)
+{
+    size_t offset = (uintptr_t)start % (size_t)sysconf(_SC_PAGESIZE);
+    void *page = (uint8_t *)start - offset;
+    return madvise(page, offset + size, POPULATE_WRITE) != 0 && errno == EINVAL &&
+           madvise(page, 0, POPULATE_WRITE) == 0;
+}
