@@ -81,7 +81,7 @@ CALresult identity_get_attributes(CALdeviceattribs *attributes, CALuint ordinal)
         .memoryClock = radeon->memory_clock,
         .wavefrontSize = IL_WAVEFRONT_SIZE,
         .numberOfSIMD = adapter->simd_count,
-        .doublePrecision = boolean(adapter->features.float64),
+        .doublePrecision = boolean(adapter->profile.facts.float64),
         .localDataShare = computes,
         .globalDataShare = evergreen,
         .globalGPR = computes,

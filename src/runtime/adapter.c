@@ -81,33 +81,37 @@ static void read_properties(adapter *described, const extensions *offered)
         intel_core_count(&all.properties) + nvidia.shaderSMCount + arm.shaderCoreCount +
         amd.shaderEngineCount * amd.shaderArraysPerEngineCount * amd.computeUnitsPerShaderArray;
     if (!cores)
-        cores = facts->features.software ? processor_count() : CYPRESS_SIMDS;
-    facts->simd_count = options_get()->simds ? options_get()->simds : cores;
+        cores = facts->profile.facts.on_cpu ? processor_count() : CYPRESS_SIMDS;
+    facts->simd_count = options_get()->simds ? options_get()->simds : MIN(cores, KERNEL_MAX_SIMDS);
 
     described->core_count = cores;
 
     const VkPhysicalDeviceLimits *limits = &all.properties.limits;
-    kernel_device *features = &facts->features;
-    features->push_constant_bytes =
-        (uint16_t)MIN(limits->maxPushConstantsSize, MAX_PUSH_CONSTANT_BYTES);
+    device_facts *features = &facts->profile.facts;
+    features->push_constant_bytes = MIN(limits->maxPushConstantsSize, MAX_PUSH_CONSTANT_BYTES);
     features->max_group_threads =
-        (uint16_t)MIN(limits->maxComputeWorkGroupInvocations, IL_MAX_GROUP_THREADS);
+        MIN(MIN(limits->maxComputeWorkGroupInvocations, limits->maxComputeWorkGroupSize[0]),
+            IL_MAX_GROUP_THREADS);
     features->workgroup_bytes = limits->maxComputeSharedMemorySize;
-    features->tuned_for_cpu = features->software && options_get()->tuning == OPTION_TUNING_AUTO;
     VkSubgroupFeatureFlags trading =
         VK_SUBGROUP_FEATURE_BALLOT_BIT | VK_SUBGROUP_FEATURE_SHUFFLE_BIT;
     features->shuffles = core11.subgroupSize > 1 &&
                          core11.subgroupSupportedStages & VK_SHADER_STAGE_COMPUTE_BIT &&
                          (core11.subgroupSupportedOperations & trading) == trading;
-    /* lavapipe is several times slower by address. Vulkan promises room to push 32. */
-    if (features->tuned_for_cpu && offered->push_descriptors &&
-        limits->minStorageBufferOffsetAlignment <= 16 &&
+    /* Vulkan promises room to push 32. */
+    if (offered->push_descriptors && limits->minStorageBufferOffsetAlignment <= 16 &&
         limits->maxPerStageDescriptorStorageBuffers >= KERNEL_MAX_DESCRIPTORS)
-        features->descriptor_bytes = limits->maxStorageBufferRange;
-    features->preserves_nan = core12.shaderSignedZeroInfNanPreserveFloat32 &&
-                              core12.shaderSignedZeroInfNanPreserveFloat64;
-    /* NVIDIA's own driver always fuses and has no loop cap, so it is spared the probe. */
-    described->probed = features->fuses = core12.driverID == VK_DRIVER_ID_NVIDIA_PROPRIETARY;
+        features->storage_buffer_bytes = limits->maxStorageBufferRange;
+    features->keeps_nan32 = core12.shaderSignedZeroInfNanPreserveFloat32;
+    features->keeps_nan64 = core12.shaderSignedZeroInfNanPreserveFloat64;
+
+    /* Every driver in the table keeps its major version in the top ten bits. */
+    profile_complete(
+        &facts->profile,
+        (driver_identity){core12.driverID, all.properties.driverVersion >> 22, 8 * sizeof(void *)});
+    if (features->on_cpu && options_get()->tuning == OPTION_TUNING_GPU)
+        profile_tune_as(&facts->profile, DRIVER_NVIDIA);
+    described->probed = features->needs_no_probe;
 }
 
 /* Returns a feature that calvk needs and the adapter lacks, or NULL. */
@@ -124,7 +128,7 @@ static const char *read_features(adapter *described, const extensions *offered)
     chain_if(offered->clock, &all.pNext, &clock);
     vkGetPhysicalDeviceFeatures2(described->handle, &all);
 
-    kernel_device *features = &described->facts.features;
+    device_facts *features = &described->facts.profile.facts;
     features->float64 = all.features.shaderFloat64;
     features->narrow_storage = core12.storageBuffer8BitAccess && core11.storageBuffer16BitAccess;
     features->int64_atomics = core12.shaderBufferInt64Atomics;
@@ -227,7 +231,7 @@ void adapter_describe(adapter *described, VkPhysicalDevice handle, uint32_t inde
     facts->vulkan_version[0] = VK_API_VERSION_MAJOR(version);
     facts->vulkan_version[1] = VK_API_VERSION_MINOR(version);
     facts->vulkan_version[2] = VK_API_VERSION_PATCH(version);
-    facts->features.software = described->properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU;
+    facts->profile.facts.on_cpu = described->properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU;
 
     extensions offered = {0};
     if (version < VK_API_VERSION_1_2) {
@@ -245,7 +249,7 @@ void adapter_describe(adapter *described, VkPhysicalDevice handle, uint32_t inde
     read_memory(described);
     read_system(described);
     /* The cache hashes the padding too. */
-    memcpy(&described->features, &facts->features, sizeof facts->features);
+    memcpy(&described->profile, &facts->profile, sizeof facts->profile);
     if (missing)
         snprintf(facts->refusal, sizeof facts->refusal, "it lacks the Vulkan feature %s", missing);
     else if (!facts->compute_queues)

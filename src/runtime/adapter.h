@@ -54,7 +54,7 @@ typedef struct adapter {
 
     mutex probe_lock;
     bool probed;
-    kernel_device features; /* those of `facts`, and what the probe found */
+    device_profile profile; /* that of `facts`, and what the probe found */
 } adapter;
 
 /* The adapter starts as all zeros. */

@@ -16,7 +16,9 @@
 /* Every member of kernel_shader that a launch reads, other than the lists. */
 #define SHADER_FIELDS(FIELD)        \
     FIELD(bool, pushes_parameters)  \
-    FIELD(bool, takes_turns)        \
+    FIELD(bool, serializes_groups)  \
+    FIELD(bool, reads_immediates)   \
+    FIELD(uint32_t, scratch_bytes)  \
     FIELD(bool, reports_loop_cut)   \
     FIELD(uint32_t, pixels.threads) \
     FIELD(uint32_t, pixels.usual_shift)

@@ -9,7 +9,7 @@
 /* Lower is better. */
 static int rank(const adapter *candidate)
 {
-    if (candidate->facts.features.software)
+    if (candidate->profile.facts.on_cpu)
         return 2;
     return candidate->properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU ? 0 : 1;
 }

@@ -94,7 +94,7 @@ gpu_progress gpu_context_poll(gpu_context *context, gpu_event event)
         stream_point point = {self, stream_batch_of(self, event)};
         if (point_is_retired(point))
             continue;
-        if (context->device->adapter->facts.features.software)
+        if (context->device->adapter->profile.facts.on_cpu)
             stream_sleep(self, point.batch, software_poll_nanoseconds);
         stream_retire(self);
         if (!point_is_retired(point))

@@ -4,12 +4,13 @@
 #include "runtime/module.h"
 #include "runtime/resource.h"
 
-/* The memories that a Radeon had on its chip, and one that the translator adds. */
+/* The memories that a Radeon had on its chip, and two that the translator adds. */
 typedef enum chip_memory {
     CHIP_SHARED_REGISTERS,
     CHIP_KEPT_LDS,
     CHIP_GDS,
     CHIP_REDO_MARKS,
+    CHIP_SCRATCH,
     CHIP_MEMORIES,
 } chip_memory;
 

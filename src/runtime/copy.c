@@ -54,7 +54,8 @@ static void record_copy(stream *self, const gpu_resource *source, const gpu_reso
 static bool suits_kernel(const gpu_device *device, const gpu_resource *source,
                          const gpu_resource *destination)
 {
-    return !device->adapter->facts.features.software && source->local && destination->local &&
+    return device->adapter->profile.tuning.copies_by_kernel && source->local &&
+           destination->local &&
            contiguous_bytes(&source->layout, &destination->layout) >= KERNEL_COPY_BYTES &&
            pitch_bytes(&source->layout) % 16 == 0;
 }

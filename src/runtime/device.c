@@ -45,7 +45,7 @@ static bool create_handle(void *argument)
     gpu_device *device = argument;
     const adapter *physical = device->adapter;
     const gpu_adapter *facts = &physical->facts;
-    const kernel_device *features = &facts->features;
+    const device_facts *features = &facts->profile.facts;
     const char *extensions[5];
     uint32_t extension_count = 0;
     if (physical->is_portability_subset)
@@ -54,7 +54,7 @@ static bool create_handle(void *argument)
         extensions[extension_count++] = VK_EXT_EXTERNAL_MEMORY_HOST_EXTENSION_NAME;
     if (physical->has_budget)
         extensions[extension_count++] = VK_EXT_MEMORY_BUDGET_EXTENSION_NAME;
-    if (features->descriptor_bytes)
+    if (profile_uses_descriptors(&facts->profile))
         extensions[extension_count++] = VK_KHR_PUSH_DESCRIPTOR_EXTENSION_NAME;
     if (features->clock)
         extensions[extension_count++] = VK_KHR_SHADER_CLOCK_EXTENSION_NAME;
@@ -148,7 +148,7 @@ static bool create_layouts(gpu_device *device)
             .descriptorCount = 1,
             .stageFlags = VK_SHADER_STAGE_COMPUTE_BIT,
         }};
-    bool binds_buffers = device->adapter->facts.features.descriptor_bytes;
+    bool binds_buffers = profile_uses_descriptors(&device->adapter->profile);
     if (!DEVICE_CREATE(device, vkCreateDescriptorSetLayout, &set, &device->set_layout,
                        "open the device") ||
         (binds_buffers && !create_buffer_layout(device)))
@@ -160,7 +160,7 @@ static bool create_layouts(gpu_device *device)
         .pushConstantRangeCount = 1,
         .pPushConstantRanges = &(VkPushConstantRange){
             .stageFlags = VK_SHADER_STAGE_COMPUTE_BIT,
-            .size = device->adapter->facts.features.push_constant_bytes,
+            .size = device->adapter->profile.facts.push_constant_bytes,
         }};
     return DEVICE_CREATE(device, vkCreatePipelineLayout, &pipeline, &device->pipeline_layout,
                          "open the device");

@@ -92,7 +92,7 @@ void device_release(gpu_device *device);
 /* Starts all queued work and waits for it. */
 void device_finish(gpu_device *device);
 
-/* Completes adapter->features, by running a kernel if this is the adapter's first use. */
+/* Completes adapter->profile, by running a kernel if this is the adapter's first use. */
 bool device_probe(gpu_device *device);
 
 /* Makes process exit wait for the work of a software device, whose threads would otherwise run on

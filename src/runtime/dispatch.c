@@ -12,7 +12,7 @@ static bool take_snapshots(stream *self, launch_draft *draft, uint32_t binding_c
     for (uint32_t i = 0; i < binding_count; i++) {
         kernel_view *view = &draft->views[i];
         ring_piece piece;
-        if (!view->memory.host || draft->variant.bindings[i].captured)
+        if (!view->memory.host || draft->variant.bindings[i].in_parameters)
             continue;
         if (!ring_upload(self, view->memory.host, (uint32_t)view->size, &piece))
             return false;
@@ -49,6 +49,16 @@ static bool provide_loop_cut(stream *self, launch_draft *draft, operation *recor
         return false;
     draft->launch.loop_cut = piece.memory;
     recorded->loop_cut = piece.memory.host;
+    return true;
+}
+
+static bool provide_immediates(stream *self, launch_draft *draft, const il_program *program)
+{
+    ring_piece piece;
+    uint32_t size = program->immediates.count * (uint32_t)sizeof(il_vector);
+    if (!ring_upload(self, program->immediates.items, size, &piece))
+        return false;
+    draft->launch.immediates = piece.memory;
     return true;
 }
 
@@ -102,15 +112,17 @@ void dispatch_plan(launch_draft *draft, const gpu_module *module, const pipeline
 {
     const uint32_t one_per_simd[3] = {draft->launch.simd_count, 1, 1};
     const uint32_t *largest =
-        kernel->shader.takes_turns
+        kernel->shader.serializes_groups
             ? one_per_simd
             : module->device->adapter->properties.limits.maxComputeWorkGroupCount;
     kernel_count_groups(module->program, &draft->variant, &draft->launch, draft->groups);
     for (int axis = 0; axis < 3; axis++)
         draft->box[axis] = MIN(draft->groups[axis], largest[axis]);
-    if (!kernel->redo)
+    if (!kernel->redo && !kernel->shader.scratch_bytes)
         return;
     uint32_t room = KERNEL_MAX_REDO_THREADS / variant_threads(&draft->variant);
+    if (kernel->shader.scratch_bytes)
+        room = MIN(room, KERNEL_MAX_SCRATCH_BYTES / kernel->shader.scratch_bytes);
     for (int axis = 0; axis < 3; axis++) {
         draft->box[axis] = MIN(draft->box[axis], room);
         room /= draft->box[axis];
@@ -135,6 +147,7 @@ bool dispatch_draft(stream *self, launch_draft *draft, const pipeline *kernel, o
     const kernel_shader *shader = &kernel->shader;
     uint32_t size[3], first[3] = {0};
     bool going = take_snapshots(self, draft, program->bindings.count) &&
+                 (!shader->reads_immediates || provide_immediates(self, draft, program)) &&
                  (!shader->reports_loop_cut || provide_loop_cut(self, draft, recorded));
     if (going)
         push_buffers(self, draft, program->bindings.count);
@@ -142,7 +155,7 @@ bool dispatch_draft(stream *self, launch_draft *draft, const pipeline *kernel, o
     for (bool more = going; more; more = going && next_box(first, size, draft->groups)) {
         for (int axis = 0; axis < 3; axis++)
             size[axis] = MIN(draft->groups[axis] - first[axis], draft->box[axis]);
-        if (started && (shader->takes_turns || kernel->redo))
+        if (started && (shader->serializes_groups || shader->scratch_bytes || kernel->redo))
             stream_barrier(self);
         going = dispatch_box(self, draft, kernel, first, size);
         started |= going;

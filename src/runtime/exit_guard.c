@@ -42,7 +42,7 @@ static void wait_for_devices(void)
 
 void exit_guard_add(gpu_device *device)
 {
-    if (!device->adapter->facts.features.software)
+    if (!device->adapter->profile.facts.on_cpu)
         return;
     mutex_lock(&guard.lock);
     guard.process = process_id();

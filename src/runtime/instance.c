@@ -150,12 +150,12 @@ bool gpu_start(void)
 }
 
 /* The loader unloads a driver with its last instance, and NVIDIA's can be loaded only so many times
- * in a process. So the first instance that finds hardware stays. */
+ * in a process. So the first instance that finds it stays. */
 static bool keeps_driver_loaded(void)
 {
     static VkInstance kept;
     for (uint32_t i = 0; !kept && i < instance.found_count; i++) {
-        if (!instance.found[i].facts.features.software)
+        if (instance.found[i].profile.quirks.limits_reloading)
             kept = instance.handle;
     }
     return kept == instance.handle;

@@ -164,6 +164,7 @@ static bool describe_launch(gpu_context *context, const gpu_launch *launch, cons
         .exact = options_get()->math == OPTION_MATH_EXACT,
         .interpolants = launch->interpolants,
         .may_redo = true,
+        .offers_scratch = true,
         .paired_registers = needs->paired_registers,
         .simd_count = physical->facts.simd_count,
     };
@@ -179,7 +180,7 @@ static bool describe_launch(gpu_context *context, const gpu_launch *launch, cons
         described->kept_lds = use_state(context, context->chip[CHIP_KEPT_LDS]);
         described->kept_lds_stride = needs->kept_lds_stride;
     }
-    kernel_choose_variant(program, &physical->features, described, &draft->variant);
+    kernel_choose_variant(program, &physical->profile, described, &draft->variant);
     return true;
 }
 
@@ -215,7 +216,7 @@ static void settle_constants(launch_draft *draft, const gpu_launch *launch)
     const il_program *program = launch->module->program;
     for (uint32_t i = 0; i < program->bindings.count; i++) {
         kernel_view *view = &draft->views[i];
-        if (!view->memory.host || draft->variant.bindings[i].captured)
+        if (!view->memory.host || draft->variant.bindings[i].in_parameters)
             continue;
         const il_binding *binding = &program->bindings.items[i];
         if (!binding->indexed)
@@ -229,8 +230,8 @@ static void settle_constants(launch_draft *draft, const gpu_launch *launch)
     }
 }
 
-/* Only the context uses these resources, so its lock stands for theirs. GDS and the marks are
- * cleared when they are new, and the others for each event. */
+/* Only the context uses these resources, so its lock stands for theirs. GDS and the translator's
+ * are cleared when they are new, and the others for each event. */
 static bool provide_chip_memory(gpu_context *context, chip_memory which, uint64_t size)
 {
     gpu_resource **memory = &context->chip[which];
@@ -240,7 +241,7 @@ static bool provide_chip_memory(gpu_context *context, chip_memory which, uint64_
         resource_release(*memory);
         *memory = NULL;
     }
-    if (*memory && (which == CHIP_GDS || which == CHIP_REDO_MARKS))
+    if (*memory && (which == CHIP_GDS || which >= CHIP_REDO_MARKS))
         return true;
     if (!*memory)
         *memory = resource_create(context->device, MEMORY_LOCAL, size);
@@ -263,6 +264,16 @@ static bool provide_redo_marks(gpu_context *context)
                              round_up(divide_up(threads, 8), MEMORY_PAGE)))
         return false;
     draft->launch.redo_marks = use_state(context, context->chip[CHIP_REDO_MARKS]);
+    return true;
+}
+
+static bool provide_scratch(gpu_context *context, const kernel_shader *shader)
+{
+    const uint32_t *box = context->draft.box;
+    if (!provide_chip_memory(context, CHIP_SCRATCH,
+                             (uint64_t)shader->scratch_bytes * box[0] * box[1] * box[2]))
+        return false;
+    context->draft.launch.scratch = use_state(context, context->chip[CHIP_SCRATCH]);
     return true;
 }
 
@@ -291,7 +302,8 @@ static bool record_launch(gpu_context *context, const gpu_launch *launch, pipeli
     stream *self = context->streams[STREAM_COMPUTE];
     settle_constants(draft, launch);
     dispatch_plan(draft, launch->module, kernel);
-    if (kernel->redo && !provide_redo_marks(context))
+    if ((kernel->redo && !provide_redo_marks(context)) ||
+        (kernel->shader.scratch_bytes && !provide_scratch(context, &kernel->shader)))
         return false;
     uint32_t first_proxy = draft->access_count;
     bool issued = !accesses_are_overlapped(draft->accesses, draft->access_count) ||

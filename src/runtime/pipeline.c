@@ -116,12 +116,15 @@ static uint64_t cache_key(const gpu_module *module, const kernel_variant *varian
 {
     const adapter *physical = module->device->adapter;
     const VkPhysicalDeviceProperties *driver = &physical->properties;
+    kernel_options chosen = kernel_usual_options();
     const uint64_t parts[] = {
         hash_bytes(BUILD_IDENTITY, sizeof BUILD_IDENTITY),
         module->hash,
         module->generation,
         hash_bytes(variant, variant->size),
-        hash_bytes(&physical->features, sizeof physical->features),
+        hash_bytes(&physical->profile, sizeof physical->profile),
+        hash_bytes(chosen.disabled, strlen(chosen.disabled)),
+        chosen.annotates,
         hash_bytes(driver->pipelineCacheUUID, VK_UUID_SIZE),
         driver->vendorID,
         driver->deviceID,
@@ -201,8 +204,9 @@ static bool compile(const build_job *job, const cache_entry *source, uint64_t ke
 static bool translate_and_compile(const build_job *job, uint64_t key)
 {
     const gpu_module *module = job->module;
+    kernel_options chosen = kernel_usual_options();
     kernel_shader *shader =
-        kernel_translate(module->program, &module->device->adapter->features, job->variant);
+        kernel_translate(module->program, &module->device->adapter->profile, job->variant, &chosen);
     if (!shader) {
         dump(module, job->variant, NULL);
         return false;

@@ -24,7 +24,7 @@ static uint32_t state_after(uint32_t turns)
     return state;
 }
 
-static bool run(gpu_device *device, VkPipeline kernel, gpu_resource *memory, kernel_device *found)
+static bool run(gpu_device *device, VkPipeline kernel, gpu_resource *memory, device_profile *found)
 {
     probe *data = (probe *)memory->host;
     *data = (probe){.turns = PROBE_TURNS, .factor = 1.0F + 0x1p-12F};
@@ -42,26 +42,26 @@ static bool run(gpu_device *device, VkPipeline kernel, gpu_resource *memory, ker
     resource_wait(memory);
     if (memory->failure)
         return error_set("%s", memory->failure);
-    found->fuses = data->fuses;
-    found->cuts_loops = data->state != state_after(PROBE_TURNS);
+    found->facts.fuses32 = found->facts.fuses64 = data->fuses;
+    found->quirks.cuts_loops = data->state != state_after(PROBE_TURNS);
     return true;
 }
 
-static bool measure(gpu_device *device, kernel_device *features)
+static bool measure(gpu_device *device, device_profile *profile)
 {
     VkPipeline kernel;
-    if (!pipeline_create(device, features->float64 ? probe_64 : probe_32,
-                         features->float64 ? sizeof probe_64 : sizeof probe_32, &kernel))
+    if (!pipeline_create(device, profile->facts.float64 ? probe_64 : probe_32,
+                         profile->facts.float64 ? sizeof probe_64 : sizeof probe_32, &kernel))
         return false;
     gpu_resource *memory = resource_create(device, MEMORY_HOST, sizeof(probe));
-    bool measured = memory && run(device, kernel, memory, features);
+    bool measured = memory && run(device, kernel, memory, profile);
     if (memory)
         resource_release(memory);
     device->vk.vkDestroyPipeline(device->handle, kernel, NULL);
     if (measured)
         log_info("%s %s fma, and %s long loops", device->adapter->facts.name,
-                 features->fuses ? "fuses" : "does not fuse",
-                 features->cuts_loops ? "cuts" : "finishes");
+                 profile->facts.fuses32 ? "fuses" : "does not fuse",
+                 profile->quirks.cuts_loops ? "cuts" : "finishes");
     return measured;
 }
 
@@ -69,13 +69,13 @@ bool device_probe(gpu_device *device)
 {
     adapter *physical = device->adapter;
     mutex_lock(&physical->probe_lock);
-    bool probed = physical->probed || measure(device, &physical->features);
+    bool probed = physical->probed || measure(device, &physical->profile);
     physical->probed = probed;
     mutex_unlock(&physical->probe_lock);
     return probed;
 }
 
-const kernel_device *gpu_device_features(gpu_device *device)
+const device_profile *gpu_device_profile(gpu_device *device)
 {
-    return device_probe(device) ? &device->adapter->features : NULL;
+    return device_probe(device) ? &device->adapter->profile : NULL;
 }

@@ -33,7 +33,7 @@ typedef struct gpu_adapter {
     uint64_t max_resource_bytes;
     bool imports_memory; /* the caller's memory can be used with no copy */
     bool has_timestamps;
-    kernel_device features;
+    device_profile profile;
 } gpu_adapter;
 
 /* Loads Vulkan and chooses adapters by the options, which the caller has loaded. Fails when there
@@ -57,8 +57,8 @@ const gpu_adapter *gpu_adapter_chosen(uint32_t ordinal);
 /* Each call gives a separate device, which shares nothing with the others. */
 gpu_device *gpu_device_open(const gpu_adapter *adapter);
 void gpu_device_close(gpu_device *device);
-/* The adapter's features, with `fuses` and `cuts_loops`, which only running a kernel can tell. */
-const kernel_device *gpu_device_features(gpu_device *device);
+/* The adapter's profile, with what only running a kernel can tell. */
+const device_profile *gpu_device_profile(gpu_device *device);
 
 typedef struct gpu_memory_status {
     uint64_t local_free, remote_free; /* as the driver estimates them, where it does */

@@ -76,13 +76,14 @@ static void note_if(bool condition, const char *note)
         printf("     Note: %s\n", note);
 }
 
-static void print_notes(const gpu_adapter *adapter, const kernel_device *features)
+static void print_notes(const gpu_adapter *adapter, const device_profile *profile)
 {
-    note_if(features->software, "this is a software driver: kernels run on the CPU, slowly");
-    note_if(features->cuts_loops, "the driver has a loop cap: a launch that reaches it fails, "
-                                  "and says so");
-    note_if(!features->float64, "no shaderFloat64: kernels that use doubles are refused");
-    note_if(!features->fuses,
+    note_if(profile->facts.on_cpu, "this is a software driver: kernels run on the CPU, slowly");
+    note_if(profile->quirks.cuts_loops,
+            "the driver has a loop cap: a launch that reaches it fails, "
+            "and says so");
+    note_if(!profile->facts.float64, "no shaderFloat64: kernels that use doubles are refused");
+    note_if(!profile->facts.fuses32,
             "the driver does not fuse multiply and add: fma and dmad are emulated");
     note_if(!adapter->imports_memory, "no import of host memory: calResCreate works by copying");
     note_if(!adapter->has_timestamps,
@@ -108,9 +109,9 @@ static void print_usable(const gpu_adapter *adapter)
         return;
     }
     gpu_device *device = gpu_device_open(adapter);
-    const kernel_device *features = device ? gpu_device_features(device) : NULL;
-    if (features)
-        print_notes(adapter, features);
+    const device_profile *profile = device ? gpu_device_profile(device) : NULL;
+    if (profile)
+        print_notes(adapter, profile);
     else
         printf("     It does not work: %s\n", error_text());
     if (device)

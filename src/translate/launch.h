@@ -7,6 +7,7 @@
 
 enum {
     KERNEL_TILE_SIDE = 8,
+    KERNEL_MAX_SIMDS = 0xffff,
     /* On one SIMD. How the registers lie in their memory is up to whoever runs the kernel. */
     KERNEL_SHARED_REGISTER_BYTES = IL_WAVEFRONT_SIZE * 16,
     KERNEL_SIMD_BYTES = IL_MAX_SHARED_REGISTERS * KERNEL_SHARED_REGISTER_BYTES,
@@ -38,7 +39,7 @@ typedef struct kernel_sampler {
 
 /* What is bound to one il_binding. Rows always lie one after another, `pitch` elements apart. */
 typedef struct kernel_view {
-    /* For a cb#, a host pointer means that the constants are captured from there now. */
+    /* For a cb#, a host pointer means that the constants are copied from there now. */
     kernel_memory memory;
     uint64_t size; /* bytes that cb#, g[] and raw accesses reach; a multiple of 16 */
     uint32_t width, height, pitch;
@@ -75,6 +76,11 @@ typedef struct kernel_launch {
     kernel_memory kept_lds;
     uint32_t kept_lds_stride;
     kernel_memory loop_cut; /* one dword that a shader sets if the driver cut a loop short */
+
+    /* Allows a shader that keeps long arrays in device memory. It then needs the next two. */
+    bool offers_scratch;
+    kernel_memory scratch;    /* scratch_bytes for each group of a box */
+    kernel_memory immediates; /* a copy of the icb */
 
     /* Allows a shader that comes with a redo. Each box of workgroups then needs the next two. */
     bool may_redo;

@@ -3,14 +3,41 @@
 
 enum {
     /* Leaves room for every other parameter that the most bindings can need. */
-    MAX_CAPTURED_SLOTS = KERNEL_MAX_PARAMETERS / 4 / 2,
+    MAX_INLINED_SLOTS = KERNEL_MAX_PARAMETERS / 4 / 2,
     PIXEL_GROUP_THREADS = 256,
     /* Loops want many registers, which smaller groups share out with less left over. */
     LOOPING_PIXEL_GROUP_THREADS = 128,
 };
 
+const parameter_kind_info parameter_kinds[PARAMETER_KIND_COUNT] = {
+    [PARAMETER_ADDRESS] = {"address", true},
+    [PARAMETER_COUNTER] = {"counter", true},
+    [PARAMETER_SHARED_REGISTERS] = {"shared_registers", false},
+    [PARAMETER_GDS] = {"gds", false},
+    [PARAMETER_KEPT_LDS] = {"kept_lds", false},
+    [PARAMETER_LOOP_CUT] = {"loop_cut", false},
+    [PARAMETER_REDO_SIZE] = {"redo_size", false},
+    [PARAMETER_REDO_MARKS] = {"redo_marks", false},
+    [PARAMETER_SCRATCH] = {"scratch", false},
+    [PARAMETER_IMMEDIATES] = {"immediates", false},
+    [PARAMETER_SLOTS] = {"slots", true},
+    [PARAMETER_EXTENT] = {"extent", true},
+    [PARAMETER_PITCH] = {"pitch", true},
+    [PARAMETER_CONSTANT] = {"constant", true},
+    [PARAMETER_BORDER] = {"border", true},
+    [PARAMETER_FIRST_GROUP] = {"first_group", false},
+    [PARAMETER_GROUP_COUNT] = {"group_count", false},
+    [PARAMETER_DOMAIN_ORIGIN] = {"domain_origin", false},
+    [PARAMETER_DOMAIN_EXTENT] = {"domain_extent", false},
+    [PARAMETER_TILE_SHIFT] = {"tile_shift", false},
+    [PARAMETER_INTERPOLANT] = {"interpolant", false},
+    [PARAMETER_SIMD_COUNT] = {"simd_count", false},
+    [PARAMETER_KEPT_LDS_STRIDE] = {"kept_lds_stride", false},
+    [PARAMETER_OPAQUE] = {"opaque", false},
+};
+
 static void choose_binding(const il_binding *binding, const kernel_view *view,
-                           uint32_t *captured_slots, kernel_binding_variant *variant)
+                           uint32_t *inlined_slots, kernel_binding_variant *variant)
 {
     *variant = (kernel_binding_variant){0};
     if (binding->kind == IL_BINDING_SAMPLER) {
@@ -22,19 +49,34 @@ static void choose_binding(const il_binding *binding, const kernel_view *view,
     if (binding->formatted || binding->kind == IL_BINDING_OUTPUT || variant->tiled)
         variant->format = view->format;
     if (binding->kind == IL_BINDING_CONSTANT && view->memory.host && !binding->indexed &&
-        binding->extent <= MAX_CAPTURED_SLOTS - *captured_slots) {
-        variant->captured = true;
-        *captured_slots += binding->extent;
+        binding->extent <= MAX_INLINED_SLOTS - *inlined_slots) {
+        variant->in_parameters = true;
+        *inlined_slots += binding->extent;
     }
-    variant->aliased = view->aliased && !variant->captured;
+    variant->aliased = view->aliased && !variant->in_parameters;
 }
 
-static uint32_t pixel_group_threads(const il_program *program)
+static uint32_t pixel_group_threads(const il_program *program, const device_profile *device)
 {
-    return program->loops ? LOOPING_PIXEL_GROUP_THREADS : PIXEL_GROUP_THREADS;
+    bool small = program->loops || device->facts.max_group_threads < PIXEL_GROUP_THREADS;
+    return small ? LOOPING_PIXEL_GROUP_THREADS : PIXEL_GROUP_THREADS;
 }
 
-static bool is_vast(const il_program *program, const kernel_launch *launch)
+/* Whether a pixel can be computed twice to no effect, and is quick enough for a branch to matter.
+ */
+static bool may_repeat_pixels(const il_program *program, const kernel_variant *variant)
+{
+    for (uint32_t i = 0; i < program->bindings.count; i++) {
+        const il_binding *binding = &program->bindings.items[i];
+        if (variant->bindings[i].aliased || binding->counted ||
+            (binding->written && binding->kind != IL_BINDING_OUTPUT))
+            return false;
+    }
+    return !program->compute && !program->loops && !program->shared_register_count &&
+           !program->gds_bytes;
+}
+
+static bool has_large_extents(const il_program *program, const kernel_launch *launch)
 {
     uint64_t farthest = 0;
     for (unsigned axis = 0; !program->compute && axis < 2; axis++)
@@ -42,7 +84,7 @@ static bool is_vast(const il_program *program, const kernel_launch *launch)
     for (uint32_t i = 0; i < program->bindings.count; i++)
         if (program->bindings.items[i].formatted)
             farthest = MAX(farthest, MAX(launch->views[i].width, launch->views[i].height));
-    return farthest > KERNEL_MODEST_EXTENT;
+    return farthest > KERNEL_SMALL_EXTENT;
 }
 
 /* Never for an empty domain, which stands for any when a shader is made ahead of its launch. */
@@ -58,22 +100,23 @@ static bool outputs_cover_domain(const il_program *program, const kernel_launch 
     return !program->compute && launch->extent[0] && launch->extent[1];
 }
 
-static void choose_descriptors(const il_program *program, const kernel_device *device,
+static void choose_descriptors(const il_program *program, const device_profile *device,
                                const kernel_launch *launch, kernel_variant *variant)
 {
     uint8_t count = 0;
     for (uint32_t i = 0; i < program->bindings.count && count < KERNEL_MAX_DESCRIPTORS; i++) {
         const il_binding *binding = &program->bindings.items[i];
         if (binding->kind < IL_BINDING_SAMPLER && (binding->read || binding->written) &&
-            !variant->bindings[i].captured && launch->views[i].size <= device->descriptor_bytes)
+            !variant->bindings[i].in_parameters &&
+            launch->views[i].size <= device->facts.storage_buffer_bytes)
             variant->bindings[i].descriptor = ++count;
     }
 }
 
-void kernel_choose_variant(const il_program *program, const kernel_device *device,
+void kernel_choose_variant(const il_program *program, const device_profile *device,
                            const kernel_launch *launch, kernel_variant *variant)
 {
-    const uint32_t pixel_size[3] = {pixel_group_threads(program), 1, 1};
+    const uint32_t pixel_size[3] = {pixel_group_threads(program, device), 1, 1};
     variant->size = (uint16_t)(offsetof(kernel_variant, bindings) +
                                program->bindings.count * sizeof variant->bindings[0]);
     for (unsigned axis = 0; axis < 3; axis++)
@@ -83,14 +126,17 @@ void kernel_choose_variant(const il_program *program, const kernel_device *devic
     variant->interpolated = launch->interpolants;
     variant->keeps_lds = launch->kept_lds_stride && program->lds_bytes;
     variant->may_redo = launch->may_redo && !launch->exact;
-    variant->paired_registers = launch->paired_registers && program->shared_register_count;
-    variant->vast = is_vast(program, launch);
+    variant->paired_registers =
+        launch->paired_registers && program->shared_register_count && device->facts.int64_atomics;
+    variant->has_scratch = launch->offers_scratch;
+    variant->large_extents = has_large_extents(program, launch);
     variant->outputs_cover_domain = outputs_cover_domain(program, launch);
-    uint32_t captured_slots = 0;
+    uint32_t inlined_slots = 0;
     for (uint32_t i = 0; i < program->bindings.count; i++)
-        choose_binding(&program->bindings.items[i], &launch->views[i], &captured_slots,
+        choose_binding(&program->bindings.items[i], &launch->views[i], &inlined_slots,
                        &variant->bindings[i]);
-    if (device->descriptor_bytes)
+    variant->repeats_pixels = device->tuning.repeats_pixels && may_repeat_pixels(program, variant);
+    if (profile_uses_descriptors(device))
         choose_descriptors(program, device, launch, variant);
 }
 
@@ -156,6 +202,8 @@ static uint32_t parameter_value(const kernel_shader *shader, kernel_parameter pa
     case PARAMETER_LOOP_CUT: return address_word(launch->loop_cut, index);
     case PARAMETER_REDO_SIZE: return address_word(launch->redo_size, index);
     case PARAMETER_REDO_MARKS: return address_word(launch->redo_marks, index);
+    case PARAMETER_SCRATCH: return address_word(launch->scratch, index);
+    case PARAMETER_IMMEDIATES: return address_word(launch->immediates, index);
     case PARAMETER_SLOTS: return (uint32_t)MIN(views[at].size / 16, UINT32_MAX);
     case PARAMETER_EXTENT: return index ? views[at].height : views[at].width;
     case PARAMETER_PITCH: return views[at].pitch;
@@ -170,9 +218,10 @@ static uint32_t parameter_value(const kernel_shader *shader, kernel_parameter pa
         return word_at(&launch->interpolants[at], sizeof(kernel_interpolant), index);
     case PARAMETER_SIMD_COUNT: return launch->simd_count;
     case PARAMETER_KEPT_LDS_STRIDE: return launch->kept_lds_stride;
-    case PARAMETER_TWO: break;
+    case PARAMETER_OPAQUE:
+    case PARAMETER_KIND_COUNT: break;
     }
-    return 2;
+    return PARAMETER_OPAQUE_VALUE;
 }
 
 void kernel_write_parameters(const kernel_shader *shader, const kernel_launch *launch,

@@ -13,11 +13,13 @@ typedef enum parameter_kind {
     PARAMETER_LOOP_CUT,
     PARAMETER_REDO_SIZE,
     PARAMETER_REDO_MARKS,
+    PARAMETER_SCRATCH,
+    PARAMETER_IMMEDIATES,
     /* Of a binding. */
     PARAMETER_SLOTS,  /* its size in 16 bytes */
     PARAMETER_EXTENT, /* width or height */
     PARAMETER_PITCH,
-    PARAMETER_CONSTANT, /* a word of a captured cb# */
+    PARAMETER_CONSTANT, /* a word of a cb# */
     PARAMETER_BORDER,
     /* Of the launch; `index` is the axis where there are several. */
     PARAMETER_FIRST_GROUP,
@@ -28,8 +30,20 @@ typedef enum parameter_kind {
     PARAMETER_INTERPOLANT, /* `binding` is which one, `index` a word of it */
     PARAMETER_SIMD_COUNT,
     PARAMETER_KEPT_LDS_STRIDE,
-    PARAMETER_TWO, /* a number that the driver cannot foresee */
+    PARAMETER_OPAQUE, /* always PARAMETER_OPAQUE_VALUE, which the driver's compiler cannot know */
+    PARAMETER_KIND_COUNT
 } parameter_kind;
+
+enum {
+    PARAMETER_OPAQUE_VALUE = 2
+};
+
+typedef struct parameter_kind_info {
+    const char *name;
+    bool of_binding;
+} parameter_kind_info;
+
+extern const parameter_kind_info parameter_kinds[PARAMETER_KIND_COUNT];
 
 typedef struct kernel_parameter {
     uint8_t kind;

@@ -1,31 +1,27 @@
-/* The passes, in order. */
+/* From a program to a shader: the pipeline of passes, the device's limits, and the emitter. */
 #include "base/error.h"
-#include "translate/lower/lower.h"
+#include "base/options.h"
+#include "translate/parameters.h"
+#include "translate/passes/pipeline.h"
 #include "translate/spirv/emit.h"
 
 #include <stdlib.h>
 
-/* Without barriers, LDS or shared registers, no thread of a group can observe another. */
-static bool threads_cooperate(const lowering *l)
-{
-    for (uint32_t i = 0; i < l->steps.count; i++)
-        if (l->steps.items[i].synchronizes)
-            return true;
-    return l->lds_uses.count;
-}
+typedef struct translation {
+    const il_program *program;
+    const device_profile *device;
+    const kernel_variant *variant;
+    const kernel_options *options;
+    ir_pool pool;
+    kernel_shader shader;
+} translation;
 
-static void lower_afresh(lowering *l, arena *memory)
+kernel_options kernel_usual_options(void)
 {
-    *l = (lowering){.program = l->program,
-                    .device = l->device,
-                    .variant = l->variant,
-                    .steps = l->steps,
-                    .holds_double = l->holds_double,
-                    .cooperates = l->cooperates,
-                    .redoes = l->redoes,
-                    .ir = ARENA_NEW(memory, ir, 1)};
-    ir_init(l->ir, memory);
-    lower_kernel(l);
+    const options *chosen = options_get();
+    return (kernel_options){.disabled = chosen->disable,
+                            .annotates = chosen->dump[0] != '\0',
+                            .validates = chosen->validate || chosen->validate_ir};
 }
 
 static bool refuse_feature(const char *need, const char *feature)
@@ -36,28 +32,20 @@ static bool refuse_feature(const char *need, const char *feature)
         need, feature);
 }
 
-static bool fits_device(const lowering *l, const bool *live)
+static bool fits_device(const ir *b, const device_facts *device)
 {
-    const kernel_device *device = l->device;
-    if (variant_threads(l->variant) > device->max_group_threads)
+    if (b->properties.threads > device->max_group_threads)
         return error_set("the kernel's groups have %u threads, and this device runs at most %u",
-                         variant_threads(l->variant), device->max_group_threads);
-    if (4 * l->group_dwords > device->workgroup_bytes)
+                         b->properties.threads, device->max_group_threads);
+    if (4 * b->properties.workgroup_dwords > device->workgroup_bytes)
         return error_set("the kernel needs %u bytes of LDS, and this device has %u",
-                         4 * l->group_dwords, device->workgroup_bytes);
-    if (device->software && measure_nesting(l->ir) > SOFTWARE_MAX_NESTING)
-        return error_set("the kernel's loops nest too deeply for a software driver, which follows "
-                         "about %d: use a hardware GPU",
-                         SOFTWARE_MAX_NESTING);
-    for (ir_value value = 1; value < l->ir->nodes.count; value++) {
-        const ir_node *node = &l->ir->nodes.items[value];
-        if (live[value] && node->type == IR_F64 && !device->float64)
+                         4 * b->properties.workgroup_dwords, device->workgroup_bytes);
+    for (ir_value value = 1; !device->float64 && value < b->nodes.count; value++)
+        if (b->live[value] && ir_type_of(b, value) == IR_F64)
             return refuse_feature("doubles, for its own arithmetic or to round floats exactly",
                                   "shaderFloat64");
-        if (live[value] && node->op == IR_CLOCK && !device->clock)
-            return refuse_feature("a clock for Tmr", "shaderSubgroupClock");
-    }
-    return true;
+    return device->clock || !b->op_counts[IR_CLOCK] ||
+           refuse_feature("a clock for Tmr", "shaderSubgroupClock");
 }
 
 static int compare_words(const void *first, const void *second)
@@ -66,53 +54,32 @@ static int compare_words(const void *first, const void *second)
     return (x > y) - (x < y);
 }
 
-static void collect_parameters(const emit_request *request, word_list *packed)
+static void collect_parameters(const ir *b, arena *memory, word_list *packed)
 {
-    const ir *b = request->ir;
-    for (ir_value value = 1; value < b->nodes.count; value++) {
-        const ir_node *node = &b->nodes.items[value];
-        if (request->live[value] && node->op == IR_PARAMETER)
-            LIST_APPEND(b->memory, *packed, node->detail);
-        else if (request->live[value] && is_mistaken_for_true(request->device, node))
-            LIST_APPEND(b->memory, *packed, parameter_pack(PARAMETER_TWO, 0, 0));
-    }
+    for (ir_value value = 1; b && value < b->nodes.count; value++)
+        if (b->live[value] && ir_node_at(b, value)->op == IR_PARAMETER)
+            LIST_APPEND(memory, *packed, ir_node_at(b, value)->detail);
 }
 
 /* Sorting puts addresses first, where their two words make aligned pairs. */
-static bool list_parameters(const lowering *l, uint32_t *packed, uint32_t count,
+static bool list_parameters(const device_facts *device, uint32_t *packed, uint32_t count,
                             kernel_shader *shader)
 {
     if (count)
         qsort(packed, count, sizeof *packed, compare_words);
-    for (uint32_t i = 0; i < count; i++)
+    for (uint32_t i = 0; i < count; i++) {
         if (!i || packed[i] != packed[i - 1])
             LIST_APPEND(&shader->memory, shader->parameters, parameter_unpack(packed[i]));
+        shader->reads_immediates |= parameter_unpack(packed[i]).kind == PARAMETER_IMMEDIATES;
+    }
     while (shader->parameters.count % 4)
-        LIST_APPEND(&shader->memory, shader->parameters, (kernel_parameter){.kind = PARAMETER_TWO});
-    shader->pushes_parameters = 4 * shader->parameters.count <= l->device->push_constant_bytes;
+        LIST_APPEND(&shader->memory, shader->parameters,
+                    (kernel_parameter){.kind = PARAMETER_OPAQUE});
+    shader->pushes_parameters = 4 * shader->parameters.count <= device->push_constant_bytes;
     return shader->parameters.count <= KERNEL_MAX_PARAMETERS ||
            error_set(
                "the kernel's bindings and constants take %u words to describe, and the limit is %d",
                shader->parameters.count, KERNEL_MAX_PARAMETERS);
-}
-
-static emit_request prepare_emission(const lowering *l)
-{
-    const bool *live = find_live_nodes(l->ir);
-    bool may_redo = l->variant->may_redo && l->device->preserves_nan && !l->redoes;
-    node_roles roles = plan_fast_products(l->ir, live, l->cooperates, may_redo);
-    if (l->device->tuned_for_cpu)
-        plan_hoisting(l->ir, live, &roles);
-    else if (!l->redoes)
-        plan_prefetches(l->ir, live, roles.roles);
-    return (emit_request){.ir = l->ir,
-                          .live = live,
-                          .roles = roles,
-                          .program = l->program,
-                          .device = l->device,
-                          .threads = variant_threads(l->variant),
-                          .cleared_arrays = l->cleared_arrays,
-                          .group_dwords = l->group_dwords};
 }
 
 static bool refuse_size(void)
@@ -130,54 +97,33 @@ static bool fits_spirv(word_list module)
     return !module.count || module.items[ID_BOUND_WORD] <= IR_MAX_NODES;
 }
 
-static bool run_passes(lowering *l, arena *scratch, kernel_shader *shader)
+static bool translate(translation *t)
 {
-    l->steps = inline_functions(l->program, scratch);
-    l->holds_double = find_double_registers(l->program, scratch);
-    lower_afresh(l, scratch);
-    l->cooperates = threads_cooperate(l);
-    if (l->cooperates)
-        plan_lock_step(l->ir, l->lds_uses.items, variant_threads(l->variant), l->steps);
-    if (find_aligned_steps(l->ir, l->steps) || l->cooperates)
-        lower_afresh(l, scratch);
-    if (l->device->software && measure_nesting(l->ir) > SOFTWARE_SAFE_NESTING) {
-        flatten_steps(l->steps);
-        lower_afresh(l, scratch);
-    }
-    emit_request first = prepare_emission(l), redo = {0};
-    /* A suspect thread must not write for its neighbour, and masks would part the stores. */
-    if (l->device->shuffles && !l->device->tuned_for_cpu && !l->cooperates &&
-        !first.roles.needs_redo && pair_global_stores(l->ir, l->global_stores, l->steps)) {
-        lower_afresh(l, scratch);
-        first = prepare_emission(l);
-    }
-    if (!fits_device(l, first.live))
+    const device_facts *facts = &t->device->facts;
+    pipeline_result built = run_pipeline(&t->pool, t->program, t->device, t->variant, t->options);
+    if (!built.first || !fits_device(built.first, facts))
         return false;
-
+    kernel_shader *shader = &t->shader;
     word_list parameters = {0};
-    if (first.roles.needs_redo) {
-        mark_suspect_threads(l);
-        first.live = find_live_nodes(l->ir);
-        l->redoes = true;
-        lower_afresh(l, scratch);
-        redo = prepare_emission(l);
-        collect_parameters(&redo, &parameters);
-    }
-    collect_parameters(&first, &parameters);
-    if (!list_parameters(l, parameters.items, parameters.count, shader))
+    collect_parameters(built.first, &t->pool.memory, &parameters);
+    collect_parameters(built.redo, &t->pool.memory, &parameters);
+    if (!list_parameters(facts, parameters.items, parameters.count, shader))
         return false;
 
-    shader->pixels = choose_pixel_group(l->program, l->variant);
-    shader->takes_turns = l->takes_turns;
-    shader->reports_loop_cut = l->reports_loop_cut;
-    shader->spirv = emit_spirv(&first, shader);
-    if (redo.ir)
-        shader->redo_spirv = emit_spirv(&redo, shader);
+    const ir_properties *properties = &built.first->properties;
+    shader->pixels = choose_pixel_group(t->program, t->variant);
+    shader->serializes_groups = properties->serializes_groups;
+    shader->reports_loop_cut = properties->reports_loop_cut;
+    shader->scratch_bytes = 16 * properties->scratch_elements * properties->threads;
+    emit_request request = {t->program, facts, t->options->annotates};
+    shader->spirv = emit_spirv(built.first, request, shader);
+    if (built.redo)
+        shader->redo_spirv = emit_spirv(built.redo, request, shader);
     return (fits_spirv(shader->spirv) && fits_spirv(shader->redo_spirv)) || refuse_size();
 }
 
-/* The arenas lie outside this frame, as a longjmp may lose changes to what lies in it. */
-static kernel_shader *translate_or_run_out(lowering *l, arena *scratch, kernel_shader *draft)
+/* The translation lies outside this frame, as a longjmp may lose changes to what lies in it. */
+static kernel_shader *translate_or_run_out(translation *t)
 {
     jmp_buf out_of_memory;
     switch (setjmp(out_of_memory)) {
@@ -185,24 +131,22 @@ static kernel_shader *translate_or_run_out(lowering *l, arena *scratch, kernel_s
     case IR_JUMP_TOO_LARGE: refuse_size(); return NULL;
     default: error_set("out of memory while translating the kernel"); return NULL;
     }
-    scratch->out_of_memory = draft->memory.out_of_memory = &out_of_memory;
-    kernel_shader *shader = ARENA_NEW(&draft->memory, kernel_shader, 1);
-    bool translated = run_passes(l, scratch, draft);
-    scratch->out_of_memory = draft->memory.out_of_memory = NULL;
-    *shader = *draft;
+    t->pool.memory.out_of_memory = t->shader.memory.out_of_memory = &out_of_memory;
+    kernel_shader *shader = ARENA_NEW(&t->shader.memory, kernel_shader, 1);
+    bool translated = translate(t);
+    t->pool.memory.out_of_memory = t->shader.memory.out_of_memory = NULL;
+    *shader = t->shader;
     return translated ? shader : NULL;
 }
 
-kernel_shader *kernel_translate(const il_program *program, const kernel_device *device,
-                                const kernel_variant *variant)
+kernel_shader *kernel_translate(const il_program *program, const device_profile *device,
+                                const kernel_variant *variant, const kernel_options *chosen)
 {
-    lowering l = {.program = program, .device = device, .variant = variant};
-    arena scratch = {0};
-    kernel_shader draft = {0};
-    kernel_shader *shader = translate_or_run_out(&l, &scratch, &draft);
-    arena_free(&scratch);
+    translation t = {.program = program, .device = device, .variant = variant, .options = chosen};
+    kernel_shader *shader = translate_or_run_out(&t);
+    ir_pool_free(&t.pool);
     if (!shader)
-        arena_free(&draft.memory);
+        arena_free(&t.shader.memory);
     return shader;
 }
 

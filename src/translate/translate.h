@@ -3,37 +3,22 @@
 #pragma once
 
 #include "translate/launch.h"
+#include "translate/profile.h"
+
+#include <stdio.h>
 
 enum {
     KERNEL_MAX_PARAMETERS = 4096, /* 16 KiB, the smallest uniform range that Vulkan allows */
     KERNEL_MAX_DESCRIPTORS = 32,
-    KERNEL_MODEST_EXTENT = 1 << 22,
-    KERNEL_MAX_REDO_THREADS = 1 << 28, /* in one box of a shader that has a redo */
+    KERNEL_SMALL_EXTENT = 1 << 22,
+    KERNEL_MAX_REDO_THREADS = 1 << 28,  /* in one box of a shader that has a redo */
+    KERNEL_MAX_SCRATCH_BYTES = 1 << 28, /* for one box */
 };
-
-/* What a device offers beyond Vulkan 1.2 with shaderInt64 and bufferDeviceAddress. */
-typedef struct kernel_device {
-    uint16_t push_constant_bytes;
-    uint16_t max_group_threads;
-    uint32_t workgroup_bytes;
-    bool float64;
-    bool narrow_storage; /* storageBuffer8BitAccess and storageBuffer16BitAccess */
-    bool int64_atomics;  /* shaderBufferInt64Atomics */
-    bool clock;          /* shaderSubgroupClock */
-    bool preserves_nan;  /* shaderSignedZeroInfNanPreserve, for 32 and 64 bits */
-    bool fuses;          /* Fma rounds once, for 32 and 64 bits */
-    bool cuts_loops;     /* loops stop silently after a number of turns */
-    bool software;       /* runs on the CPU */
-    bool shuffles;       /* subgroups of several threads have ballots and shuffles */
-    bool tuned_for_cpu;  /* chooses between forms that give the same results */
-    /* Where storage buffers are faster than addresses: the most that one can reach. Else 0. */
-    uint32_t descriptor_bytes;
-} kernel_device;
 
 typedef struct kernel_binding_variant {
     uint8_t format;
     bool tiled, aliased;
-    bool captured; /* a cb# whose words are parameters */
+    bool in_parameters; /* a cb# whose words are parameters */
     /* n + 1 where the shader uses the storage buffer at set 1, binding n, and not an address. */
     uint8_t descriptor;
     bool linear;
@@ -45,8 +30,10 @@ typedef struct kernel_variant {
     uint16_t size;
     uint16_t group_size[3];
     bool exact, interpolated, keeps_lds, may_redo, paired_registers;
-    bool vast; /* the domain or a resource reaches past KERNEL_MODEST_EXTENT along an axis */
-    bool outputs_cover_domain;
+    bool
+        large_extents; /* the domain or a resource reaches past KERNEL_SMALL_EXTENT along an axis */
+    bool outputs_cover_domain, has_scratch;
+    bool repeats_pixels; /* threads beyond the domain do as those at its edge */
     kernel_binding_variant bindings[IL_MAX_BINDINGS];
 } kernel_variant;
 
@@ -71,18 +58,35 @@ typedef struct kernel_shader {
     bool pushes_parameters;
     /* Groups that share a SIMD must not run together: dispatch at most simd_count groups of one
      * row at a time, with a barrier between. */
-    bool takes_turns;
+    bool serializes_groups;
     pixel_group pixels;
     bool reports_loop_cut; /* the launch needs loop_cut */
+    bool reads_immediates; /* the launch needs immediates */
+    /* For each group. Unless this is 0, boxes share the launch's scratch, and need a barrier
+     * between them. */
+    uint32_t scratch_bytes;
 } kernel_shader;
 
-/* A cb# that the variant does not mark as captured is read through its view's address. */
-void kernel_choose_variant(const il_program *program, const kernel_device *device,
+/* A cb# that is not among the parameters is read through its view's address. */
+void kernel_choose_variant(const il_program *program, const device_profile *device,
                            const kernel_launch *launch, kernel_variant *variant);
 
+/* All zero translates as usual. */
+typedef struct kernel_options {
+    const char *disabled; /* names of passes and quirks, separated by commas */
+    bool annotates;       /* the SPIR-V names its variables and IL lines */
+    bool validates;       /* the IR is checked after each pass */
+    /* Prints the IR after the pass of this name, or with "all" after each that changes it. */
+    const char *print_after;
+    FILE *print_stream;
+} kernel_options;
+
+/* What the CALVK_* variables ask for. */
+kernel_options kernel_usual_options(void);
+
 /* On failure returns NULL and sets the error. Safe to call from several threads. */
-kernel_shader *kernel_translate(const il_program *program, const kernel_device *device,
-                                const kernel_variant *variant);
+kernel_shader *kernel_translate(const il_program *program, const device_profile *device,
+                                const kernel_variant *variant, const kernel_options *chosen);
 void kernel_shader_free(kernel_shader *shader);
 
 /* The workgroups that cover a launch. They may be dispatched in any number of boxes. */

@@ -19,6 +19,8 @@ static void draw_launch(const il_program *program, uint64_t *state, offline_laun
     offline_usual_launch(program, drawn);
     launch->exact = !draw(state, 3);
     launch->may_redo = draw(state, 4);
+    launch->offers_scratch = draw(state, 4);
+    drawn->options.annotates = draw(state, 2);
     if (!program->compute)
         launch->interpolants = draw(state, 2) ? interpolants : NULL;
     else
@@ -47,10 +49,10 @@ void translate_for_input(il_program *program, const uint8_t *data, size_t size)
     uint64_t state = hash_bytes(data, size);
     offline_launch launch;
     draw_launch(program, &state, &launch);
-    kernel_device device = offline_devices[draw(&state, OFFLINE_DEVICE_COUNT)];
-    device.descriptor_bytes = draw(&state, 2) << 27;
+    device_profile device = offline_profile(draw(&state, OFFLINE_DEVICE_COUNT));
+    device.facts.storage_buffer_bytes = draw(&state, 2) << 27;
     kernel_shader *shader = offline_translate(program, &device, &launch, NULL);
-    if (!shader && (!*error_text() || strstr(error_text(), "invalid SPIR-V"))) {
+    if (!shader && (!*error_text() || strstr(error_text(), "invalid "))) {
         fprintf(stderr, "%s\n", error_text());
         abort();
     }

@@ -41,7 +41,8 @@ static void launch_as_the_test_does(const test_kernel *kernel, offline_launch *l
 static bool translates(const il_program *program, offline_device device,
                        const offline_launch *launch)
 {
-    kernel_shader *shader = offline_translate(program, &offline_devices[device], launch, NULL);
+    device_profile profile = offline_profile(device);
+    kernel_shader *shader = offline_translate(program, &profile, launch, NULL);
     kernel_shader_free(shader);
     translated += shader != NULL;
     return shader;
@@ -54,8 +55,8 @@ static void check_description(const test_kernel *kernel)
     offline_usual_launch(kernel->program, &launch);
     launch.unvalidated = true;
     for (offline_device device = OFFLINE_CAPABLE; device <= OFFLINE_LAVAPIPE; device++) {
-        kernel_shader *shader =
-            offline_translate(kernel->program, &offline_devices[device], &launch, &variant);
+        device_profile profile = offline_profile(device);
+        kernel_shader *shader = offline_translate(kernel->program, &profile, &launch, &variant);
         if (!shader && device == OFFLINE_LAVAPIPE && strstr(error_text(), "nest too deeply"))
             continue;
         FILE *file = tmpfile();
@@ -84,7 +85,8 @@ static void check_kernel(const test_kernel *kernel)
     launch_as_the_test_does(kernel, &launch);
     for (int exact = 0; exact < 2; exact++) {
         launch.launch.exact = exact;
-        launch.launch.may_redo = true;
+        launch.launch.may_redo = launch.launch.offers_scratch = true;
+        launch.options.annotates = exact;
         bool valid = translates(kernel->program, OFFLINE_CAPABLE, &launch);
         /* The least device may refuse, by naming what it lacks. The next has those things. */
         if (valid && !translates(kernel->program, OFFLINE_MINIMAL, &launch))
@@ -113,8 +115,8 @@ static void the_validator_notices_a_fault(void **state)
     il_program *program = must_parse("il_cs\nmov g[vAbsTidFlat.x], vAbsTid\nend");
     offline_launch launch;
     offline_usual_launch(program, &launch);
-    kernel_shader *shader =
-        offline_translate(program, &offline_devices[OFFLINE_MINIMAL], &launch, NULL);
+    device_profile profile = offline_profile(OFFLINE_MINIMAL);
+    kernel_shader *shader = offline_translate(program, &profile, &launch, NULL);
     assert_non_null(shader);
     shader->spirv.count--;
     assert_false(offline_validate(shader->spirv));

@@ -66,8 +66,9 @@ static bool translate(const text *source)
     offline_launch launch;
     offline_usual_launch(program, &launch);
     launch.unvalidated = launch.launch.may_redo = true;
-    kernel_shader *shader =
-        offline_translate(program, &offline_devices[OFFLINE_CAPABLE], &launch, NULL);
+    launch.options.validates = false;
+    device_profile profile = offline_profile(OFFLINE_CAPABLE);
+    kernel_shader *shader = offline_translate(program, &profile, &launch, NULL);
     kernel_shader_free(shader);
     il_free(program);
     return shader;

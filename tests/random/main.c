@@ -126,7 +126,8 @@ int main(int argc, char **argv)
     plan.timeout = (unsigned)timeout;
     /* No kernel runs twice, so they would only push others out of the user's cache. Shrinking makes
      * kernels that earn warnings. */
-    if (!options_export("CALVK_CACHE", "off") || !options_export("CALVK_LOG", "error")) {
+    if (!options_export("CALVK_CACHE", "off") || !options_export("CALVK_VALIDATE_IR", "on") ||
+        !options_export("CALVK_LOG", "error")) {
         fprintf(stderr, "test_random: %s\n", error_text());
         return EXIT_FAILURE;
     }

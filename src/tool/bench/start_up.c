@@ -36,8 +36,9 @@ static bool translate(const char *il, bool needs_redo)
     offline_launch launch;
     offline_usual_launch(program, &launch);
     launch.launch.may_redo = launch.unvalidated = true;
-    kernel_shader *shader =
-        offline_translate(program, &offline_devices[OFFLINE_CAPABLE], &launch, NULL);
+    launch.options.validates = false;
+    device_profile device = offline_profile(OFFLINE_CAPABLE);
+    kernel_shader *shader = offline_translate(program, &device, &launch, NULL);
     bool is_translated = shader && (!needs_redo || shader->redo_spirv.count ||
                                     error_set("the kernel of products got no redo shader"));
     if (shader)

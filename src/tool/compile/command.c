@@ -17,7 +17,7 @@ enum {
 };
 
 typedef struct compile_command {
-    const char *title, *path, *output, *export;
+    const char *title, *path, *output, *export, *print_ir;
     bool disassemble, print_il, unvalidated;
     unsigned target, math, device;
     uint32_t group[3]; /* all 0 unless given */
@@ -34,6 +34,8 @@ static void print_usage(void)
          "  -o, --output=FILE     Write the SPIR-V\n"
          "  -S, --disassemble     Print the SPIR-V as text\n"
          "  -i, --il              Print the IL\n"
+         "      --print-ir[=PASS] Print the translator's IR after PASS, or after each that changes "
+         "it\n"
          "  -e, --export=NAME     Write NAME.spv, and NAME.json to describe it\n"
          "  -t, --target=NAME     Take the IL for rv670, rv770, cypress or cayman\n"
          "  -m, --math=MODE       Use fast or exact math\n"
@@ -100,6 +102,7 @@ static bool read_option(int letter, compile_command *command)
     case 'o': return read_path(&command->output);
     case 'S': return command->disassemble = true;
     case 'i': return command->print_il = true;
+    case 'p': command->print_ir = optarg ? optarg : "all"; return true;
     case 'n': return command->unvalidated = true;
     case 'e': return read_path(&command->export);
     case 't': return choose(targets, COUNT_OF(targets), &command->target);
@@ -124,12 +127,19 @@ static int fail(const char *title, int status)
 static int read_options(int argc, char **argv, compile_command *command)
 {
     static const struct option known[] = {
-        {"output", required_argument, NULL, 'o'}, {"disassemble", no_argument, NULL, 'S'},
-        {"il", no_argument, NULL, 'i'},           {"export", required_argument, NULL, 'e'},
-        {"target", required_argument, NULL, 't'}, {"math", required_argument, NULL, 'm'},
-        {"device", required_argument, NULL, 'd'}, {"group", required_argument, NULL, 'g'},
-        {"bind", required_argument, NULL, 'b'},   {"no-validate", no_argument, NULL, 'n'},
-        {"help", no_argument, NULL, 'h'},         {0},
+        {"output", required_argument, NULL, 'o'},
+        {"disassemble", no_argument, NULL, 'S'},
+        {"il", no_argument, NULL, 'i'},
+        {"export", required_argument, NULL, 'e'},
+        {"target", required_argument, NULL, 't'},
+        {"math", required_argument, NULL, 'm'},
+        {"device", required_argument, NULL, 'd'},
+        {"group", required_argument, NULL, 'g'},
+        {"bind", required_argument, NULL, 'b'},
+        {"no-validate", no_argument, NULL, 'n'},
+        {"help", no_argument, NULL, 'h'},
+        {"print-ir", optional_argument, NULL, 'p'},
+        {0},
     };
     for (int letter; (letter = getopt_long(argc, argv, "o:Sie:t:m:d:g:b:nh", known, NULL)) >= 0;) {
         if (letter == 'h') {
@@ -225,6 +235,14 @@ static bool choose_launch(const compile_command *command, const il_program *prog
 {
     offline_usual_launch(program, launch);
     launch->unvalidated = command->unvalidated;
+    launch->options = (kernel_options){.disabled = options_get()->disable,
+                                       .annotates = command->disassemble,
+                                       .validates = true,
+                                       .print_after = command->print_ir,
+                                       .print_stream = stdout};
+    /* The runtime allows these, so show them; an export must run with neither. */
+    launch->launch.may_redo = launch->launch.offers_scratch =
+        command->print_ir && !command->output && !command->export;
     launch->launch.exact = command->math == OPTION_MATH_EXACT;
     for (unsigned i = 0; i < command->bind_count; i++)
         if (!apply_bind(program, command->binds[i], launch))
@@ -274,7 +292,8 @@ static void list_names(const translation *result, bool validated)
 
 static bool asks_for_output(const compile_command *command)
 {
-    return command->output || command->export || command->disassemble || command->print_il;
+    return command->output || command->export || command->disassemble || command->print_il ||
+           command->print_ir;
 }
 
 static int translate(const compile_command *command, const il_program *program)
@@ -283,8 +302,8 @@ static int translate(const compile_command *command, const il_program *program)
     if (!choose_launch(command, program, &launch))
         return fail(command->title, EXIT_USAGE);
     translation result = {.source_path = command->path, .program = program};
-    result.shader =
-        offline_translate(program, &offline_devices[command->device], &launch, &result.variant);
+    device_profile device = offline_profile(command->device);
+    result.shader = offline_translate(program, &device, &launch, &result.variant);
     if (!result.shader)
         return fail(command->path, EXIT_FAILURE);
     if (!asks_for_output(command))

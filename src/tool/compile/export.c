@@ -71,51 +71,17 @@ static void describe_binding(cJSON *json, const il_binding *binding,
         cJSON_AddTrueToObject(json, "aliased");
 }
 
-typedef struct parameter_name {
-    const char *text; /* NULL where the value is known now */
-    bool of_binding;
-} parameter_name;
-
-static parameter_name name_of(parameter_kind kind)
-{
-    switch (kind) {
-    case PARAMETER_ADDRESS: return (parameter_name){"address", true};
-    case PARAMETER_COUNTER: return (parameter_name){"counter", true};
-    case PARAMETER_SLOTS: return (parameter_name){"slots", true};
-    case PARAMETER_EXTENT: return (parameter_name){"extent", true};
-    case PARAMETER_PITCH: return (parameter_name){"pitch", true};
-    case PARAMETER_CONSTANT: return (parameter_name){"constant", true};
-    case PARAMETER_BORDER: return (parameter_name){"border", true};
-    case PARAMETER_SHARED_REGISTERS: return (parameter_name){"shared_registers", false};
-    case PARAMETER_GDS: return (parameter_name){"gds", false};
-    case PARAMETER_LOOP_CUT: return (parameter_name){"loop_cut", false};
-    case PARAMETER_FIRST_GROUP: return (parameter_name){"first_group", false};
-    case PARAMETER_GROUP_COUNT: return (parameter_name){"group_count", false};
-    case PARAMETER_DOMAIN_ORIGIN: return (parameter_name){"domain_origin", false};
-    case PARAMETER_DOMAIN_EXTENT: return (parameter_name){"domain_extent", false};
-    case PARAMETER_SIMD_COUNT: return (parameter_name){"simd_count", false};
-    case PARAMETER_REDO_SIZE: /* these five need a launch that calvk compile does not offer */
-    case PARAMETER_REDO_MARKS:
-    case PARAMETER_KEPT_LDS:
-    case PARAMETER_KEPT_LDS_STRIDE:
-    case PARAMETER_INTERPOLANT:
-    case PARAMETER_TILE_SHIFT:
-    case PARAMETER_TWO: break;
-    }
-    return (parameter_name){0};
-}
-
+/* Two kinds have a value that is known now. */
 static void describe_parameter(cJSON *json, const il_program *program, kernel_parameter parameter)
 {
-    parameter_name name = name_of(parameter.kind);
-    cJSON_AddStringToObject(json, "value", name.text ? name.text : "number");
-    if (name.of_binding)
+    const parameter_kind_info *kind = &parameter_kinds[parameter.kind];
+    int number = parameter.kind == PARAMETER_OPAQUE       ? PARAMETER_OPAQUE_VALUE
+                 : parameter.kind == PARAMETER_TILE_SHIFT ? PIXEL_TILE_SHIFT
+                                                          : 0;
+    cJSON_AddStringToObject(json, "value", number ? "number" : kind->name);
+    if (kind->of_binding)
         cJSON_AddStringToObject(json, "binding", program->bindings.items[parameter.binding].name);
-    if (name.text)
-        cJSON_AddNumberToObject(json, "index", parameter.index);
-    else
-        cJSON_AddNumberToObject(json, "number",
-                                parameter.kind == PARAMETER_TWO ? 2 : PIXEL_TILE_SHIFT);
+    cJSON_AddNumberToObject(json, number ? "number" : "index", number ? number : parameter.index);
 }
 
 void offline_describe(const il_program *program, const kernel_variant *variant,
@@ -134,7 +100,7 @@ void offline_describe(const il_program *program, const kernel_variant *variant,
     cJSON *sizes = cJSON_AddArrayToObject(json, "group");
     for (size_t axis = 0; axis < COUNT_OF(group); axis++)
         cJSON_AddItemToArray(sizes, cJSON_CreateNumber(group[axis]));
-    cJSON_AddBoolToObject(json, "takes_turns", shader->takes_turns);
+    cJSON_AddBoolToObject(json, "takes_turns", shader->serializes_groups);
     add_features(cJSON_AddArrayToObject(json, "features"), shader);
     cJSON *bindings = cJSON_AddArrayToObject(json, "bindings");
     for (uint32_t i = 0; i < program->bindings.count; i++)

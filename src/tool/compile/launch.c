@@ -3,17 +3,29 @@
 const char *const offline_device_names[OFFLINE_DEVICE_COUNT] = {"portable", "capable", "lavapipe",
                                                                 "minimal"};
 
-const kernel_device offline_devices[OFFLINE_DEVICE_COUNT] = {
-    [OFFLINE_PORTABLE] = {128, IL_MAX_GROUP_THREADS, 32 << 10, .float64 = true, .clock = true},
-    [OFFLINE_CAPABLE] = {256, IL_MAX_GROUP_THREADS, 48 << 10, .float64 = true,
-                         .narrow_storage = true, .int64_atomics = true, .clock = true,
-                         .preserves_nan = true, .fuses = true, .shuffles = true},
-    [OFFLINE_LAVAPIPE] = {128, IL_MAX_GROUP_THREADS, 32 << 10, .float64 = true,
-                          .narrow_storage = true, .int64_atomics = true, .clock = true,
-                          .preserves_nan = true, .cuts_loops = true, .software = true,
-                          .tuned_for_cpu = true},
-    [OFFLINE_MINIMAL] = {128, IL_MAX_GROUP_THREADS, .workgroup_bytes = 16 << 10},
-};
+#define USUAL_FEATURES                                                             \
+    .float64 = true, .clock = true, .narrow_storage = true, .int64_atomics = true, \
+    .keeps_nan32 = true, .keeps_nan64 = true, .shuffles = true
+
+device_profile offline_profile(offline_device device)
+{
+    static const struct {
+        driver_identity driver;
+        device_facts facts;
+    } devices[OFFLINE_DEVICE_COUNT] = {
+        [OFFLINE_PORTABLE] = {.facts = {128, IL_MAX_GROUP_THREADS, 32 << 10, .float64 = true,
+                                        .clock = true}},
+        [OFFLINE_CAPABLE] = {{DRIVER_NVIDIA, 580, 64},
+                             {256, IL_MAX_GROUP_THREADS, 48 << 10, USUAL_FEATURES}},
+        [OFFLINE_LAVAPIPE] = {{DRIVER_LAVAPIPE, 22, 64},
+                              {128, IL_MAX_GROUP_THREADS, 32 << 10, USUAL_FEATURES}},
+        [OFFLINE_MINIMAL] = {.facts = {128, IL_MAX_GROUP_THREADS, .workgroup_bytes = 16 << 10}},
+    };
+    device_profile profile = {.facts = devices[device].facts};
+    profile_complete(&profile, devices[device].driver);
+    profile.quirks.cuts_loops = device == OFFLINE_LAVAPIPE;
+    return profile;
+}
 
 enum {
     FLOAT32_4 = 13
@@ -22,14 +34,15 @@ enum {
 void offline_usual_launch(const il_program *program, offline_launch *usual)
 {
     *usual = (offline_launch){
-        .launch.group_size = {MIN(program->max_group_threads, IL_WAVEFRONT_SIZE), 1, 1}};
+        .launch.group_size = {MIN(program->max_group_threads, IL_WAVEFRONT_SIZE), 1, 1},
+        .options.validates = true};
     if (program->group_size[0])
         memcpy(usual->launch.group_size, program->group_size, sizeof program->group_size);
     for (uint32_t i = 0; i < program->bindings.count; i++) {
         kernel_view *view = &usual->views[i];
         view->format = FLOAT32_4;
         view->sampler.wrap[0] = view->sampler.wrap[1] = KERNEL_WRAP_EDGE;
-        /* Any host pointer means that constants are captured. With a size of 0 it is not read. */
+        /* Any host pointer makes the constants parameters. With a size of 0 it is not read. */
         if (program->bindings.items[i].kind == IL_BINDING_CONSTANT)
             view->memory.host = view;
     }
@@ -41,7 +54,7 @@ static bool is_valid(const kernel_shader *shader)
            (!shader->redo_spirv.count || offline_validate(shader->redo_spirv));
 }
 
-kernel_shader *offline_translate(const il_program *program, const kernel_device *device,
+kernel_shader *offline_translate(const il_program *program, const device_profile *device,
                                  const offline_launch *launch, kernel_variant *variant)
 {
     kernel_launch with_views = launch->launch;
@@ -50,7 +63,7 @@ kernel_shader *offline_translate(const il_program *program, const kernel_device 
     kernel_choose_variant(program, device, &with_views, &chosen);
     if (variant)
         *variant = chosen;
-    kernel_shader *shader = kernel_translate(program, device, &chosen);
+    kernel_shader *shader = kernel_translate(program, device, &chosen, &launch->options);
     if (!shader || !CALVK_SPIRV_TOOLS || launch->unvalidated || is_valid(shader))
         return shader;
     kernel_shader_free(shader);

@@ -9,27 +9,28 @@
 /* launch.c: stand-ins for a device and a launch */
 typedef enum offline_device {
     OFFLINE_PORTABLE, /* doubles and a clock, and nothing else that is optional */
-    OFFLINE_CAPABLE,
-    OFFLINE_LAVAPIPE,
-    OFFLINE_MINIMAL, /* the least that Vulkan 1.2 allows, but for the size of a group */
+    OFFLINE_CAPABLE,  /* an H100, with NVIDIA's driver */
+    OFFLINE_LAVAPIPE, /* Debian 12's */
+    OFFLINE_MINIMAL,  /* the least that Vulkan 1.2 allows, but for the size of a group */
     OFFLINE_DEVICE_COUNT
 } offline_device;
 
 extern const char *const offline_device_names[OFFLINE_DEVICE_COUNT];
-extern const kernel_device offline_devices[OFFLINE_DEVICE_COUNT];
+device_profile offline_profile(offline_device device);
 
 typedef struct offline_launch {
     kernel_launch launch; /* its views are set when it is translated */
     bool unvalidated;     /* the validator can take minutes over thousands of branches */
+    kernel_options options;
     kernel_view views[IL_MAX_BINDINGS];
 } offline_launch;
 
-/* Linear float32_4 resources, captured constants, samplers as they start, and the declared group or
- * else one wavefront. */
+/* Linear float32_4 resources, constants as parameters, samplers as they start, and the declared
+ * group or else one wavefront. */
 void offline_usual_launch(const il_program *program, offline_launch *usual);
 /* The shader, with any redo, has passed the validator, in a build that has SPIRV-Tools. `variant`
  * may be NULL. */
-kernel_shader *offline_translate(const il_program *program, const kernel_device *device,
+kernel_shader *offline_translate(const il_program *program, const device_profile *device,
                                  const offline_launch *launch, kernel_variant *variant);
 
 /* spirv_tools.c */

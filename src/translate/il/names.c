@@ -36,6 +36,8 @@ uint32_t il_new_temps(il_parser *parser, uint32_t count)
         il_fail(parser, parser->statement, "the kernel uses more than %d different registers",
                 IL_MAX_TEMPS);
     parser->program->temp_count += count;
+    for (uint32_t i = 0; i < count; i++)
+        LIST_APPEND(&parser->program->memory, parser->program->temp_numbers, IL_UNNAMED_TEMP);
     return first;
 }
 
@@ -44,6 +46,7 @@ il_operand il_temp(il_parser *parser, uint32_t scope, uint32_t number)
     uint32_t index;
     if (!il_find_name(parser, SPACE_TEMP, scope, number, &index)) {
         index = il_new_temps(parser, 1);
+        parser->program->temp_numbers.items[index] = number;
         il_set_name(parser, SPACE_TEMP, scope, number, index);
     }
     return il_whole_register(IL_FILE_TEMP, index);

@@ -20,6 +20,7 @@ enum {
     IL_MAX_ARRAY_ELEMENTS = 4096, /* of all x# together */
     IL_MAX_SOURCE_BYTES = 32 << 20,
     IL_MAX_TEMPS = 1 << 18,
+    IL_UNNAMED_TEMP = INT32_MAX, /* one that the parser has added */
     IL_MAX_CALL_DEPTH = 32,
     /* These two count a function once for each call. */
     IL_MAX_NESTING = 200,
@@ -214,7 +215,8 @@ typedef struct il_program {
     LIST(uint32_t) arrays; /* the elements in each */
     LIST(il_region) regions;
     LIST(il_patchable) patchable;
-    LIST(char *) warnings; /* located, like errors */
+    LIST(char *) warnings;       /* located, like errors */
+    LIST(uint32_t) temp_numbers; /* of each r# as it was written, or IL_UNNAMED_TEMP */
     uint32_t temp_count;
     uint32_t shared_register_count;
     bool writes_shared_pairs;   /* a double or a 64-bit integer goes to an sr# */

@@ -1,8 +1,6 @@
 /* Constant folding, identities, and the bounds that prove range checks needless. Float arithmetic
- * is left to the driver: the host program may have changed this thread's rounding. */
+ * is left to the driver, whose denormals and fusing may differ from the host's. */
 #include "translate/ir/ir.h"
-
-#define SIGN_BIT 0x80000000U
 
 static ir_node node_of(const ir *b, ir_value value)
 {
@@ -39,6 +37,7 @@ bool ir_evaluate(const ir *b, const ir_node *node, const uint64_t arguments[3], 
     case IR_SHL: value = x << (y & 63); break;
     case IR_USHR: value = x >> (y & 63); break;
     case IR_SSHR: value = (uint64_t)(sx >> (y & 63)); break;
+    case IR_FUNNEL_SHIFT: value = (x << 32 | y) >> (arguments[2] & 31); break;
     case IR_UMIN: value = MIN(x, y); break;
     case IR_UMAX: value = MAX(x, y); break;
     case IR_SMIN: value = sx < sy ? x : y; break;
@@ -158,7 +157,12 @@ static ir_value fold_bounded(ir *b, const ir_node *node, uint32_t k)
     case IR_AND: return (bits & k) == bits ? value : bits & k ? 0 : ir_u32(b, 0);
     case IR_UMIN: return x.largest <= k ? value : 0;
     case IR_SMAX: return !k && x.largest <= INT32_MAX ? value : 0;
-    case IR_USHR: return x.largest >> (k & 31) ? 0 : ir_u32(b, 0);
+    case IR_USHR:
+        if (!(x.largest >> (k & 31)))
+            return ir_u32(b, 0);
+        if (x.op != IR_USHR || !ir_is_constant(b, x.arguments[1]))
+            return 0;
+        return ir_ushr_k(b, x.arguments[0], ir_constant_bits(b, x.arguments[1]) + k);
     case IR_SLT: return k <= INT32_MAX && x.largest < k ? ir_constant(b, IR_BOOL, true) : 0;
     case IR_ULT: return x.largest < k || !k ? ir_constant(b, IR_BOOL, k != 0) : 0;
     case IR_UMOD: return x.largest < k ? value : power_of_two ? ir_and_k(b, value, k - 1) : 0;
@@ -282,8 +286,9 @@ static ir_sign find_sign(const ir *b, const ir_node *node)
     switch (node->op) {
     case IR_FADD: return sign_of_sum(x, y);
     case IR_FMUL:
-    case IR_PLAIN_MUL: return product;
-    case IR_PLAIN_MAD:
+    case IR_LEGACY_MUL: return product;
+    case IR_LEGACY_MAD:
+    case IR_FUSED:
     case IR_FMA: return sign_of_sum(product, node_of(b, arguments[2]).sign);
     case IR_SQRT: return x;
     case IR_UTOF:

@@ -1,11 +1,15 @@
 /* The scalar IR between IL and SPIR-V: one array of nodes in program order, with structured
  * control flow. Building folds constants, shares equal pure nodes and forwards variables.
  *
- * Values are in SSA form, but a PHI keeps its variable in place of a value for each predecessor.
+ * Values are in SSA form, but a PHI names a variable in place of a value for each predecessor.
  * That stays linear where many jumps leave a loop that sets many registers. */
 #pragma once
 
 #include "base/arena.h"
+
+#include <stdio.h>
+
+#define SIGN_BIT 0x80000000U
 
 typedef enum ir_op {
 #define SPECIAL(id, ...) IR_##id,
@@ -36,6 +40,7 @@ enum {
 };
 
 typedef struct ir_op_info {
+    const char *name;
     uint8_t arguments;
     uint8_t flags;
 } ir_op_info;
@@ -51,7 +56,7 @@ typedef enum ir_type {
     IR_F64,
     IR_U32X2,
     IR_U32X4,
-    IR_U64X2, /* only the emitter makes these */
+    IR_U64X2,
     IR_TYPE_COUNT
 } ir_type;
 
@@ -74,8 +79,9 @@ typedef struct ir_node {
     uint8_t low_zeros;  /* of an IR_U32: this many low bits are 0 */
     bool flushed;       /* of an IR_F32: it is no denormal */
     uint8_t sign;       /* of an IR_F32: an ir_sign */
-    uint8_t loop_depth; /* of the innermost loop whose turns may change it */
+    uint8_t loop_depth; /* of the innermost loop in which it may change */
     uint32_t largest;   /* of an IR_U32 */
+    uint32_t line;      /* of the IL that it came from, or 0 */
     uint32_t first_edge;
     uint32_t scope;
     ir_value first_user; /* a pure node whose newest argument this is */
@@ -87,70 +93,76 @@ typedef struct ir_edge {
     uint32_t next;
 } ir_edge;
 
-typedef enum ir_space {
-    IR_SPACE_DEVICE,    /* a 64-bit byte address */
-    IR_SPACE_GROUP,     /* a dword's index in workgroup memory */
-    IR_SPACE_ARRAY,     /* a dword's index in one x# */
-    IR_SPACE_IMMEDIATE, /* a dword's index in the icb */
-} ir_space;
-
-typedef enum ir_atomic {
-    IR_ATOMIC_ADD,
-    IR_ATOMIC_SMIN,
-    IR_ATOMIC_SMAX,
-    IR_ATOMIC_UMIN,
-    IR_ATOMIC_UMAX,
-    IR_ATOMIC_AND,
-    IR_ATOMIC_OR,
-    IR_ATOMIC_XOR,
-    IR_ATOMIC_EXCHANGE,
-    IR_ATOMIC_COMPARE_EXCHANGE,
-} ir_atomic;
-
-/* What a BARRIER or FENCE orders: LDS alone, or all memory as the group or the device sees it. */
+/* What a FENCE, BARRIER or RENDEZVOUS orders: LDS alone, or all memory as the group or the device
+ * sees it. */
 typedef enum ir_ordering {
     IR_ORDERS_LDS,
     IR_ORDERS_GROUP,
     IR_ORDERS_DEVICE,
 } ir_ordering;
 
-typedef union ir_access {
-    struct {
-        unsigned space : 2;    /* ir_space */
-        unsigned bytes : 5;    /* 1, 2, 4, 8 or 16, and aligned to that */
-        unsigned coherent : 1; /* other threads must see it across a fence */
-        unsigned atomic : 4;   /* ir_atomic */
-        unsigned array : 12;
-        unsigned descriptor : 8; /* if not 0, the address is a unit's index in this buffer */
-    };
-    uint32_t packed;
-} ir_access;
+typedef struct ir_variable {
+    const char *name; /* may be NULL */
+    ir_type type;
+    /* The builder's own state. */
+    ir_value definition; /* the SET or PHI that holds here */
+    ir_value pending;    /* a value that gets its SET at the end of the block */
+    ir_value loop_phi;   /* at the head of the innermost loop that carries it */
+} ir_variable;
+
+/* What a shader is and needs, beyond its nodes. */
+typedef struct ir_properties {
+    uint32_t threads;          /* in a group */
+    uint32_t workgroup_dwords; /* LDS, and what passes add to it */
+    uint32_t scratch_elements; /* of device memory, for each thread */
+    bool is_redo, is_scheduled, serializes_groups, reports_loop_cut;
+} ir_properties;
 
 typedef struct ir {
-    arena *memory;
+    arena *memory; /* freed with the IR, so analyses may use it too */
+    struct ir_pool *pool;
+    ir_properties properties;
     LIST(ir_node) nodes;
     LIST(ir_edge) edges;
-    uint8_t loop_depth;
-    bool unreachable; /* a jump has ended the current block */
+    LIST(ir_variable) variables;
+
+    /* Set by ir_finish. */
+    const bool *live; /* for each node: whether an effect needs it */
+    uint32_t live_count, op_counts[IR_OP_COUNT];
 
     /* The builder's own state. */
-    LIST(struct ir_variable) variables;
+    uint32_t line; /* for the nodes to come */
+    uint8_t loop_depth;
+    bool unreachable; /* a jump has ended the current block */
     LIST(bool) scope_is_open;
     LIST(struct ir_region) regions;
     LIST(struct ir_change) changes;
+    LIST(uint32_t) pending_variables;
     LIST(ir_value) recent_definitions;
     uint32_t scope;
     ir_value *pure_nodes; /* a hash table */
     uint32_t pure_count, pure_capacity;
 } ir;
 
+/* Owns the IRs of one translation. All zero is empty, but `memory` needs its jump. */
+typedef struct ir_pool {
+    arena memory;
+    LIST(ir *) members;
+} ir_pool;
+
 /* nodes.c */
-void ir_init(ir *b, arena *memory);
+ir *ir_create(ir_pool *pool, uint32_t expected_nodes);
+void ir_pool_free(ir_pool *pool);
 /* Appends a node, or for a pure one returns any value in scope that equals it. */
 ir_value ir_add_node(ir *b, ir_node node);
 void ir_add_edge(ir *b, ir_value user, ir_value source);
 ir_value ir_constant(ir *b, ir_type type, uint64_t bits);
 ir_value ir_float(ir *b, ir_type type, double value);
+
+/* print.c. Both take a finished IR. */
+void ir_print(const ir *b, FILE *stream);
+/* validate.c. Sets the error at the first node that breaks a rule of this header or ops.def. */
+bool ir_validate(const ir *b);
 
 /* fold.c */
 /* Returns a simpler value that equals `node`, or 0 after recording what is known of it. */
@@ -162,21 +174,53 @@ ir_op ir_sign_operation(const ir *b, const ir_node *node);
 /* Computes an integer or boolean operation. Returns false for any other. */
 bool ir_evaluate(const ir *b, const ir_node *node, const uint64_t arguments[3], uint64_t *result);
 
-/* regions.c. Variables hold an IR_U32, start at zero and are numbered by the caller. A value may
- * be used until the region that made it ends. */
-/* Makes a variable that is still unused hold an IR_U64. */
-void ir_widen_variable(ir *b, uint32_t variable);
+/* regions.c. A value may be used until the branch or loop that made it ends; variables, which start
+ * at zero, carry values further. */
+uint32_t ir_new_variable(ir *b, ir_type type, const char *name);
 ir_value ir_get(ir *b, uint32_t variable);
 void ir_set(ir *b, uint32_t variable, ir_value value);
 void ir_if(ir *b, ir_value condition);
 void ir_else(ir *b);
 void ir_end_if(ir *b);
-ir_value ir_loop(ir *b);
-/* Must follow ir_loop at once, for each variable that the loop may set. */
-void ir_loop_sets(ir *b, uint32_t variable);
+void ir_loop(ir *b);
+/* Must follow ir_loop at once, for each variable that the loop sets and that a later iteration or
+ * the code after the loop reads. */
+void ir_loop_carries(ir *b, uint32_t variable);
 void ir_end_loop(ir *b);
 void ir_jump(ir *b, ir_op jump);
 void ir_break_if(ir *b, ir_value condition);
+/* Opens a loop whose counter runs from `first` in steps of `stride` while it is below `end`, and
+ * returns the counter. It carries no other variable, and ir_end_loop closes it. */
+ir_value ir_counted_loop(ir *b, ir_value first, ir_value end, uint32_t stride);
+
+/* Valid until the next node is added. */
+static inline const ir_node *ir_node_at(const ir *b, ir_value value)
+{
+    return &b->nodes.items[value];
+}
+
+static inline bool ir_in_scope(const ir *b, ir_value value)
+{
+    return value && b->scope_is_open.items[b->nodes.items[value].scope];
+}
+
+/* How many of a node's arguments are values. Those of a PHI or IF that follow are constructs. */
+static inline unsigned ir_value_arguments(const ir_node *node)
+{
+    return node->op == IR_PHI ? 0 : node->op == IR_IF ? 1 : ir_ops[node->op].arguments;
+}
+
+/* A constant or an input, which can be made again anywhere. */
+static inline bool ir_is_leaf(const ir_node *node)
+{
+    return ir_ops[node->op].flags & IR_PURE && !ir_ops[node->op].arguments;
+}
+
+/* IL rounds each of these, so a driver must neither fuse nor reorder them. */
+static inline bool ir_rounds(ir_op op)
+{
+    return op == IR_FADD || op == IR_FSUB || op == IR_FMUL || op == IR_FDIV || op == IR_FMA;
+}
 
 static inline bool ir_is_long(ir_type type)
 {
@@ -186,16 +230,6 @@ static inline bool ir_is_long(ir_type type)
 static inline ir_type ir_type_of(const ir *b, ir_value value)
 {
     return (ir_type)b->nodes.items[value].type;
-}
-
-static inline bool ir_accesses_memory(const ir_node *node)
-{
-    return node->op >= IR_LOAD_FIXED && node->op <= IR_ATOMIC;
-}
-
-static inline ir_access ir_access_of(const ir_node *node)
-{
-    return (ir_access){.packed = node->detail};
 }
 
 static inline bool ir_is_constant(const ir *b, ir_value value)
@@ -219,6 +253,11 @@ static inline ir_value ir_u32(ir *b, uint32_t value)
     return ir_constant(b, IR_U32, value);
 }
 
+static inline ir_value ir_bool(ir *b, bool value)
+{
+    return ir_constant(b, IR_BOOL, value);
+}
+
 static inline ir_value ir_f32(ir *b, double value)
 {
     return ir_float(b, IR_F32, value);
@@ -239,6 +278,21 @@ static inline ir_value ir_apply(ir *b, ir_op op, ir_type type, ir_value x, ir_va
 static inline ir_value ir_select(ir *b, ir_value condition, ir_value yes, ir_value no)
 {
     return ir_apply(b, IR_SELECT, ir_type_of(b, yes), condition, yes, no);
+}
+
+static inline ir_value ir_or_zero(ir *b, ir_value condition, ir_value value)
+{
+    return ir_select(b, condition, value, ir_constant(b, ir_type_of(b, value), 0));
+}
+
+static inline ir_value ir_as_float(ir *b, ir_value word)
+{
+    return ir_apply(b, IR_BITCAST, IR_F32, word, 0, 0);
+}
+
+static inline ir_value ir_as_word(ir *b, ir_value value)
+{
+    return ir_apply(b, IR_BITCAST, IR_U32, value, 0, 0);
 }
 
 static inline ir_value ir_join(ir *b, ir_type type, ir_value low, ir_value high)

@@ -2,21 +2,35 @@
 #include "translate/ir/ir.h"
 
 const ir_op_info ir_ops[IR_OP_COUNT] = {
-#define SPECIAL(id, name, arguments, flags, code) {arguments, flags},
-#define CONVERT(id, name, code) {1, IR_PURE},
-#define UNARY(id, name, flags, code) {1, IR_PURE | (flags)},
-#define BINARY(id, name, flags, code) {2, IR_PURE | (flags)},
+#define SPECIAL(id, name, arguments, flags, code) {#name, arguments, flags},
+#define CONVERT(id, name, code) {#name, 1, IR_PURE},
+#define UNARY(id, name, flags, code) {#name, 1, IR_PURE | (flags)},
+#define BINARY(id, name, flags, code) {#name, 2, IR_PURE | (flags)},
 #define FLOAT_BINARY BINARY
-#define TERNARY(id, name, flags, code) {3, IR_PURE | (flags)},
+#define TERNARY(id, name, flags, code) {#name, 3, IR_PURE | (flags)},
 #include "translate/ir/ops.def"
 };
 
-void ir_init(ir *b, arena *memory)
+ir *ir_create(ir_pool *pool, uint32_t expected_nodes)
 {
-    *b = (ir){.memory = memory};
-    LIST_APPEND(memory, b->nodes, (ir_node){0});
-    LIST_APPEND(memory, b->edges, (ir_edge){0});
-    LIST_APPEND(memory, b->scope_is_open, true);
+    ir *b = ARENA_NEW(&pool->memory, ir, 1);
+    b->pool = pool;
+    b->memory = ARENA_NEW(&pool->memory, arena, 1);
+    b->memory->out_of_memory = pool->memory.out_of_memory;
+    LIST_APPEND(&pool->memory, pool->members, b);
+    while (b->nodes.capacity < expected_nodes)
+        b->nodes.items = arena_grow(b->memory, b->nodes.items, &b->nodes.capacity, sizeof(ir_node));
+    LIST_APPEND(b->memory, b->nodes, (ir_node){0});
+    LIST_APPEND(b->memory, b->edges, (ir_edge){0});
+    LIST_APPEND(b->memory, b->scope_is_open, true);
+    return b;
+}
+
+void ir_pool_free(ir_pool *pool)
+{
+    for (uint32_t i = 0; i < pool->members.count; i++)
+        arena_free(pool->members.items[i]->memory);
+    arena_free(&pool->memory);
 }
 
 static bool same_operation(const ir_node *x, const ir_node *y)
@@ -36,11 +50,6 @@ static ir_value *find_pure_node(const ir *b, const ir_node *node)
     return &b->pure_nodes[slot];
 }
 
-static bool in_scope(const ir *b, ir_value value)
-{
-    return value && b->scope_is_open.items[b->nodes.items[value].scope];
-}
-
 static void grow_pure_nodes(ir *b)
 {
     const ir_value *old = b->pure_nodes;
@@ -48,12 +57,12 @@ static void grow_pure_nodes(ir *b)
     b->pure_capacity = MAX(old_capacity * 4, 1024U);
     b->pure_nodes = ARENA_NEW(b->memory, ir_value, b->pure_capacity);
     for (uint32_t i = 0; i < old_capacity; i++)
-        if (in_scope(b, old[i]))
+        if (ir_in_scope(b, old[i]))
             *find_pure_node(b, &b->nodes.items[old[i]]) = old[i];
 }
 
-/* Most nodes are the first to use their newest argument, and are remembered there. That is in the
- * cache, which the table is not. */
+/* Most nodes are the first to use their newest argument, and are remembered there. That node was
+ * just written, so this saves the cache miss of a look into the table. */
 static ir_value *place_of_pure_node(ir *b, const ir_node *node)
 {
     ir_value newest = 0;
@@ -73,6 +82,7 @@ ir_value ir_add_node(ir *b, ir_node node)
 {
     node.largest = UINT32_MAX;
     node.first_user = 0;
+    node.line = b->line;
     node.scope = node.op == IR_CONSTANT ? 0 : b->scope;
     node.loop_depth = b->loop_depth;
     if (ir_ops[node.op].flags & IR_PURE) {
@@ -83,7 +93,7 @@ ir_value ir_add_node(ir *b, ir_node node)
         if (simpler)
             return simpler;
         ir_value *slot = place_of_pure_node(b, &node);
-        if (in_scope(b, *slot))
+        if (ir_in_scope(b, *slot))
             return *slot;
         *slot = b->nodes.count;
     }

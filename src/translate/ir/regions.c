@@ -1,12 +1,6 @@
 /* Branches, loops, and the variables that carry values across them. */
 #include "translate/ir/ir.h"
 
-typedef struct ir_variable {
-    ir_value definition; /* the SET or PHI that holds here */
-    bool wide;
-    ir_value loop_phi; /* at the head of the innermost loop that sets it */
-} ir_variable;
-
 /* Notes that a region has changed a variable, with the state to go back to. */
 typedef struct ir_change {
     uint32_t variable;
@@ -23,13 +17,6 @@ typedef struct ir_region {
     bool has_else, then_jumps;
 } ir_region;
 
-static ir_variable *variable_state(ir *b, uint32_t variable)
-{
-    while (b->variables.count <= variable)
-        LIST_APPEND(b->memory, b->variables, (ir_variable){0});
-    return &b->variables.items[variable];
-}
-
 static ir_region *innermost(const ir *b)
 {
     return &b->regions.items[b->regions.count - 1];
@@ -37,7 +24,7 @@ static ir_region *innermost(const ir *b)
 
 static void define(ir *b, uint32_t variable, ir_value definition)
 {
-    ir_variable *state = variable_state(b, variable);
+    ir_variable *state = &b->variables.items[variable];
     if (b->nodes.items[state->definition].scope != b->scope) {
         ir_change change = {
             .variable = variable, .before = state->definition, .outer_loop_phi = state->loop_phi};
@@ -46,39 +33,53 @@ static void define(ir *b, uint32_t variable, ir_value definition)
     state->definition = definition;
 }
 
-void ir_widen_variable(ir *b, uint32_t variable)
+uint32_t ir_new_variable(ir *b, ir_type type, const char *name)
 {
-    variable_state(b, variable)->wide = true;
-}
-
-static ir_type variable_type(ir *b, uint32_t variable)
-{
-    return variable_state(b, variable)->wide ? IR_U64 : IR_U32;
+    LIST_APPEND(b->memory, b->variables, (ir_variable){.name = name, .type = type});
+    return b->variables.count - 1;
 }
 
 ir_value ir_get(ir *b, uint32_t variable)
 {
-    ir_value definition = variable_state(b, variable)->definition;
-    if (!definition)
-        return ir_constant(b, variable_type(b, variable), 0);
-    const ir_node *node = &b->nodes.items[definition];
-    return node->op == IR_SET ? node->arguments[0] : definition;
+    const ir_variable *state = &b->variables.items[variable];
+    if (state->pending)
+        return state->pending;
+    if (!state->definition)
+        return ir_constant(b, state->type, 0);
+    const ir_node *node = &b->nodes.items[state->definition];
+    return node->op == IR_SET ? node->arguments[0] : state->definition;
 }
 
 void ir_set(ir *b, uint32_t variable, ir_value value)
 {
-    if (ir_get(b, variable) == value)
-        return;
-    ir_value set =
-        ir_add_node(b, (ir_node){.op = IR_SET, .arguments = {value}, .detail = variable});
-    define(b, variable, set);
-    LIST_APPEND(b->memory, b->recent_definitions, set);
+    if (!b->variables.items[variable].pending)
+        LIST_APPEND(b->memory, b->pending_variables, variable);
+    b->variables.items[variable].pending = value;
+}
+
+static void add_pending_sets(ir *b)
+{
+    ir_value loop = b->regions.count ? innermost(b)->loop : 0;
+    for (uint32_t i = 0; i < b->pending_variables.count; i++) {
+        uint32_t variable = b->pending_variables.items[i];
+        ir_variable *state = &b->variables.items[variable];
+        ir_value value = state->pending;
+        state->pending = 0;
+        /* A definition from before the loop may have been overwritten by an earlier iteration. */
+        if (state->definition >= loop && ir_get(b, variable) == value)
+            continue;
+        ir_value set =
+            ir_add_node(b, (ir_node){.op = IR_SET, .arguments = {value}, .detail = variable});
+        define(b, variable, set);
+        LIST_APPEND(b->memory, b->recent_definitions, set);
+    }
+    b->pending_variables.count = 0;
 }
 
 static ir_value add_phi(ir *b, uint32_t variable, ir_value construct, ir_value incoming)
 {
     ir_value phi = ir_add_node(b, (ir_node){.op = IR_PHI,
-                                            .type = (uint8_t)variable_type(b, variable),
+                                            .type = (uint8_t)b->variables.items[variable].type,
                                             .arguments = {construct},
                                             .detail = variable});
     ir_add_edge(b, phi, incoming);
@@ -89,6 +90,7 @@ static ir_value add_phi(ir *b, uint32_t variable, ir_value construct, ir_value i
 /* Whatever holds at the end of any block of a loop is taken to reach the loop's head and exit. */
 static void end_block(ir *b, ir_op op)
 {
+    add_pending_sets(b);
     for (uint32_t i = 0; i < b->recent_definitions.count; i++) {
         ir_value definition = b->recent_definitions.items[i];
         const ir_variable *state = &b->variables.items[b->nodes.items[definition].detail];
@@ -119,9 +121,8 @@ static ir_value open_region(ir *b, ir_op op)
 
 /* Returns to the outer scope. The region's changes stay readable just past the list's end, and
  * each causes at most one new change, so they can be merged in order and in place. */
-static ir_region close_region(ir *b, ir_op op)
+static ir_region close_region(ir *b)
 {
-    end_block(b, op);
     ir_region region = b->regions.items[--b->regions.count];
     b->scope_is_open.items[b->scope] = false;
     b->scope = region.outer_scope;
@@ -147,8 +148,8 @@ void ir_else(ir *b)
     ir_region *region = innermost(b);
     region->has_else = true;
     region->then_jumps = b->unreachable;
-    region->first_else_change = b->changes.count;
     end_block(b, IR_ELSE);
+    region->first_else_change = b->changes.count;
     for (uint32_t i = region->first_change; i < b->changes.count; i++) {
         ir_change *change = &b->changes.items[i];
         change->after_then = b->variables.items[change->variable].definition;
@@ -163,8 +164,9 @@ void ir_end_if(ir *b)
     if (!innermost(b)->has_else)
         ir_else(b);
     bool else_jumps = b->unreachable;
+    end_block(b, IR_END_IF);
     uint32_t end = b->changes.count;
-    ir_region region = close_region(b, IR_END_IF);
+    ir_region region = close_region(b);
 
     for (uint32_t i = region.first_change; i < end; i++) {
         ir_change change = b->changes.items[i];
@@ -186,23 +188,24 @@ void ir_end_if(ir *b)
     }
 }
 
-ir_value ir_loop(ir *b)
+void ir_loop(ir *b)
 {
+    open_region(b, IR_LOOP);
     b->loop_depth++;
-    return open_region(b, IR_LOOP);
 }
 
-void ir_loop_sets(ir *b, uint32_t variable)
+void ir_loop_carries(ir *b, uint32_t variable)
 {
-    ir_variable *state = variable_state(b, variable);
+    ir_variable *state = &b->variables.items[variable];
     if (b->nodes.items[state->definition].scope != b->scope)
         state->loop_phi = add_phi(b, variable, innermost(b)->node, state->definition);
 }
 
 void ir_end_loop(ir *b)
 {
+    end_block(b, IR_END_LOOP);
     uint32_t end = b->changes.count;
-    ir_region region = close_region(b, IR_END_LOOP);
+    ir_region region = close_region(b);
     b->loop_depth--;
     for (uint32_t i = region.first_change; i < end; i++) {
         ir_change change = b->changes.items[i];
@@ -228,4 +231,16 @@ void ir_break_if(ir *b, ir_value condition)
     ir_if(b, condition);
     ir_jump(b, IR_BREAK);
     ir_end_if(b);
+}
+
+ir_value ir_counted_loop(ir *b, ir_value first, ir_value end, uint32_t stride)
+{
+    uint32_t variable = ir_new_variable(b, IR_U32, "counter");
+    ir_set(b, variable, first);
+    ir_loop(b);
+    ir_loop_carries(b, variable);
+    ir_value counter = ir_get(b, variable);
+    ir_break_if(b, ir_not(b, ir_ult(b, counter, end)));
+    ir_set(b, variable, ir_add_k(b, counter, stride));
+    return counter;
 }

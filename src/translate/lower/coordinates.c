@@ -1,6 +1,6 @@
 /* Kernels address textures with floats that they made from integers. Conversions are among a GPU's
  * slowest instructions, so the integers are recovered where that gives the very same texel. */
-#include "translate/lower/lower.h"
+#include "translate/lower/floats.h"
 
 #include <math.h>
 
@@ -9,7 +9,7 @@ enum {
     LARGEST_TERM = 1 << 14,
     /* Stands for any integer beyond it. With all terms added it is still outside every resource,
      * and floats hold halves exactly up to there. */
-    FAR_OUTSIDE = KERNEL_MODEST_EXTENT + 2 * MAX_TERMS * LARGEST_TERM,
+    FAR_OUTSIDE = KERNEL_SMALL_EXTENT + 2 * MAX_TERMS * LARGEST_TERM,
 };
 
 /* The float whole + halves / 2, where `whole` is signed. */
@@ -61,7 +61,7 @@ static ir_value add_halves(ir *b, ir_value whole, int32_t halves)
 
 ir_value recover_integer(lowering *l, ir_value value)
 {
-    split_float found = l->variant->vast ? (split_float){0} : split(l->ir, value, 0);
+    split_float found = l->variant->large_extents ? (split_float){0} : split(l->ir, value, 0);
     return found.whole && !found.saturates && found.halves >= 0
                ? add_halves(l->ir, found.whole, found.halves)
                : 0;
@@ -71,7 +71,7 @@ ir_value nearest_texel(lowering *l, ir_value coordinate, int32_t offset_halves, 
 {
     ir *b = l->ir;
     ir_value last = ir_sub_k(b, size, 1);
-    if (l->variant->vast || l->variant->exact) {
+    if (l->variant->large_extents || l->variant->exact) {
         if (offset_halves)
             coordinate = float_add(l, coordinate, ir_f32(b, offset_halves / 2.0));
         /* Above zero, truncating is rounding down. */

@@ -1,5 +1,6 @@
 /* Elements of a resource, converted by its format. */
-#include "translate/lower/lower.h"
+#include "translate/lower/floats.h"
+#include "translate/lower/resources.h"
 
 const format_info *binding_format(const lowering *l, uint32_t binding)
 {
@@ -8,22 +9,15 @@ const format_info *binding_format(const lowering *l, uint32_t binding)
 
 ir_value binding_extent(lowering *l, uint32_t binding, unsigned axis)
 {
-    return parameter(l, PARAMETER_EXTENT, binding, axis);
+    return ir_parameter(l->ir, PARAMETER_EXTENT, binding, axis);
 }
 
-place element_place(lowering *l, uint32_t binding, ir_value x, ir_value y)
+ir_place element_place(lowering *l, uint32_t binding, ir_value x, ir_value y, bool checked)
 {
-    ir_value row = ir_mul(l->ir, y, parameter(l, PARAMETER_PITCH, binding, 0));
-    return binding_place(l, binding, ir_add(l->ir, row, x), binding_format(l, binding)->size);
-}
-
-place checked_element_place(lowering *l, uint32_t binding, ir_value x, ir_value y)
-{
-    ir *b = l->ir;
-    place at = element_place(l, binding, x, y);
-    at.valid = ir_ult(b, x, binding_extent(l, binding, 0));
-    if (!ir_equals(b, y, 0))
-        at.valid = ir_both(b, at.valid, ir_ult(b, y, binding_extent(l, binding, 1)));
+    ir_place at = binding_place(l, binding, x, binding_format(l, binding)->size);
+    at.access.space = IR_SPACE_ELEMENT;
+    at.access.checked = checked;
+    at.row = y;
     return at;
 }
 
@@ -40,11 +34,11 @@ static ir_value decode_channel(lowering *l, format_kind kind, ir_value field, un
     case FORMAT_UNORM:
     case FORMAT_PACKED_UNORM: {
         ir_value value = ir_utof(b, IR_F32, field);
-        return as_word(b, float_div(l, value, ir_f32(b, low_bits(bits))));
+        return ir_as_word(b, float_div(l, value, ir_f32(b, low_bits(bits))));
     }
     case FORMAT_SNORM: {
         ir_value value = ir_stof(b, IR_F32, sign_extend_bits(b, field, bits));
-        return as_word(b, ir_fmax_k(b, float_div(l, value, ir_f32(b, low_bits(bits - 1))), -1));
+        return ir_as_word(b, ir_fmax_k(b, float_div(l, value, ir_f32(b, low_bits(bits - 1))), -1));
     }
     case FORMAT_HALF: return float_from_half(b, field);
     default: return field;
@@ -59,7 +53,7 @@ static ir_value clamp_signed(ir *b, ir_value word, int32_t lowest, int32_t large
 static ir_value encode_normalized(lowering *l, ir_value word, int32_t lowest, int32_t largest)
 {
     ir *b = l->ir;
-    ir_value scaled = ir_round_even(b, ir_fmul_k(b, as_float(b, word), largest));
+    ir_value scaled = ir_round_even(b, ir_fmul_k(b, ir_as_float(b, word), largest));
     return clamp_signed(b, float_to_integer(l, scaled, true), lowest, largest);
 }
 
@@ -78,37 +72,37 @@ static ir_value encode_channel(lowering *l, format_kind kind, ir_value word, uns
     }
 }
 
-vector load_element(lowering *l, uint32_t binding, place at)
+ir_vector load_element(lowering *l, uint32_t binding, ir_place at)
 {
     ir *b = l->ir;
     const format_info *format = binding_format(l, binding);
-    vector stored = load_place(l, at), words = {0};
+    ir_vector stored = ir_load(l->ir, at), words = {0};
     for (unsigned channel = 0; channel < format->channels; channel++) {
         unsigned shift = format_channel_shift(format, channel), bits = format->bits[channel];
-        ir_value field = ir_ushr_k(b, stored.lanes[shift / 32], shift % 32);
-        words.lanes[channel] =
+        ir_value field = ir_ushr_k(b, stored.components[shift / 32], shift % 32);
+        words.components[channel] =
             decode_channel(l, format->kind, ir_and_k(b, field, low_bits(bits)), bits);
     }
     if (format_fills_lanes(format, &l->program->bindings.items[binding]))
-        return broadcast(words.lanes[0]);
+        return broadcast(words.components[0]);
     for (unsigned channel = format->channels; channel < IL_LANES; channel++)
-        words.lanes[channel] =
-            or_zero(b, at.valid, ir_u32(b, format_missing_channel(format, channel)));
+        words.components[channel] =
+            ir_or_zero(b, ir_in_range(b, at), ir_u32(b, format_missing_channel(format, channel)));
     return words;
 }
 
-void store_element(lowering *l, uint32_t binding, place at, vector words)
+void store_element(lowering *l, uint32_t binding, ir_place at, ir_vector words)
 {
     ir *b = l->ir;
     const format_info *format = binding_format(l, binding);
-    vector stored = broadcast(ir_u32(b, 0));
+    ir_vector stored = broadcast(ir_u32(b, 0));
     for (unsigned channel = 0; channel < format->channels; channel++) {
         unsigned shift = format_channel_shift(format, channel), bits = format->bits[channel];
-        ir_value field = encode_channel(l, format->kind, words.lanes[channel], bits);
+        ir_value field = encode_channel(l, format->kind, words.components[channel], bits);
         field = ir_shl_k(b, ir_and_k(b, field, low_bits(bits)), shift % 32);
-        stored.lanes[shift / 32] = ir_or(b, stored.lanes[shift / 32], field);
+        stored.components[shift / 32] = ir_or(b, stored.components[shift / 32], field);
     }
-    store_place(l, at, stored);
+    ir_store(b, at, stored);
 }
 
 void store_outputs(lowering *l)
@@ -117,12 +111,11 @@ void store_outputs(lowering *l)
         const il_binding *output = &l->program->bindings.items[binding];
         if (output->kind != IL_BINDING_OUTPUT || !output->written)
             continue;
-        vector words;
-        for (unsigned lane = 0; lane < IL_LANES; lane++)
-            words.lanes[lane] = get_lane(l, IL_FILE_OUTPUT, binding, lane);
+        ir_vector words;
+        for (unsigned component = 0; component < IL_LANES; component++)
+            words.components[component] = get_register(l, IL_FILE_OUTPUT, binding, component);
         ir_value x = pixel_coordinate(l, 0), y = pixel_coordinate(l, 1);
-        place at = l->variant->outputs_cover_domain ? element_place(l, binding, x, y)
-                                                    : checked_element_place(l, binding, x, y);
+        ir_place at = element_place(l, binding, x, y, !l->variant->outputs_cover_domain);
         store_element(l, binding, at, words);
     }
 }

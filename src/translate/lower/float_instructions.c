@@ -1,5 +1,5 @@
 /* The instructions that read floats, as opcodes.def defines them. */
-#include "translate/lower/lower.h"
+#include "translate/lower/families.h"
 
 #include <float.h>
 #include <math.h>
@@ -11,7 +11,7 @@ static bool is_ieee(const lowering *l)
 
 static ir_value multiply(lowering *l, ir_value x, ir_value y)
 {
-    return is_ieee(l) ? float_mul(l, x, y) : float_plain_mul(l, x, y);
+    return is_ieee(l) ? float_mul(l, x, y) : float_legacy_mul(l, x, y);
 }
 
 static ir_value divide(lowering *l, ir_value x, ir_value y)
@@ -37,8 +37,8 @@ static ir_value round_half_up(lowering *l, ir_value x)
 static ir_value wrap_angle(lowering *l, ir_value x)
 {
     ir *b = l->ir;
-    ir_value turns = float_add(l, float_mul(l, x, ir_f32(b, 0.5 * M_1_PI)), ir_f32(b, 0.5));
-    ir_value angle = float_mul(l, float_fraction(l, turns), ir_f32(b, 2 * M_PI));
+    ir_value cycles = float_add(l, float_mul(l, x, ir_f32(b, 0.5 * M_1_PI)), ir_f32(b, 0.5));
+    ir_value angle = float_mul(l, float_fraction(l, cycles), ir_f32(b, 2 * M_PI));
     return float_sub(l, angle, ir_f32(b, M_PI));
 }
 
@@ -78,7 +78,7 @@ static ir_value lower_function(lowering *l, ir_value x, ir_value y)
     case IL_OP_LOG_VEC: return float_log2(l, x);
     case IL_OP_LOG: return logarithm(l, x, 1);
     case IL_OP_LN: return logarithm(l, x, M_LN2);
-    case IL_OP_POW: return float_exp2(l, float_plain_mul(l, y, float_log2(l, x)));
+    case IL_OP_POW: return float_exp2(l, float_legacy_mul(l, y, float_log2(l, x)));
     case IL_OP_SIN_VEC:
     case IL_OP_SIN: return float_sin(l, x);
     case IL_OP_COS_VEC:
@@ -142,8 +142,8 @@ static ir_value lower_arithmetic(lowering *l, ir_value x, ir_value y, ir_value z
     case IL_OP_LT: return float_compare(l, IL_RELATION_LT, x, y);
     case IL_OP_GE: return float_compare(l, IL_RELATION_GE, x, y);
     case IL_OP_SET:
-        return or_zero(b, float_compare(l, l->instruction->relation, x, y),
-                       ir_u32(b, float_bits(1.0F)));
+        return ir_or_zero(b, float_compare(l, l->instruction->relation, x, y),
+                          ir_u32(b, float_bits(1.0F)));
     default: return 0;
     }
 }
@@ -162,59 +162,61 @@ static ir_value lower_bitwise(lowering *l, ir_value word)
     }
 }
 
-ir_value lower_float_lane(lowering *l, unsigned lane)
+ir_value lower_float_component(lowering *l, unsigned component)
 {
     il_opcode opcode = l->instruction->opcode;
     if (il_source_type(opcode, 0) != IL_TYPE_FLOAT)
         return 0;
     ir_value in[3] = {0};
     for (unsigned i = 0; i < il_source_count(opcode); i++)
-        in[i] = source_float(l, i, lane);
+        in[i] = source_float(l, i, component);
     ir_value value = lower_arithmetic(l, in[0], in[1], in[2]);
     value = value ? value : lower_conversion(l, in[0]);
     value = value ? value : lower_function(l, in[0], in[1]);
-    return value ? value : lower_bitwise(l, source_word(l, 0, lane));
+    return value ? value : lower_bitwise(l, source_word(l, 0, component));
 }
 
-static ir_value dot(lowering *l, const vector *x, const vector *y, unsigned lanes, bool ieee)
+static ir_value dot(lowering *l, const ir_vector *x, const ir_vector *y, unsigned components,
+                    bool ieee)
 {
-    ir_value sum = (ieee ? float_mul : float_plain_mul)(l, x->lanes[0], y->lanes[0]);
-    for (unsigned lane = 1; lane < lanes; lane++)
-        sum = float_mad(l, x->lanes[lane], y->lanes[lane], sum, ieee);
+    ir_value sum = (ieee ? float_mul : float_legacy_mul)(l, x->components[0], y->components[0]);
+    for (unsigned component = 1; component < components; component++)
+        sum = float_mad(l, x->components[component], y->components[component], sum, ieee);
     return sum;
 }
 
-static vector scaled(lowering *l, vector x, ir_value factor)
+static ir_vector scaled(lowering *l, ir_vector x, ir_value factor)
 {
-    for (unsigned lane = 0; lane < IL_LANES; lane++)
-        x.lanes[lane] = float_mul(l, x.lanes[lane], factor);
+    for (unsigned component = 0; component < IL_LANES; component++)
+        x.components[component] = float_mul(l, x.components[component], factor);
     return x;
 }
 
-static vector difference(lowering *l, vector x, vector y)
+static ir_vector difference(lowering *l, ir_vector x, ir_vector y)
 {
-    for (unsigned lane = 0; lane < IL_LANES; lane++)
-        x.lanes[lane] = float_sub(l, x.lanes[lane], y.lanes[lane]);
+    for (unsigned component = 0; component < IL_LANES; component++)
+        x.components[component] = float_sub(l, x.components[component], y.components[component]);
     return x;
 }
 
-static vector length(lowering *l, vector x)
+static ir_vector length(lowering *l, ir_vector x)
 {
     return broadcast(float_sqrt(l, dot(l, &x, &x, 3, false)));
 }
 
-static vector cross(lowering *l, const vector *x, const vector *y)
+static ir_vector cross(lowering *l, const ir_vector *x, const ir_vector *y)
 {
-    vector product = {0};
-    for (unsigned lane = 0; lane < 3; lane++) {
-        unsigned next = (lane + 1) % 3, last = (lane + 2) % 3;
-        ir_value forward = float_mul(l, x->lanes[next], y->lanes[last]);
-        product.lanes[lane] = float_sub(l, forward, float_mul(l, x->lanes[last], y->lanes[next]));
+    ir_vector product = {0};
+    for (unsigned component = 0; component < 3; component++) {
+        unsigned next = (component + 1) % 3, last = (component + 2) % 3;
+        ir_value forward = float_mul(l, x->components[next], y->components[last]);
+        product.components[component] =
+            float_sub(l, forward, float_mul(l, x->components[last], y->components[next]));
     }
     return product;
 }
 
-static vector reflect(lowering *l, vector x, const vector *normal)
+static ir_vector reflect(lowering *l, ir_vector x, const ir_vector *normal)
 {
     ir_value along = dot(l, &x, normal, IL_LANES, true);
     if (l->instruction->flags & IL_FLAG_NORMALIZE)
@@ -222,43 +224,44 @@ static vector reflect(lowering *l, vector x, const vector *normal)
     return difference(l, x, scaled(l, *normal, float_add(l, along, along)));
 }
 
-static vector lower_partial_function(lowering *l, ir_value x)
+static ir_vector lower_partial_function(lowering *l, ir_value x)
 {
     ir *b = l->ir;
     if (l->instruction->opcode == IL_OP_SINCOS) {
         ir_value cosine = float_cos(l, x);
-        return (vector){{cosine, float_sin(l, x)}};
+        return (ir_vector){{cosine, float_sin(l, x)}};
     }
     bool exponential = l->instruction->opcode == IL_OP_EXPP;
     ir_value exponent = exponential ? x : logarithm(l, x, 1);
     ir_value whole = float_result(l, ir_floor(b, exponent)), power = float_exp2(l, whole);
     ir_value rest = exponential ? float_sub(l, x, whole) : float_div(l, x, power);
-    return exponential ? (vector){{power, rest, float_exp2(l, x), ir_f32(b, 1)}}
-                       : (vector){{whole, rest, exponent, ir_f32(b, 1)}};
+    return exponential ? (ir_vector){{power, rest, float_exp2(l, x), ir_f32(b, 1)}}
+                       : (ir_vector){{whole, rest, exponent, ir_f32(b, 1)}};
 }
 
-vector lower_float_vector(lowering *l)
+ir_vector lower_float_vector(lowering *l)
 {
-    vector in[3] = {0};
+    ir_vector in[3] = {0};
     for (unsigned i = 0; i < il_source_count(l->instruction->opcode); i++)
-        for (unsigned lane = 0; lane < IL_LANES; lane++)
-            in[i].lanes[lane] = source_float(l, i, lane);
-    const vector *x = &in[0], *y = &in[1], *z = &in[2];
+        for (unsigned component = 0; component < IL_LANES; component++)
+            in[i].components[component] = source_float(l, i, component);
+    const ir_vector *x = &in[0], *y = &in[1], *z = &in[2];
 
     switch (l->instruction->opcode) {
     case IL_OP_DP2: return broadcast(dot(l, x, y, 2, is_ieee(l)));
     case IL_OP_DP3: return broadcast(dot(l, x, y, 3, is_ieee(l)));
     case IL_OP_DP4: return broadcast(dot(l, x, y, 4, is_ieee(l)));
-    case IL_OP_DP2ADD: return broadcast(float_add(l, dot(l, x, y, 2, is_ieee(l)), z->lanes[2]));
+    case IL_OP_DP2ADD:
+        return broadcast(float_add(l, dot(l, x, y, 2, is_ieee(l)), z->components[2]));
     case IL_OP_CRS: return cross(l, x, y);
     case IL_OP_LEN: return length(l, *x);
     case IL_OP_DIST: return length(l, difference(l, *x, *y));
     case IL_OP_NRM: {
-        unsigned lanes = l->instruction->flags & IL_FLAG_FOUR_LANES ? 4 : 3;
-        return scaled(l, *x, reciprocal_root(l, dot(l, x, x, lanes, false)));
+        unsigned components = l->instruction->flags & IL_FLAG_FOUR_LANES ? 4 : 3;
+        return scaled(l, *x, reciprocal_root(l, dot(l, x, x, components, false)));
     }
     case IL_OP_REFLECT: return reflect(l, *x, y);
     case IL_OP_FACEFORWARD: return scaled(l, *z, float_sign(l, dot(l, x, y, 3, true)));
-    default: return lower_partial_function(l, x->lanes[IL_SELECT_W]);
+    default: return lower_partial_function(l, x->components[IL_SELECT_W]);
     }
 }

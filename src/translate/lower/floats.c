@@ -1,7 +1,9 @@
 /* IL's basic arithmetic. By default each operation is the device's own. In exact mode denormals
  * are flushed by hand, every NaN becomes the Radeon's, and what Vulkan may round loosely is
  * computed in doubles. */
-#include "translate/lower/lower.h"
+#include "translate/lower/floats.h"
+
+#include "translate/ir/fused.h"
 
 #include <float.h>
 
@@ -28,10 +30,10 @@ static ir_value is_tiny(ir *b, ir_value word)
 ir_value float_operand(lowering *l, ir_value word)
 {
     ir *b = l->ir;
-    ir_value value = as_float(b, word);
+    ir_value value = ir_as_float(b, word);
     if (!l->variant->exact || b->nodes.items[value].flushed)
         return value;
-    return mark_flushed(b, as_float(b, flush_word(b, word, is_tiny(b, word))));
+    return mark_flushed(b, ir_as_float(b, flush_word(b, word, is_tiny(b, word))));
 }
 
 /* Selects among integers, as a driver may hold one NaN to be as good as another. */
@@ -50,7 +52,7 @@ ir_value float_result(lowering *l, ir_value value)
         return value;
     if (ir_type_of(b, value) == IR_F64)
         return with_default_nan(b, value, ir_bitcast(b, IR_U64, value));
-    ir_value word = as_word(b, value);
+    ir_value word = ir_as_word(b, value);
     return with_default_nan(b, value, flush_word(b, word, is_tiny(b, word)));
 }
 
@@ -68,7 +70,7 @@ ir_value narrow_to_float(lowering *l, ir_value value)
     /* Devices disagree on values that round up to FLT_MIN, so decide before rounding. */
     ir_value tiny = ir_flt_k(b, ir_fabs(b, value), FLT_MIN);
     ir_value zero = ir_and_k(b, ir_part(b, value, 1), SIGN_BIT);
-    return with_default_nan(b, narrow, ir_select(b, tiny, zero, as_word(b, narrow)));
+    return with_default_nan(b, narrow, ir_select(b, tiny, zero, ir_as_word(b, narrow)));
 }
 
 ir_value float_add(lowering *l, ir_value x, ir_value y)
@@ -94,30 +96,31 @@ static bool is_constant_zero(const ir *b, ir_value value)
     return ir_equals(b, value, 0) || ir_equals(b, value, SIGN_BIT);
 }
 
-ir_value float_plain_mul(lowering *l, ir_value x, ir_value y)
+ir_value float_legacy_mul(lowering *l, ir_value x, ir_value y)
 {
     ir *b = l->ir;
     if (!l->variant->exact)
-        return ir_plain_mul(b, x, y);
+        return ir_legacy_mul(b, x, y);
     /* A driver that folded this itself might go on to drop the zero from a sum. */
     if (is_constant_zero(b, x) || is_constant_zero(b, y))
         return ir_f32(b, 0);
     ir_value product = float_mul(l, x, y), zero = ir_feq_k(b, x, 0);
     zero = ir_either(b, zero, ir_feq_k(b, y, 0));
-    return mark_flushed(b, as_float(b, ir_select(b, zero, ir_u32(b, 0), as_word(b, product))));
+    return mark_flushed(b,
+                        ir_as_float(b, ir_select(b, zero, ir_u32(b, 0), ir_as_word(b, product))));
 }
 
 ir_value float_mad(lowering *l, ir_value x, ir_value y, ir_value z, bool ieee)
 {
     if (l->variant->exact)
-        return float_add(l, ieee ? float_mul(l, x, y) : float_plain_mul(l, x, y), z);
-    return ieee ? ir_fma(l->ir, x, y, z) : ir_plain_mad(l->ir, x, y, z);
+        return float_add(l, ieee ? float_mul(l, x, y) : float_legacy_mul(l, x, y), z);
+    return ieee ? ir_fma(l->ir, x, y, z) : ir_legacy_mad(l->ir, x, y, z);
 }
 
 ir_value float_fma(lowering *l, ir_value x, ir_value y, ir_value z)
 {
-    if (l->device->fuses && !l->variant->exact)
-        return ir_fma(l->ir, x, y, z);
+    if (!l->variant->exact)
+        return ir_fused(l->ir, x, y, z);
     return narrow_to_float(l, widened_float_fma(l->ir, x, y, z));
 }
 
@@ -138,20 +141,9 @@ ir_value float_div(lowering *l, ir_value x, ir_value y)
     ir_value reciprocal = exact_reciprocal(b, y);
     if (reciprocal)
         return float_mul(l, x, reciprocal);
-    if (l->variant->exact || !(l->device->fuses || l->device->software))
-        return narrow_to_float(l, ir_fdiv(b, widen(b, x), widen(b, y)));
-    if (l->device->software)
-        return ir_fdiv(b, x, y);
-    /* A GPU divides by a reciprocal, which must not be too small to hold. */
-    ir_value scale =
-        ir_select(b, ir_fge_k(b, ir_fabs(b, y), 0x1p126), ir_f32(b, 0.25), ir_f32(b, 1));
-    x = ir_fmul(b, x, scale);
-    y = ir_fmul(b, y, scale);
-    ir_value quotient = ir_fdiv(b, x, y);
-    /* One Newton step. It yields NaN around zeros and infinities, which were right already. */
-    ir_value remainder = ir_fma(b, ir_fneg(b, quotient), y, x);
-    ir_value better = ir_fma(b, remainder, ir_fdiv(b, ir_f32(b, 1), y), quotient);
-    return ir_select(b, ir_fdiffer(b, better, quotient), better, quotient);
+    if (!l->variant->exact)
+        return ir_quotient(b, x, y);
+    return narrow_to_float(l, ir_fdiv(b, widen(b, x), widen(b, y)));
 }
 
 ir_value float_rcp(lowering *l, ir_value x)
@@ -185,7 +177,7 @@ ir_value float_saturate(lowering *l, ir_value x)
 {
     ir *b = l->ir;
     ir_value positive = ir_flt(b, ir_f32(b, 0), x);
-    return as_float(b, or_zero(b, positive, as_word(b, ir_fmin_k(b, x, 1))));
+    return ir_as_float(b, ir_or_zero(b, positive, ir_as_word(b, ir_fmin_k(b, x, 1))));
 }
 
 /* SPIR-V leaves a conversion out of range undefined. */
@@ -197,23 +189,15 @@ ir_value float_to_integer(lowering *l, ir_value x, bool is_signed)
         return recovered;
     double limit = is_signed ? 0x1p31 : 0x1p32, below_limit = limit - limit * 0x1p-24;
     ir_value inside = ir_fmin_k(b, ir_fmax_k(b, x, is_signed ? -limit : 0), below_limit);
-    ir_value word = is_signed ? or_zero(b, ir_not(b, ir_is_nan(b, x)), ir_ftos(b, IR_U32, inside))
-                              : ir_ftou(b, IR_U32, inside);
+    ir_value word = is_signed
+                        ? ir_or_zero(b, ir_not(b, ir_is_nan(b, x)), ir_ftos(b, IR_U32, inside))
+                        : ir_ftou(b, IR_U32, inside);
     return ir_select(b, ir_fge_k(b, x, limit), ir_u32(b, (uint32_t)(limit - 1)), word);
 }
 
 ir_value float_extreme(lowering *l, ir_value x, ir_value y, bool larger)
 {
-    ir *b = l->ir;
-    ir_value value = larger ? ir_fmax(b, x, y) : ir_fmin(b, x, y);
-    if (!l->variant->exact && !l->device->software)
-        return value;
-    /* GPUs put -0 below +0 by themselves; Vulkan does not promise it, and a CPU does not. */
-    ir_type type = ir_type_of(b, x), integer = type == IR_F64 ? IR_U64 : IR_U32;
-    ir_value first = ir_bitcast(b, integer, x), second = ir_bitcast(b, integer, y);
-    ir_value tie = larger ? ir_and(b, first, second) : ir_or(b, first, second);
-    ir_value bits = ir_select(b, ir_feq(b, x, y), tie, ir_bitcast(b, integer, value));
-    return float_result(l, ir_bitcast(b, type, bits));
+    return float_result(l, larger ? ir_maximum(l->ir, x, y) : ir_minimum(l->ir, x, y));
 }
 
 ir_value float_fraction(lowering *l, ir_value x)
@@ -225,42 +209,16 @@ ir_value float_fraction(lowering *l, ir_value x)
     return float_result(l, ir_select(b, ir_fge_k(b, fraction, 1), below_one, fraction));
 }
 
-static bool is_never_negative(const ir *b, ir_value value)
-{
-    const ir_node *node = &b->nodes.items[value];
-    if (node->op == IR_CONSTANT)
-        return !(node->arguments[node->type == IR_F64] & SIGN_BIT);
-    return node->op == IR_FABS || node->sign != IR_ANY_SIGN;
-}
-
-static bool is_never_positive(const ir *b, ir_value value)
-{
-    const ir_node *node = &b->nodes.items[value];
-    if (node->op == IR_CONSTANT)
-        return !is_never_negative(b, value) || ir_equals(b, value, 0);
-    return node->op == IR_FNEG && is_never_negative(b, node->arguments[0]);
-}
-
-/* Where the signs alone settle a comparison, NVIDIA's driver forgets that NaN would not. */
-static ir_value is_below(ir *b, ir_value low, ir_value high, bool or_equal)
-{
-    ir_value below = or_equal ? ir_fge(b, high, low) : ir_flt(b, low, high);
-    if (!is_never_positive(b, low) || !is_never_negative(b, high))
-        return below;
-    below = ir_both(b, below, ir_not(b, ir_is_nan(b, low)));
-    return ir_both(b, below, ir_not(b, ir_is_nan(b, high)));
-}
-
 ir_value float_compare(lowering *l, il_relation relation, ir_value x, ir_value y)
 {
     ir *b = l->ir;
     switch (relation) {
     case IL_RELATION_EQ: return ir_feq(b, x, y);
     case IL_RELATION_NE: return ir_not(b, ir_feq(b, x, y));
-    case IL_RELATION_LT: return is_below(b, x, y, false);
-    case IL_RELATION_LE: return is_below(b, x, y, true);
-    case IL_RELATION_GT: return is_below(b, y, x, false);
-    default: return is_below(b, y, x, true);
+    case IL_RELATION_LT: return ir_flt(b, x, y);
+    case IL_RELATION_LE: return ir_fge(b, y, x);
+    case IL_RELATION_GT: return ir_flt(b, y, x);
+    default: return ir_fge(b, x, y);
     }
 }
 

@@ -1,5 +1,5 @@
 /* Half-precision conversions in integers: Vulkan's own leave rounding and denormals open. */
-#include "translate/lower/lower.h"
+#include "translate/lower/floats.h"
 
 enum {
     HALF_INFINITY = 0x7c00,
@@ -16,7 +16,7 @@ ir_value half_from_float(ir *b, ir_value word, rounding mode)
     ir_value is_denormal = ir_ult_k(b, exponent, BIAS_DIFFERENCE + 1);
     ir_value mantissa = ir_or_k(b, ir_and_k(b, word, 0x7fffff), 0x800000);
     ir_value wide =
-        ir_select(b, is_denormal, or_zero(b, ir_not(b, ir_eq_k(b, exponent, 0)), mantissa),
+        ir_select(b, is_denormal, ir_or_zero(b, ir_not(b, ir_eq_k(b, exponent, 0)), mantissa),
                   ir_sub_k(b, magnitude, BIAS_DIFFERENCE << 23));
     ir_value dropped = ir_umin_k(b, ir_sub(b, ir_u32(b, BIAS_DIFFERENCE + 14), exponent), 26);
     dropped = ir_select(b, is_denormal, dropped, ir_u32(b, 13));
@@ -24,8 +24,8 @@ ir_value half_from_float(ir *b, ir_value word, rounding mode)
     ir_value lost_bits = ir_sub_k(b, ir_shl(b, ir_u32(b, 1), dropped), 1);
     ir_value grows = mode == ROUND_DOWN ? negative
                      : mode == ROUND_UP ? ir_not(b, negative)
-                                        : ir_constant(b, IR_BOOL, mode == ROUND_TO_NEAREST);
-    ir_value increment = or_zero(b, grows, lost_bits);
+                                        : ir_bool(b, mode == ROUND_TO_NEAREST);
+    ir_value increment = ir_or_zero(b, grows, lost_bits);
     if (mode == ROUND_TO_NEAREST)
         increment =
             ir_add(b, ir_ushr_k(b, lost_bits, 1), ir_and_k(b, ir_ushr(b, wide, dropped), 1));
@@ -45,7 +45,7 @@ ir_value float_from_half(ir *b, ir_value word)
     ir_value bits =
         ir_select(b, ir_ult_k(b, magnitude, HALF_INFINITY),
                   ir_add_k(b, shifted, BIAS_DIFFERENCE << 23), ir_or_k(b, shifted, 0x7f800000));
-    ir_value denormal = as_word(b, ir_fmul_k(b, ir_utof(b, IR_F32, magnitude), 0x1p-24));
+    ir_value denormal = ir_as_word(b, ir_fmul_k(b, ir_utof(b, IR_F32, magnitude), 0x1p-24));
     bits = ir_select(b, ir_ult_k(b, magnitude, 0x400), denormal, bits);
     return ir_or(b, bits, ir_shl_k(b, ir_and_k(b, word, 0x8000), 16));
 }

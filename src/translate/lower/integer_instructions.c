@@ -1,10 +1,5 @@
 /* The instructions that read 32-bit integers, as opcodes.def defines them. */
-#include "translate/lower/lower.h"
-
-ir_value sign_extend_bits(ir *b, ir_value word, unsigned bits)
-{
-    return ir_sshr_k(b, ir_shl_k(b, word, 32 - bits), 32 - bits);
-}
+#include "translate/lower/families.h"
 
 static ir_value high_product(ir *b, ir_value x, ir_value y, ir_op extend)
 {
@@ -53,8 +48,8 @@ static ir_value lower_arithmetic(ir *b, il_opcode opcode, ir_value x, ir_value y
     case IL_OP_UMUL24_HIGH: return lower_24_bit(b, opcode, x, y, z);
     case IL_OP_UDIV: return divide(b, IR_UDIV, x, y);
     case IL_OP_UMOD: return divide(b, IR_UMOD, x, y);
-    case IL_OP_ICARRY: return or_zero(b, ir_ult(b, ir_add(b, x, y), x), ir_u32(b, 1));
-    case IL_OP_IBORROW: return or_zero(b, ir_ult(b, x, y), ir_u32(b, 1));
+    case IL_OP_ICARRY: return ir_or_zero(b, ir_ult(b, ir_add(b, x, y), x), ir_u32(b, 1));
+    case IL_OP_IBORROW: return ir_or_zero(b, ir_ult(b, x, y), ir_u32(b, 1));
     case IL_OP_IEQ: return ir_eq(b, x, y);
     case IL_OP_INE: return ir_not(b, ir_eq(b, x, y));
     case IL_OP_ILT: return ir_slt(b, x, y);
@@ -96,21 +91,6 @@ static ir_value extract_signed(ir *b, ir_value width, ir_value offset, ir_value 
     return ir_select(b, ir_eq_k(b, count(b, width), 0), ir_u32(b, 0), field);
 }
 
-/* A GPU has one instruction for the 64-bit shift; on a CPU it is the slowest spelling. */
-static ir_value funnel_shift(lowering *l, ir_value high, ir_value low, ir_value shift)
-{
-    ir *b = l->ir;
-    if (!l->device->tuned_for_cpu && !ir_is_constant(b, shift))
-        return ir_part(b, ir_ushr(b, ir_join(b, IR_U64, low, high), ir_resize(b, IR_U64, shift)),
-                       0);
-    ir_value kept = ir_ushr(b, low, shift);
-    if (ir_equals(b, shift, 0))
-        return kept;
-    if (high == low || ir_is_constant(b, shift))
-        return ir_or(b, kept, ir_shl(b, high, count(b, ir_sub(b, ir_u32(b, 0), shift))));
-    return ir_or(b, kept, ir_shl(b, ir_shl_k(b, high, 1), ir_xor_k(b, shift, 31)));
-}
-
 static ir_value lower_bits(lowering *l, const ir_value in[IL_MAX_SOURCES])
 {
     ir *b = l->ir;
@@ -135,8 +115,8 @@ static ir_value lower_bits(lowering *l, const ir_value in[IL_MAX_SOURCES])
     case IL_OP_UBIT_EXTRACT:
         return ir_and(b, ir_ushr(b, z, count(b, y)), field_mask(b, x, ir_u32(b, 0)));
     case IL_OP_UBIT_INSERT: return blend(b, field_mask(b, x, y), ir_shl(b, z, count(b, y)), in[3]);
-    case IL_OP_BITALIGN: return funnel_shift(l, x, y, count(b, z));
-    case IL_OP_BYTEALIGN: return funnel_shift(l, x, y, count(b, ir_shl_k(b, z, 3)));
+    case IL_OP_BITALIGN: return ir_funnel_shift(b, x, y, count(b, z));
+    case IL_OP_BYTEALIGN: return ir_funnel_shift(b, x, y, count(b, ir_shl_k(b, z, 3)));
     default: return 0;
     }
 }
@@ -172,34 +152,34 @@ static ir_value lower_media(lowering *l, ir_value x, ir_value y, ir_value z)
     case IL_OP_SAD: return ir_add(b, byte_distance(b, x, y), z);
     case IL_OP_SADHI: return ir_add(b, ir_shl_k(b, byte_distance(b, x, y), 16), z);
     case IL_OP_U4LERP: return byte_average(b, x, y, z);
-    case IL_OP_F162F: return float_result(l, as_float(b, float_from_half(b, x)));
+    case IL_OP_F162F: return float_result(l, ir_as_float(b, float_from_half(b, x)));
     default: return ir_utof(b, IR_F32, byte_of(b, x, opcode - IL_OP_UNPACK0));
     }
 }
 
-ir_value lower_integer_lane(lowering *l, unsigned lane)
+ir_value lower_integer_component(lowering *l, unsigned component)
 {
     il_opcode opcode = l->instruction->opcode;
     ir_value in[IL_MAX_SOURCES] = {0};
     for (unsigned i = 0; i < il_source_count(opcode); i++)
-        in[i] = source_word(l, i, lane);
+        in[i] = source_word(l, i, component);
     ir_value value = lower_arithmetic(l->ir, opcode, in[0], in[1], in[2]);
     value = value ? value : lower_bits(l, in);
     return value ? value : lower_media(l, in[0], in[1], in[2]);
 }
 
-vector lower_media_vector(lowering *l)
+ir_vector lower_media_vector(lowering *l)
 {
     ir *b = l->ir;
     bool packs = l->instruction->opcode == IL_OP_F_2_U4;
     ir_value sum = packs ? ir_u32(b, 0) : source_word(l, 2, 0);
-    for (unsigned lane = 0; lane < IL_LANES; lane++) {
-        ir_value x = source_word(l, 0, lane), part;
+    for (unsigned component = 0; component < IL_LANES; component++) {
+        ir_value x = source_word(l, 0, component), part;
         if (packs)
             part = ir_shl_k(b, ir_and_k(b, float_to_integer(l, float_operand(l, x), false), 255),
-                            (uint64_t)lane * 8);
+                            (uint64_t)component * 8);
         else
-            part = byte_distance(b, x, source_word(l, 1, lane));
+            part = byte_distance(b, x, source_word(l, 1, component));
         sum = ir_add(b, sum, part);
     }
     return broadcast(sum);

@@ -1,18 +1,15 @@
 /* Reading sources and writing destinations. */
-#include "translate/lower/lower.h"
+#include "translate/lower/floats.h"
+#include "translate/lower/resources.h"
 
-enum {
-    SHORT_ARRAY_ELEMENTS = 32
-};
-
-static ir_value read_plain_register(lowering *l, il_file file, uint32_t number, unsigned lane)
+static ir_value read_plain_register(lowering *l, il_file file, uint32_t number, unsigned component)
 {
     switch (file) {
     case IL_FILE_TEMP:
-    case IL_FILE_OUTPUT: return get_lane(l, file, number, lane);
-    case IL_FILE_LITERAL: return ir_u32(l->ir, l->program->literals.items[number].lanes[lane]);
-    case IL_FILE_SHARED: return load_shared_register(l, number).lanes[lane];
-    default: return system_value(l, file, number, lane);
+    case IL_FILE_OUTPUT: return get_register(l, file, number, component);
+    case IL_FILE_LITERAL: return ir_u32(l->ir, l->program->literals.items[number].lanes[component]);
+    case IL_FILE_SHARED: return load_shared_register(l, number).components[component];
+    default: return system_value(l, file, number, component);
     }
 }
 
@@ -24,76 +21,33 @@ static ir_value element_index(lowering *l, const il_index *index)
                     index->offset);
 }
 
-static place private_place(lowering *l, const il_operand *operand, ir_value index)
+static ir_place private_place(const il_operand *operand, ir_value index)
 {
     bool array = operand->file == IL_FILE_ARRAY;
-    uint32_t count =
-        array ? l->program->arrays.items[operand->number] : l->program->immediates.count;
-    place at = {.access = {.space = array ? IR_SPACE_ARRAY : IR_SPACE_IMMEDIATE, .bytes = 16},
-                .fixed = !array,
-                .base = ir_u32(l->ir, 0),
-                .index = index,
-                .valid = ir_ult_k(l->ir, index, count)};
-    at.access.array = array ? operand->number & 0xfff : 0;
+    ir_place at = ir_unit_place(array ? IR_SPACE_ARRAY : IR_SPACE_IMMEDIATE,
+                                array ? operand->number : 0, 16, index);
+    at.fixed = !array;
+    at.access.checked = true;
     return at;
 }
 
-static void note_indexed_array(const il_operand *operand, bool *indexed)
+static ir_vector read_constant(lowering *l, const il_operand *operand, ir_value index)
 {
-    if (operand->file == IL_FILE_ARRAY && operand->index.file != IL_FILE_NONE)
-        indexed[operand->number] = true;
-}
-
-static void clear_array(lowering *l, uint32_t number)
-{
-    ir *b = l->ir;
-    ir_set(b, VARIABLE_SCRATCH, ir_u32(b, 0));
-    ir_loop(b);
-    ir_loop_sets(b, VARIABLE_SCRATCH);
-    ir_value index = ir_get(b, VARIABLE_SCRATCH);
-    place at = private_place(l, &(il_operand){.file = IL_FILE_ARRAY, .number = number}, index);
-    ir_break_if(b, ir_not(b, at.valid));
-    at.valid = always(b);
-    store_place(l, at, broadcast(ir_u32(b, 0)));
-    ir_set(b, VARIABLE_SCRATCH, ir_add_k(b, index, 1));
-    ir_end_loop(b);
-}
-
-/* lavapipe turns an initializer into a store for each dword, and takes minutes over thousands. */
-void clear_long_arrays(lowering *l)
-{
-    const il_program *program = l->program;
-    bool *cleared = l->cleared_arrays = ARENA_NEW(l->ir->memory, bool, program->arrays.count);
-    for (uint32_t i = 0; l->device->software && i < program->instructions.count; i++) {
-        const il_instruction *instruction = &program->instructions.items[i];
-        note_indexed_array(&instruction->destination, cleared);
-        for (unsigned source = 0; source < IL_MAX_SOURCES; source++)
-            note_indexed_array(&instruction->sources[source], cleared);
-    }
-    for (uint32_t number = 0; number < program->arrays.count; number++) {
-        cleared[number] &= program->arrays.items[number] > SHORT_ARRAY_ELEMENTS;
-        if (cleared[number])
-            clear_array(l, number);
-    }
-}
-
-static vector read_constant(lowering *l, const il_operand *operand, ir_value index)
-{
-    if (!l->variant->bindings[operand->number].captured)
-        return load_place(l, checked_binding_place(l, operand->number, index, 16));
-    vector words;
-    for (unsigned lane = 0; lane < IL_LANES; lane++)
-        words.lanes[lane] = parameter(l, PARAMETER_CONSTANT, operand->number,
-                                      operand->index.offset * IL_LANES + lane);
+    if (!l->variant->bindings[operand->number].in_parameters)
+        return ir_load(l->ir, binding_place(l, operand->number, index, 16));
+    ir_vector words;
+    for (unsigned component = 0; component < IL_LANES; component++)
+        words.components[component] = ir_parameter(l->ir, PARAMETER_CONSTANT, operand->number,
+                                                   operand->index.offset * IL_LANES + component);
     return words;
 }
 
-static ir_value read_register(lowering *l, unsigned source, unsigned lane)
+static ir_value read_register(lowering *l, unsigned source, unsigned component)
 {
     const il_operand *operand = &l->instruction->sources[source];
-    vector *fetched = &l->fetched[source];
-    if (fetched->lanes[lane])
-        return fetched->lanes[lane];
+    ir_vector *fetched = &l->fetched[source];
+    if (fetched->components[component])
+        return fetched->components[component];
     switch (operand->file) {
     case IL_FILE_CONSTANT:
         *fetched = read_constant(l, operand, element_index(l, &operand->index));
@@ -103,17 +57,19 @@ static ir_value read_register(lowering *l, unsigned source, unsigned lane)
         break;
     case IL_FILE_ARRAY:
     case IL_FILE_IMMEDIATE:
-        *fetched = load_place(l, private_place(l, operand, element_index(l, &operand->index)));
+        *fetched = ir_load(l->ir, private_place(operand, element_index(l, &operand->index)));
         break;
     case IL_FILE_SHARED: *fetched = load_shared_register(l, operand->number); break;
     case IL_FILE_TIMER: {
         ir_value clock = ir_leaf(l->ir, IR_CLOCK, IR_U32X2, 0), zero = ir_u32(l->ir, 0);
-        *fetched = (vector){{ir_part(l->ir, clock, 0), ir_part(l->ir, clock, 1), zero, zero}};
+        *fetched = (ir_vector){{ir_part(l->ir, clock, 0), ir_part(l->ir, clock, 1), zero, zero}};
         break;
     }
-    default: fetched->lanes[lane] = read_plain_register(l, operand->file, operand->number, lane);
+    default:
+        fetched->components[component] =
+            read_plain_register(l, operand->file, operand->number, component);
     }
-    return fetched->lanes[lane];
+    return fetched->components[component];
 }
 
 static ir_value selected_constant(ir *b, il_select select)
@@ -121,12 +77,12 @@ static ir_value selected_constant(ir *b, il_select select)
     return ir_u32(b, select == IL_SELECT_ONE ? float_bits(1.0F) : 0);
 }
 
-/* A lane with the modifiers up to the division applied. */
-static ir_value scaled_lane(lowering *l, unsigned source, unsigned lane)
+/* A component with the modifiers up to the division applied. */
+static ir_value scaled_component(lowering *l, unsigned source, unsigned component)
 {
     ir *b = l->ir;
     const il_operand *operand = &l->instruction->sources[source];
-    il_select select = operand->select[lane];
+    il_select select = operand->select[component];
     ir_value word =
         select <= IL_SELECT_W ? read_register(l, source, select) : selected_constant(b, select);
     if (!(operand->modifiers & (IL_MODIFIER_DIVCOMP - 1)))
@@ -141,51 +97,51 @@ static ir_value scaled_lane(lowering *l, unsigned source, unsigned lane)
         x = float_add(l, x, x);
     if (operand->modifiers & IL_MODIFIER_SIGN)
         x = float_sign(l, x);
-    return as_word(b, x);
+    return ir_as_word(b, x);
 }
 
-static ir_value negated(ir *b, ir_value word, il_type type, unsigned lane)
+static ir_value negated(ir *b, ir_value word, il_type type, unsigned component)
 {
     switch (type) {
     case IL_TYPE_INTEGER: return ir_sub(b, ir_u32(b, 0), word);
     case IL_TYPE_LONG: return word;
-    case IL_TYPE_DOUBLE: return lane == 1 ? ir_xor_k(b, word, SIGN_BIT) : word;
+    case IL_TYPE_DOUBLE: return component == 1 ? ir_xor_k(b, word, SIGN_BIT) : word;
     default: return ir_xor_k(b, word, SIGN_BIT);
     }
 }
 
-ir_value source_word(lowering *l, unsigned source, unsigned lane)
+ir_value source_word(lowering *l, unsigned source, unsigned component)
 {
     ir *b = l->ir;
     const il_operand *operand = &l->instruction->sources[source];
-    ir_value word = scaled_lane(l, source, lane);
+    ir_value word = scaled_component(l, source, component);
     if (!operand->modifiers && !operand->negate)
         return word;
 
     il_type type = il_source_type(l->instruction->opcode, source);
-    if (operand->modifiers & IL_MODIFIER_DIVCOMP && lane < operand->divisor_lane) {
-        ir_value divisor = float_operand(l, scaled_lane(l, source, operand->divisor_lane));
-        word = as_word(b, float_div(l, float_operand(l, word), divisor));
+    if (operand->modifiers & IL_MODIFIER_DIVCOMP && component < operand->divisor_lane) {
+        ir_value divisor = float_operand(l, scaled_component(l, source, operand->divisor_lane));
+        word = ir_as_word(b, float_div(l, float_operand(l, word), divisor));
     }
-    if (operand->modifiers & IL_MODIFIER_ABS && (type != IL_TYPE_DOUBLE || lane == 1))
+    if (operand->modifiers & IL_MODIFIER_ABS && (type != IL_TYPE_DOUBLE || component == 1))
         word = ir_and_k(b, word, ~SIGN_BIT);
-    if (operand->negate >> lane & 1)
-        word = negated(b, word, type, lane);
+    if (operand->negate >> component & 1)
+        word = negated(b, word, type, component);
     if (operand->modifiers & IL_MODIFIER_CLAMP)
-        word = as_word(b, float_saturate(l, float_operand(l, word)));
+        word = ir_as_word(b, float_saturate(l, float_operand(l, word)));
     return word;
 }
 
-ir_value source_float(lowering *l, unsigned source, unsigned lane)
+ir_value source_float(lowering *l, unsigned source, unsigned component)
 {
-    return float_operand(l, source_word(l, source, lane));
+    return float_operand(l, source_word(l, source, component));
 }
 
-vector source_vector(lowering *l, unsigned source)
+ir_vector source_vector(lowering *l, unsigned source)
 {
-    vector words;
-    for (unsigned lane = 0; lane < IL_LANES; lane++)
-        words.lanes[lane] = source_word(l, source, lane);
+    ir_vector words;
+    for (unsigned component = 0; component < IL_LANES; component++)
+        words.components[component] = source_word(l, source, component);
     return words;
 }
 
@@ -204,13 +160,13 @@ ir_value source_pair(lowering *l, unsigned source)
 
 result mask_result(lowering *l, result computed)
 {
-    for (unsigned lane = 0; lane < IL_LANES; lane++) {
-        il_select select = l->instruction->destination.select[lane];
+    for (unsigned component = 0; component < IL_LANES; component++) {
+        il_select select = l->instruction->destination.select[component];
         if (select <= IL_SELECT_W)
             continue;
-        computed.words.lanes[lane] =
+        computed.words.components[component] =
             select == IL_SELECT_NOTHING ? 0 : selected_constant(l->ir, select);
-        computed.conditions.lanes[lane] = 0;
+        computed.conditions.components[component] = 0;
     }
     return computed;
 }
@@ -218,12 +174,13 @@ result mask_result(lowering *l, result computed)
 static void write_variables(lowering *l, const il_operand *to, result masked)
 {
     ir *b = l->ir;
-    for (unsigned lane = 0; lane < IL_LANES; lane++) {
-        ir_value word = masked.words.lanes[lane], condition = masked.conditions.lanes[lane];
+    for (unsigned component = 0; component < IL_LANES; component++) {
+        ir_value word = masked.words.components[component],
+                 condition = masked.conditions.components[component];
         if (word && condition)
-            word = ir_select(b, condition, word, get_lane(l, to->file, to->number, lane));
+            word = ir_select(b, condition, word, get_register(l, to->file, to->number, component));
         if (word)
-            set_lane(l, to->file, to->number, lane, word);
+            set_register(l, to->file, to->number, component, word);
     }
 }
 
@@ -236,7 +193,7 @@ void write_result(lowering *l, result computed)
     if (to->file == IL_FILE_GLOBAL) {
         store_global(l, to->number, element_index(l, &to->index), masked);
     } else if (to->file == IL_FILE_ARRAY) {
-        store_masked(l, private_place(l, to, element_index(l, &to->index)), masked);
+        store_masked(l, private_place(to, element_index(l, &to->index)), masked);
     } else if (to->file == IL_FILE_SHARED) {
         store_shared_register(l, ir_u32(l->ir, to->number), masked);
     } else {

@@ -1,5 +1,5 @@
 /* Doubles and 64-bit integers, as opcodes.def defines them. */
-#include "translate/lower/lower.h"
+#include "translate/lower/families.h"
 
 #include <float.h>
 
@@ -17,9 +17,9 @@ static ir_value clamp(ir *b, ir_value x, int32_t lowest, int32_t highest)
  * to go, so only the last can round a result that is not zero. */
 static ir_value scale_by_power(ir *b, ir_value x, ir_value exponent)
 {
-    for (unsigned turn = 0; turn < 2; turn++) {
+    for (unsigned factor = 0; factor < 2; factor++) {
         ir_value part =
-            or_zero(b, ir_slt_k(b, exponent, (uint32_t)-1022), ir_u32(b, (uint32_t)-969));
+            ir_or_zero(b, ir_slt_k(b, exponent, (uint32_t)-1022), ir_u32(b, (uint32_t)-969));
         part = ir_select(b, ir_slt_k(b, exponent, 1024), part, ir_u32(b, 1023));
         x = ir_fmul(b, x, power_of_two(b, part));
         exponent = ir_sub(b, exponent, part);
@@ -27,18 +27,18 @@ static ir_value scale_by_power(ir *b, ir_value x, ir_value exponent)
     return ir_fmul(b, x, power_of_two(b, clamp(b, exponent, -1022, 1023)));
 }
 
-static vector split_exponent(ir *b, ir_value x)
+static ir_vector split_exponent(ir *b, ir_value x)
 {
     ir_value tiny = ir_flt_k(b, ir_fabs(b, x), DBL_MIN), zero = ir_u32(b, 0);
     ir_value normal = ir_select(b, tiny, ir_fmul_k(b, x, 0x1p64), x), high = ir_part(b, normal, 1);
     ir_value biased = ir_and_k(b, ir_ushr_k(b, high, 20), 0x7ff);
-    ir_value exponent = ir_sub(b, ir_sub_k(b, biased, 1022), or_zero(b, tiny, ir_u32(b, 64)));
+    ir_value exponent = ir_sub(b, ir_sub_k(b, biased, 1022), ir_or_zero(b, tiny, ir_u32(b, 64)));
     ir_value mantissa = ir_or_k(b, ir_and_k(b, high, 0x800fffff), 1022U << 20);
 
     ir_value is_zero = ir_eq_k(b, biased, 0), finite = ir_ult_k(b, biased, 0x7ff);
     exponent = ir_select(b, finite, ir_select(b, is_zero, zero, exponent), ir_u32(b, UINT32_MAX));
     mantissa = ir_select(b, finite, ir_select(b, is_zero, high, mantissa), ir_u32(b, 0xfff80000));
-    return (vector){{zero, exponent, or_zero(b, finite, ir_part(b, normal, 0)), mantissa}};
+    return (ir_vector){{zero, exponent, ir_or_zero(b, finite, ir_part(b, normal, 0)), mantissa}};
 }
 
 static ir_value reciprocal(lowering *l, ir_value operand, ir_value divisor)
@@ -56,7 +56,7 @@ static ir_value lower_double(lowering *l, ir_value x, ir_value y, ir_value z)
     case IL_OP_F2D: return ir_fresize(b, IR_F64, x);
     case IL_OP_DADD: return ir_fadd(b, x, y);
     case IL_OP_DMUL: return ir_fmul(b, x, y);
-    case IL_OP_DMAD: return l->device->fuses ? ir_fma(b, x, y, z) : emulate_double_fma(b, x, y, z);
+    case IL_OP_DMAD: return ir_fused(b, x, y, z);
     case IL_OP_DDIV: return ir_fdiv(b, x, y);
     case IL_OP_DRCP: return reciprocal(l, x, x);
     case IL_OP_DRSQ: return reciprocal(l, x, ir_sqrt(b, x));
@@ -77,25 +77,6 @@ static ir_value negate_if(ir *b, ir_value negative, ir_value x)
     return ir_select(b, negative, ir_sub(b, ir_constant(b, IR_U64, 0), x), x);
 }
 
-/* A software driver is as wide as this process. 32-bit lavapipe crashes on a 64-bit division, for
- * want of a helper function, and folds constant doubles on the x87, which rounds twice. */
-static bool is_32_bit_software(const lowering *l)
-{
-    return sizeof(void *) == 4 && l->device->software;
-}
-
-static ir_value long_division(ir *b, ir_op op, ir_value remainder, ir_value divisor)
-{
-    ir_value quotient = ir_constant(b, IR_U64, 0);
-    for (unsigned bit = 64; bit-- > 0;) {
-        ir_value too_small = ir_ult(b, ir_ushr_k(b, remainder, bit), divisor);
-        remainder =
-            ir_select(b, too_small, remainder, ir_sub(b, remainder, ir_shl_k(b, divisor, bit)));
-        quotient = ir_select(b, too_small, quotient, ir_or_k(b, quotient, (uint64_t)1 << bit));
-    }
-    return op == IR_UDIV ? quotient : remainder;
-}
-
 /* Through magnitudes, since SPIR-V leaves overflow and negative remainders undefined. */
 static ir_value divide(lowering *l, ir_op op, bool is_signed, ir_value x, ir_value y)
 {
@@ -105,8 +86,7 @@ static ir_value divide(lowering *l, ir_op op, bool is_signed, ir_value x, ir_val
     ir_value y_negative = ir_slt(b, is_signed ? y : zero, zero);
     ir_value divisor = ir_umax_k(b, negate_if(b, y_negative, y), 1);
     ir_value dividend = negate_if(b, x_negative, x);
-    ir_value value = is_32_bit_software(l) ? long_division(b, op, dividend, divisor)
-                                           : ir_apply(b, op, IR_U64, dividend, divisor, 0);
+    ir_value value = ir_apply(b, op, IR_U64, dividend, divisor, 0);
     value = negate_if(b, x_negative, op == IR_UDIV ? negate_if(b, y_negative, value) : value);
     return ir_select(b, ir_eq_k(b, y, 0), ir_constant(b, IR_U64, UINT64_MAX), value);
 }
@@ -120,7 +100,7 @@ static ir_value lower_long(lowering *l, il_opcode opcode, ir_value x, ir_value y
 {
     ir *b = l->ir;
     switch (opcode) {
-    case IL_OP_I64NEGATE: return negate_if(b, always(b), x);
+    case IL_OP_I64NEGATE: return negate_if(b, ir_bool(b, true), x);
     case IL_OP_I64ADD: return ir_add(b, x, y);
     case IL_OP_I64SUB: return ir_sub(b, x, y);
     case IL_OP_I64MUL:
@@ -145,12 +125,12 @@ static ir_value lower_long(lowering *l, il_opcode opcode, ir_value x, ir_value y
     }
 }
 
-static vector repeated(ir_value low, ir_value high)
+static ir_vector repeated(ir_value low, ir_value high)
 {
-    return (vector){{low, high, low, high}};
+    return (ir_vector){{low, high, low, high}};
 }
 
-static vector finish_pair(lowering *l, ir_value value)
+static ir_vector finish_pair(lowering *l, ir_value value)
 {
     ir *b = l->ir;
     ir_type type = ir_type_of(b, value);
@@ -168,39 +148,29 @@ static vector finish_pair(lowering *l, ir_value value)
 }
 
 /* Moves keep every bit, so they never form a double unless they must scale it. */
-static vector lower_move(lowering *l)
+static ir_vector lower_move(lowering *l)
 {
     ir *b = l->ir;
     ir_value words[2];
-    for (unsigned lane = 0; lane < 2; lane++)
-        words[lane] = l->instruction->opcode == IL_OP_DMOV
-                          ? source_word(l, 0, lane)
-                          : ir_select(b, ir_eq_k(b, source_word(l, 0, 0), 0),
-                                      source_word(l, 2, lane), source_word(l, 1, lane));
+    for (unsigned component = 0; component < 2; component++)
+        words[component] =
+            l->instruction->opcode == IL_OP_DMOV
+                ? source_word(l, 0, component)
+                : ir_select(b, ir_eq_k(b, source_word(l, 0, 0), 0), source_word(l, 2, component),
+                            source_word(l, 1, component));
     if (l->instruction->scale || l->instruction->flags & IL_FLAG_SATURATE)
         return finish_pair(l, ir_join(b, IR_F64, words[0], words[1]));
     return repeated(words[0], words[1]);
 }
 
-/* Adds a zero that the driver cannot see through. */
-static ir_value hide_from_folding(lowering *l, ir_value x)
-{
-    ir *b = l->ir;
-    if (!is_32_bit_software(l) || ir_type_of(b, x) != IR_F64)
-        return x;
-    ir_value zero = ir_ushr_k(b, parameter(l, PARAMETER_SIMD_COUNT, 0, 0), 31);
-    ir_value low = ir_or(b, ir_part(b, x, 0), zero);
-    return ir_join(b, IR_F64, low, ir_part(b, x, 1));
-}
-
-vector lower_pair(lowering *l)
+ir_vector lower_pair(lowering *l)
 {
     il_opcode opcode = l->instruction->opcode;
     if (opcode == IL_OP_DMOV || opcode == IL_OP_DMOVC)
         return lower_move(l);
     ir_value in[3] = {0};
     for (unsigned i = 0; i < il_source_count(opcode); i++)
-        in[i] = hide_from_folding(l, source_pair(l, i));
+        in[i] = source_pair(l, i);
     if (opcode == IL_OP_DFREXP)
         return split_exponent(l->ir, in[0]);
     return finish_pair(l, il_source_type(opcode, 0) == IL_TYPE_LONG

@@ -1,48 +1,52 @@
 /* sr#, which live in device memory. An instruction that reads and writes one is atomic: by a native
- * atomic, else by compare-exchange, else by running wavefronts and groups in turns. */
-#include "translate/lower/lower.h"
+ * atomic, else by compare-exchange, else by running wavefronts and groups one at a time. */
+#include "translate/lower/families.h"
 
 enum {
     LOW_PAIR = 0x3,
     HIGH_PAIR = 0xc,
 };
 
-/* The same IL lane of all 64 threads lies together, or each pair of lanes where a kernel needs to
- * exchange two at once. Registers come last, so that a kernel with few touches little memory. */
-static place lanes_place(lowering *l, ir_value number, unsigned lane, unsigned count)
+/* The same IL component of all 64 threads lies together, or each pair of components where a kernel
+ * needs to exchange two at once. Registers come last, so that a kernel with few touches little
+ * memory. */
+static ir_place components_place(lowering *l, ir_value number, unsigned component, unsigned count)
 {
     ir *b = l->ir;
     unsigned width = l->variant->paired_registers ? 2 : 1;
-    ir_value group = flat_group_id(l), simds = parameter(l, PARAMETER_SIMD_COUNT, 0, 0);
-    ir_value simd = ir_umod(b, group, simds);
-    ir_value first = ir_mul_k(b, ir_add(b, ir_mul(b, number, simds), simd),
-                              KERNEL_SHARED_REGISTER_BYTES / 4 / width);
-    ir_value index = ir_add(b, first, ir_umod_k(b, local_index(l), IL_WAVEFRONT_SIZE));
-    place at =
-        device_place(l, address_parameter(l, PARAMETER_SHARED_REGISTERS, 0), index, 4 * width);
+    ir_value group = flat_group_id(l), simds = ir_parameter(l->ir, PARAMETER_SIMD_COUNT, 0, 0);
+    /* The mask changes nothing, but proves that the index cannot wrap. */
+    simds = ir_and_k(b, simds, KERNEL_MAX_SIMDS);
+    ir_value block = ir_add(b, ir_mul(b, number, simds), ir_umod(b, group, simds));
+    ir_value lane = ir_umod_k(b, ir_local_index(b), IL_WAVEFRONT_SIZE);
+    ir_value index = ir_add(b, ir_mul_k(b, block, KERNEL_SHARED_REGISTER_BYTES / 4 / count),
+                            ir_mul_k(b, lane, width / count));
+    unsigned dword = (component - component % width) * IL_WAVEFRONT_SIZE + component % width;
+    ir_place at = ir_unit_place(IR_SPACE_RUNTIME, PARAMETER_SHARED_REGISTERS, 4 * count,
+                                ir_add_k(b, index, dword / count));
     at.access.coherent = true;
-    return part_of_place(l, at, (lane - lane % width) * IL_WAVEFRONT_SIZE + lane % width,
-                         4 * count);
+    return at;
 }
 
-vector load_shared_register(lowering *l, uint32_t number)
+ir_vector load_shared_register(lowering *l, uint32_t number)
 {
     unsigned width = l->variant->paired_registers ? 2 : 1;
-    vector words;
-    for (unsigned lane = 0; lane < IL_LANES; lane += width) {
-        vector part = load_place(l, lanes_place(l, ir_u32(l->ir, number), lane, width));
-        memcpy(&words.lanes[lane], part.lanes, width * sizeof(ir_value));
+    ir_vector words;
+    for (unsigned component = 0; component < IL_LANES; component += width) {
+        ir_vector part =
+            ir_load(l->ir, components_place(l, ir_u32(l->ir, number), component, width));
+        memcpy(&words.components[component], part.components, width * sizeof(ir_value));
     }
     return words;
 }
 
 void store_shared_register(lowering *l, ir_value number, result masked)
 {
-    for (unsigned lane = 0; lane < IL_LANES; lane++) {
-        place at = lanes_place(l, number, lane, 1);
-        at.valid = masked.conditions.lanes[lane] ? masked.conditions.lanes[lane] : at.valid;
-        if (masked.words.lanes[lane])
-            store_place(l, at, broadcast(masked.words.lanes[lane]));
+    for (unsigned component = 0; component < IL_LANES; component++) {
+        ir_place at = components_place(l, number, component, 1);
+        at.condition = masked.conditions.components[component];
+        if (masked.words.components[component])
+            ir_store_word(l->ir, at, masked.words.components[component]);
     }
 }
 
@@ -63,45 +67,39 @@ bool updates_shared_register(const il_instruction *instruction)
     return false;
 }
 
-static bool writes_lane(const il_instruction *instruction, unsigned lane)
+static bool writes_component(const il_instruction *instruction, unsigned component)
 {
-    return instruction->destination.select[lane] != IL_SELECT_NOTHING;
+    return instruction->destination.select[component] != IL_SELECT_NOTHING;
 }
 
-/* A bit for each lane of the register that one lane of the result depends on. */
-static unsigned lanes_behind(const il_instruction *instruction, unsigned lane)
+/* A bit for each component of the register that one component of the result depends on. */
+static unsigned components_behind(const il_instruction *instruction, unsigned component)
 {
     il_family family = il_opcodes[instruction->opcode].family;
-    unsigned positions = family == IL_FAMILY_LANE     ? 1U << lane
+    unsigned positions = family == IL_FAMILY_LANE     ? 1U << component
                          : family == IL_FAMILY_SCALAR ? 1U << IL_SELECT_W
                          : family == IL_FAMILY_PAIR   ? LOW_PAIR
                                                       : LOW_PAIR | HIGH_PAIR;
-    unsigned lanes = 0;
+    unsigned components = 0;
     for (unsigned i = 0; i < IL_MAX_SOURCES; i++) {
         const il_operand *operand = &instruction->sources[i];
         for (unsigned at = 0; at < IL_LANES && reads_destination(instruction, i); at++)
             if (positions >> at & 1 || operand->modifiers & IL_MODIFIER_DIVCOMP)
-                lanes |= 1U << operand->select[at];
+                components |= 1U << operand->select[at];
     }
-    return lanes & (LOW_PAIR | HIGH_PAIR);
+    return components & (LOW_PAIR | HIGH_PAIR);
 }
 
-/* Whether the update falls into separate ones of `width` lanes each. */
+/* Whether the update falls into separate ones of `width` components each. */
 static bool splits_into(const il_instruction *instruction, unsigned width)
 {
-    for (unsigned lane = 0; lane < IL_LANES; lane++) {
-        unsigned unit = ((1U << width) - 1) << (lane - lane % width);
-        if (writes_lane(instruction, lane) && lanes_behind(instruction, lane) & ~unit)
+    for (unsigned component = 0; component < IL_LANES; component++) {
+        unsigned unit = ((1U << width) - 1) << (component - component % width);
+        if (writes_component(instruction, component) &&
+            components_behind(instruction, component) & ~unit)
             return false;
     }
     return true;
-}
-
-bool shared_update_takes_turns(const lowering *l, const il_instruction *instruction)
-{
-    return updates_shared_register(instruction) &&
-           !splits_into(instruction,
-                        l->device->int64_atomics && l->variant->paired_registers ? 2 : 1);
 }
 
 static il_access native_update(const il_instruction *instruction)
@@ -120,53 +118,55 @@ static il_access native_update(const il_instruction *instruction)
     }
 }
 
-static bool update_natively(lowering *l, place at, unsigned lane)
+static bool update_natively(lowering *l, ir_place at, unsigned component)
 {
     const il_instruction *instruction = l->instruction;
     unsigned other = reads_destination(instruction, 0) ? 1 : 0;
     const il_operand *own = &instruction->sources[1 - other];
     if (!native_update(instruction) || reads_destination(instruction, other) || own->modifiers ||
-        own->negate || own->select[lane] != lane || instruction->destination.select[lane] != lane ||
-        instruction->scale || instruction->flags & IL_FLAG_SATURATE)
+        own->negate || own->select[component] != component ||
+        instruction->destination.select[component] != component || instruction->scale ||
+        instruction->flags & IL_FLAG_SATURATE)
         return false;
-    update_place(l, at, native_update(instruction), source_word(l, other, lane), 0);
+    update_place(l, at, native_update(instruction), source_word(l, other, component), 0);
     return true;
 }
 
-typedef struct lane_range {
+typedef struct component_range {
+    lowering *lowering;
     unsigned first, count;
-} lane_range;
+} component_range;
 
-static vector compute_update(lowering *l, vector old, const void *context)
+static ir_vector compute_update(ir *b, ir_vector old, void *context)
 {
-    ir *b = l->ir;
-    const lane_range *lanes = context;
-    vector whole = broadcast(ir_u32(b, 0));
-    memcpy(&whole.lanes[lanes->first], old.lanes, lanes->count * sizeof(ir_value));
+    const component_range *components = context;
+    lowering *l = components->lowering;
+    ir_vector whole = broadcast(ir_u32(b, 0));
+    memcpy(&whole.components[components->first], old.components,
+           components->count * sizeof(ir_value));
     for (unsigned i = 0; i < IL_MAX_SOURCES; i++)
         if (reads_destination(l->instruction, i))
             l->fetched[i] = whole;
 
     result masked = mask_result(l, compute_result(l));
-    for (unsigned i = 0; i < lanes->count; i++) {
-        ir_value word = masked.words.lanes[lanes->first + i];
-        ir_value condition = masked.conditions.lanes[lanes->first + i];
+    for (unsigned i = 0; i < components->count; i++) {
+        ir_value word = masked.words.components[components->first + i];
+        ir_value condition = masked.conditions.components[components->first + i];
         if (word)
-            old.lanes[i] = condition ? ir_select(b, condition, word, old.lanes[i]) : word;
+            old.components[i] = condition ? ir_select(b, condition, word, old.components[i]) : word;
     }
     return old;
 }
 
-static void update_in_turns(lowering *l)
+static void update_serially(lowering *l)
 {
     ir *b = l->ir;
-    l->takes_turns = true;
-    ir_value active = thread_is_active(l),
-             wavefront = ir_udiv_k(b, local_index(l), IL_WAVEFRONT_SIZE);
-    for (uint32_t turn = 0; turn * IL_WAVEFRONT_SIZE < variant_threads(l->variant); turn++) {
+    b->properties.serializes_groups = true;
+    ir_value wavefront = ir_udiv_k(b, ir_local_index(b), IL_WAVEFRONT_SIZE);
+    for (uint32_t i = 0; i * IL_WAVEFRONT_SIZE < b->properties.threads; i++) {
         ir_leaf(b, IR_BARRIER, IR_VOID, IR_ORDERS_GROUP);
-        ir_if(b, ir_both(b, active, ir_eq_k(b, wavefront, turn)));
-        begin_instruction(l, l->step);
+        ir_if(b, ir_eq_k(b, wavefront, i));
+        begin_instruction(l, l->instruction);
         write_result(l, compute_result(l));
         ir_end_if(b);
     }
@@ -176,37 +176,32 @@ static void update_in_turns(lowering *l)
 void lower_shared_update(lowering *l)
 {
     const il_instruction *instruction = l->instruction;
-    if (shared_update_takes_turns(l, instruction)) {
-        update_in_turns(l);
+    if (!splits_into(instruction, l->variant->paired_registers ? 2 : 1)) {
+        update_serially(l);
         return;
     }
     /* Other sources are read once, before any loop. */
     for (unsigned i = 0; i < il_source_count(instruction->opcode); i++)
         source_vector(l, i);
     ir_value number = ir_u32(l->ir, instruction->destination.number);
-    lane_range lanes = {0, splits_into(instruction, 1) ? 1 : 2};
-    for (; lanes.first < IL_LANES; lanes.first += lanes.count) {
-        if (!writes_lane(instruction, lanes.first) &&
-            !writes_lane(instruction, lanes.first + lanes.count - 1))
+    component_range components = {l, 0, splits_into(instruction, 1) ? 1 : 2};
+    for (; components.first < IL_LANES; components.first += components.count) {
+        if (!writes_component(instruction, components.first) &&
+            !writes_component(instruction, components.first + components.count - 1))
             continue;
-        place at = lanes_place(l, number, lanes.first, lanes.count);
-        if (lanes.count == 2 || !update_natively(l, at, lanes.first))
-            exchange_until_done(l, at, compute_update, &lanes);
+        ir_place at = components_place(l, number, components.first, components.count);
+        if (components.count == 2 || !update_natively(l, at, components.first))
+            ir_update_by_loop(l->ir, at, compute_update, &components);
     }
 }
 
 void lower_shared_initialization(lowering *l)
 {
     ir *b = l->ir;
-    vector range = source_vector(l, 0), words = broadcast(ir_u32(b, UINT32_MAX));
-    words.lanes[1] = range.lanes[2];
-    ir_value end = ir_umin_k(b, range.lanes[1], IL_MAX_SHARED_REGISTERS);
-    ir_set(b, VARIABLE_SCRATCH, range.lanes[0]);
-    ir_loop(b);
-    ir_loop_sets(b, VARIABLE_SCRATCH);
-    ir_value number = ir_get(b, VARIABLE_SCRATCH);
-    ir_break_if(b, ir_not(b, ir_ult(b, number, end)));
+    ir_vector range = source_vector(l, 0), words = broadcast(ir_u32(b, UINT32_MAX));
+    words.components[1] = range.components[2];
+    ir_value end = ir_umin_k(b, range.components[1], IL_MAX_SHARED_REGISTERS);
+    ir_value number = ir_counted_loop(b, range.components[0], end, 1);
     store_shared_register(l, number, (result){.words = words});
-    ir_set(b, VARIABLE_SCRATCH, ir_add_k(b, number, 1));
     ir_end_loop(b);
 }

@@ -1,5 +1,5 @@
 /* Samplers, worked out in the shader: inputs are plain buffers. */
-#include "translate/lower/lower.h"
+#include "translate/lower/families.h"
 
 typedef struct texel {
     ir_value position; /* always inside the resource */
@@ -29,7 +29,7 @@ static ir_value texture_size(lowering *l, unsigned axis)
 
 static texel inner_texel(ir *b, ir_value position)
 {
-    return (texel){position, ir_constant(b, IR_BOOL, false)};
+    return (texel){position, ir_bool(b, false)};
 }
 
 /* The texel `ahead` of the signed `first`; the sum may need 33 bits. */
@@ -50,8 +50,8 @@ static texel wrap_texel(lowering *l, unsigned axis, ir_value first, uint32_t ahe
     }
     if (wrap == KERNEL_WRAP_MIRROR_EDGE || wrap == KERNEL_WRAP_MIRROR_HALF_BORDER ||
         wrap == KERNEL_WRAP_MIRROR_BORDER)
-        negative = ir_constant(b, IR_BOOL, false);
-    texel nearest = inner_texel(b, or_zero(b, ir_not(b, negative), ir_umin(b, mirrored, last)));
+        negative = ir_bool(b, false);
+    texel nearest = inner_texel(b, ir_or_zero(b, ir_not(b, negative), ir_umin(b, mirrored, last)));
     if (wrap >= (filtered ? KERNEL_WRAP_HALF_BORDER : KERNEL_WRAP_BORDER))
         nearest.is_border = ir_either(b, negative, ir_ult(b, last, mirrored));
     return nearest;
@@ -111,56 +111,40 @@ static span locate(lowering *l, unsigned axis, bool filtered)
     return found;
 }
 
-/* A loop that walks down a column keeps its address, and adds each row in one instruction. */
-static place texel_place(lowering *l, uint32_t binding, ir_value x, ir_value y)
-{
-    ir *b = l->ir;
-    place at = element_place(l, binding, x, y);
-    unsigned size = at.access.bytes;
-    if (at.access.descriptor || size < 4 ||
-        b->nodes.items[x].loop_depth >= b->nodes.items[y].loop_depth)
-        return at;
-    ir_value column = ir_add(b, at.base, ir_mul_k(b, ir_resize(b, IR_U64, x), size));
-    ir_value pitch = ir_mul_k(b, parameter(l, PARAMETER_PITCH, binding, 0), size);
-    ir_value row = ir_resize(b, IR_U64, y);
-    at.base = ir_add(b, column, ir_mul(b, row, ir_resize(b, IR_U64, pitch)));
-    at.index = ir_u32(b, 0);
-    return at;
-}
-
-static vector fetch(lowering *l, texel x, texel y)
+static ir_vector fetch(lowering *l, texel x, texel y)
 {
     ir *b = l->ir;
     uint32_t binding = l->instruction->target;
-    vector words = load_element(l, binding, texel_place(l, binding, x.position, y.position));
+    ir_vector words =
+        load_element(l, binding, element_place(l, binding, x.position, y.position, false));
     ir_value is_border = ir_either(b, x.is_border, y.is_border);
-    for (unsigned lane = 0; lane < IL_LANES; lane++) {
-        ir_value border = parameter(l, PARAMETER_BORDER, l->instruction->sampler, lane);
-        words.lanes[lane] = ir_select(b, is_border, border, words.lanes[lane]);
+    for (unsigned component = 0; component < IL_LANES; component++) {
+        ir_value border = ir_parameter(l->ir, PARAMETER_BORDER, l->instruction->sampler, component);
+        words.components[component] = ir_select(b, is_border, border, words.components[component]);
     }
     return words;
 }
 
-static vector blend(lowering *l, const vector ends[2], ir_value weight)
+static ir_vector blend(lowering *l, const ir_vector ends[2], ir_value weight)
 {
     ir_value rest = float_sub(l, ir_f32(l->ir, 1), weight);
-    vector words;
-    for (unsigned lane = 0; lane < IL_LANES; lane++) {
-        ir_value first = float_mul(l, float_operand(l, ends[0].lanes[lane]), rest);
-        ir_value second = float_mul(l, float_operand(l, ends[1].lanes[lane]), weight);
-        words.lanes[lane] = as_word(l->ir, float_add(l, first, second));
+    ir_vector words;
+    for (unsigned component = 0; component < IL_LANES; component++) {
+        ir_value first = float_mul(l, float_operand(l, ends[0].components[component]), rest);
+        ir_value second = float_mul(l, float_operand(l, ends[1].components[component]), weight);
+        words.components[component] = ir_as_word(l->ir, float_add(l, first, second));
     }
     return words;
 }
 
-static vector sample(lowering *l)
+static ir_vector sample(lowering *l)
 {
     bool linear =
         sampler_state(l)->linear && !format_is_integer(binding_format(l, l->instruction->target));
     span x = locate(l, 0, linear), y = locate(l, 1, linear);
     if (!linear)
         return fetch(l, x.texels[0], y.texels[0]);
-    vector rows[2], ends[2];
+    ir_vector rows[2], ends[2];
     for (unsigned row = 0; row < 2; row++) {
         for (unsigned column = 0; column < 2; column++)
             ends[column] = fetch(l, x.texels[column], y.texels[row]);
@@ -169,19 +153,20 @@ static vector sample(lowering *l)
     return blend(l, rows, y.weight);
 }
 
-static vector gather(lowering *l)
+static ir_vector gather(lowering *l)
 {
     static const unsigned corners[IL_LANES][2] = {{0, 1}, {1, 1}, {1, 0}, {0, 0}};
     span x = locate(l, 0, true), y = locate(l, 1, true);
-    vector words;
-    for (unsigned lane = 0; lane < IL_LANES; lane++) {
-        vector corner = fetch(l, x.texels[corners[lane][0]], y.texels[corners[lane][1]]);
-        words.lanes[lane] = corner.lanes[l->instruction->component];
+    ir_vector words;
+    for (unsigned component = 0; component < IL_LANES; component++) {
+        ir_vector corner =
+            fetch(l, x.texels[corners[component][0]], y.texels[corners[component][1]]);
+        words.components[component] = corner.components[l->instruction->component];
     }
     return words;
 }
 
-static vector load(lowering *l)
+static ir_vector load(lowering *l)
 {
     ir *b = l->ir;
     uint32_t binding = l->instruction->target;
@@ -189,18 +174,19 @@ static vector load(lowering *l)
     for (unsigned axis = 0; axis < (is_one_dimensional(l) ? 1U : 2U); axis++)
         at[axis] = ir_add(b, source_word(l, 0, axis),
                           ir_u32(b, (uint32_t)(l->instruction->offset[axis] / 2)));
-    return load_element(l, binding, checked_element_place(l, binding, at[0], at[1]));
+    return load_element(l, binding, element_place(l, binding, at[0], at[1], true));
 }
 
-static vector measure_texture(lowering *l)
+static ir_vector measure_texture(lowering *l)
 {
     ir *b = l->ir;
     ir_value zero = ir_u32(b, 0), is_top_level = ir_eq(b, source_word(l, 0, 0), zero);
-    vector words = {{zero, zero, zero, ir_u32(b, 1)}};
+    ir_vector words = {{zero, zero, zero, ir_u32(b, 1)}};
     for (unsigned axis = 0; axis < (is_one_dimensional(l) ? 1U : 2U); axis++)
-        words.lanes[axis] = or_zero(b, is_top_level, texture_size(l, axis));
-    for (unsigned lane = 0; !(l->instruction->flags & IL_FLAG_UINT) && lane < IL_LANES; lane++)
-        words.lanes[lane] = ir_utof(b, IR_F32, words.lanes[lane]);
+        words.components[axis] = ir_or_zero(b, is_top_level, texture_size(l, axis));
+    for (unsigned component = 0; !(l->instruction->flags & IL_FLAG_UINT) && component < IL_LANES;
+         component++)
+        words.components[component] = ir_utof(b, IR_F32, words.components[component]);
     return words;
 }
 
@@ -210,16 +196,16 @@ static ir_value measure_buffer(lowering *l)
     uint32_t binding = l->instruction->target;
     if (l->instruction->addressing >= IL_ADDRESS_TYPED_1D)
         return texture_size(l, 0);
-    ir_value slots = parameter(l, PARAMETER_SLOTS, binding, 0);
+    ir_value slots = ir_parameter(l->ir, PARAMETER_SLOTS, binding, 0);
     if (l->instruction->addressing != IL_ADDRESS_STRUCTURED)
         return ir_mul_k(b, slots, 16);
-    /* slots * 16 / stride, without the 64-bit division that 32-bit lavapipe lacks. */
+    /* slots * 16 / stride, without a slow 64-bit division. */
     uint32_t stride = l->program->bindings.items[binding].stride;
     ir_value rest = ir_udiv_k(b, ir_mul_k(b, ir_umod_k(b, slots, stride), 16), stride);
     return ir_add(b, ir_mul_k(b, ir_udiv_k(b, slots, stride), 16), rest);
 }
 
-vector lower_texture(lowering *l)
+ir_vector lower_texture(lowering *l)
 {
     switch (l->instruction->opcode) {
     case IL_OP_FETCH4:

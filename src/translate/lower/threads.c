@@ -1,36 +1,18 @@
 /* Thread ids and pixel positions. Every workgroup is one row of threads, whatever its IL shape. */
-#include "translate/lower/lower.h"
-
-ir_value local_index(lowering *l)
-{
-    ir_value index = ir_leaf(l->ir, IR_LOCAL_INDEX, IR_U32, 0);
-    l->ir->nodes.items[index].largest = variant_threads(l->variant) - 1;
-    return index;
-}
-
-static ir_value group_id(lowering *l, unsigned axis)
-{
-    ir_value within_box = ir_leaf(l->ir, IR_GROUP_ID, IR_U32, axis);
-    return ir_add(l->ir, within_box, parameter(l, PARAMETER_FIRST_GROUP, 0, axis));
-}
+#include "translate/lower/floats.h"
 
 ir_value flat_group_id(lowering *l)
 {
-    ir *b = l->ir;
+    if (l->program->compute)
+        return ir_flat_group_id(l->ir);
     /* Pixel groups have no order that a kernel could know; this one tells a row's apart. */
-    if (!l->program->compute)
-        return ir_add(b, group_id(l, 0), group_id(l, 1));
-    ir_value flat = group_id(l, 2);
-    for (unsigned axis = 2; axis-- > 0;) {
-        flat = ir_mul(b, flat, parameter(l, PARAMETER_GROUP_COUNT, 0, axis));
-        flat = ir_add(b, flat, group_id(l, axis));
-    }
-    return flat;
+    ir_value column = ir_group_id(l->ir, 0);
+    return ir_add(l->ir, column, ir_group_id(l->ir, 1));
 }
 
 static ir_value thread_in_group(lowering *l, unsigned axis)
 {
-    ir_value index = local_index(l);
+    ir_value index = ir_local_index(l->ir);
     for (unsigned earlier = 0; earlier < axis; earlier++)
         index = ir_udiv_k(l->ir, index, l->variant->group_size[earlier]);
     return ir_umod_k(l->ir, index, l->variant->group_size[axis]);
@@ -39,44 +21,30 @@ static ir_value thread_in_group(lowering *l, unsigned axis)
 static ir_value pixel_in_grid(lowering *l, unsigned axis)
 {
     ir *b = l->ir;
-    ir_value shift = parameter(l, PARAMETER_TILE_SHIFT, 0, 0);
-    ir_value row = ir_ushr(b, local_index(l), shift);
+    ir_value shift = ir_parameter(l->ir, PARAMETER_TILE_SHIFT, 0, 0);
+    ir_value row = ir_ushr(b, ir_local_index(l->ir), shift);
     if (axis == 1) {
-        ir_value rows = ir_ushr(b, ir_u32(b, variant_threads(l->variant)), shift);
-        return ir_add(b, ir_mul(b, group_id(l, 1), rows), row);
+        ir_value rows = ir_ushr(b, ir_u32(b, l->ir->properties.threads), shift);
+        return ir_add(b, ir_mul(b, ir_group_id(l->ir, 1), rows), row);
     }
-    return ir_add(b, ir_shl(b, ir_sub(b, group_id(l, 0), row), shift), local_index(l));
-}
-
-/* lavapipe runs a short kernel a third faster with no IF around it. Where a pixel can be computed
- * twice to no effect, the threads beyond the domain repeat those at its edge. */
-bool may_repeat_pixels(const lowering *l)
-{
-    const il_program *program = l->program;
-    for (uint32_t i = 0; i < program->bindings.count; i++) {
-        const il_binding *binding = &program->bindings.items[i];
-        if (l->variant->bindings[i].aliased || binding->counted ||
-            (binding->written && binding->kind != IL_BINDING_OUTPUT))
-            return false;
-    }
-    return l->device->tuned_for_cpu && !program->loops && !program->shared_register_count &&
-           !program->lds_bytes && !program->gds_bytes;
+    return ir_add(b, ir_shl(b, ir_sub(b, ir_group_id(l->ir, 0), row), shift),
+                  ir_local_index(l->ir));
 }
 
 static ir_value pixel_in_domain(lowering *l, unsigned axis)
 {
     ir_value place_in_grid = pixel_in_grid(l, axis);
-    if (!l->repeats_pixels)
+    if (!l->variant->repeats_pixels)
         return place_in_grid;
-    ir_value extent = parameter(l, PARAMETER_DOMAIN_EXTENT, 0, axis);
+    ir_value extent = ir_parameter(l->ir, PARAMETER_DOMAIN_EXTENT, 0, axis);
     return ir_umin(l->ir, place_in_grid, ir_sub_k(l->ir, extent, 1));
 }
 
 ir_value pixel_is_in_domain(lowering *l)
 {
-    ir_value inside = always(l->ir);
-    for (unsigned axis = 0; axis < 2 && !l->repeats_pixels; axis++) {
-        ir_value extent = parameter(l, PARAMETER_DOMAIN_EXTENT, 0, axis);
+    ir_value inside = ir_bool(l->ir, true);
+    for (unsigned axis = 0; axis < 2; axis++) {
+        ir_value extent = ir_parameter(l->ir, PARAMETER_DOMAIN_EXTENT, 0, axis);
         inside = ir_both(l->ir, inside, ir_ult(l->ir, pixel_in_grid(l, axis), extent));
     }
     return inside;
@@ -85,10 +53,10 @@ ir_value pixel_is_in_domain(lowering *l)
 ir_value pixel_coordinate(lowering *l, unsigned axis)
 {
     ir_value offset = pixel_in_domain(l, axis);
-    ir_value sum = ir_add(l->ir, offset, parameter(l, PARAMETER_DOMAIN_ORIGIN, 0, axis));
+    ir_value sum = ir_add(l->ir, offset, ir_parameter(l->ir, PARAMETER_DOMAIN_ORIGIN, 0, axis));
     /* Only threads within the domain get here. */
-    if (!l->variant->vast)
-        l->ir->nodes.items[sum].largest = KERNEL_MODEST_EXTENT;
+    if (!l->variant->large_extents)
+        l->ir->nodes.items[sum].largest = KERNEL_SMALL_EXTENT;
     return sum;
 }
 
@@ -97,33 +65,34 @@ static ir_value pixel_centre(ir *b, ir_value coordinate)
     return ir_fadd_k(b, ir_utof(b, IR_F32, coordinate), 0.5);
 }
 
-static ir_value position(lowering *l, unsigned lane)
+static ir_value position(lowering *l, unsigned component)
 {
     ir *b = l->ir;
-    return as_word(b, lane < 2 ? pixel_centre(b, pixel_coordinate(l, lane)) : ir_f32(b, lane - 2));
+    return ir_as_word(b, component < 2 ? pixel_centre(b, pixel_coordinate(l, component))
+                                       : ir_f32(b, component - 2));
 }
 
-static ir_value interpolant(lowering *l, uint32_t number, unsigned lane)
+static ir_value interpolant(lowering *l, uint32_t number, unsigned component)
 {
     ir *b = l->ir;
     ir_value corners[3], fractions[2];
     for (unsigned i = 0; i < 3; i++)
-        corners[i] =
-            float_operand(l, parameter(l, PARAMETER_INTERPOLANT, number, i * IL_LANES + lane));
+        corners[i] = float_operand(
+            l, ir_parameter(l->ir, PARAMETER_INTERPOLANT, number, i * IL_LANES + component));
     for (unsigned axis = 0; axis < 2; axis++) {
-        ir_value extent = ir_utof(b, IR_F32, parameter(l, PARAMETER_DOMAIN_EXTENT, 0, axis));
+        ir_value extent = ir_utof(b, IR_F32, ir_parameter(l->ir, PARAMETER_DOMAIN_EXTENT, 0, axis));
         fractions[axis] = float_div(l, pixel_centre(b, pixel_in_domain(l, axis)), extent);
     }
     ir_value across = float_mul(l, fractions[0], float_sub(l, corners[2], corners[1]));
     ir_value down = float_mul(l, fractions[1], float_sub(l, corners[1], corners[0]));
-    return as_word(b, float_add(l, float_add(l, corners[0], across), down));
+    return ir_as_word(b, float_add(l, float_add(l, corners[0], across), down));
 }
 
 static ir_value object_index(lowering *l)
 {
     ir *b = l->ir;
     ir_value x = pixel_in_domain(l, 0), y = pixel_in_domain(l, 1);
-    ir_value width = parameter(l, PARAMETER_DOMAIN_EXTENT, 0, 0);
+    ir_value width = ir_parameter(l->ir, PARAMETER_DOMAIN_EXTENT, 0, 0);
     ir_value tiles_in_row = ir_ushr_k(b, ir_add_k(b, width, KERNEL_TILE_SIDE - 1), 3);
     ir_value tile = ir_mul(b, ir_ushr_k(b, y, 3), tiles_in_row);
     ir_value index = ir_shl_k(b, ir_add(b, tile, ir_ushr_k(b, x, 3)), 6);
@@ -139,27 +108,28 @@ static ir_value thread_id(lowering *l, ir_value group, uint32_t group_size, ir_v
     return ir_add(l->ir, ir_mul_k(l->ir, group, group_size), in_group);
 }
 
-ir_value system_value(lowering *l, il_file file, uint32_t number, unsigned lane)
+ir_value system_value(lowering *l, il_file file, uint32_t number, unsigned component)
 {
     switch (file) {
     case IL_FILE_INTERPOLANT:
-        return l->variant->interpolated ? interpolant(l, number, lane) : position(l, lane);
-    case IL_FILE_POSITION: return position(l, lane);
+        return l->variant->interpolated ? interpolant(l, number, component)
+                                        : position(l, component);
+    case IL_FILE_POSITION: return position(l, component);
     case IL_FILE_OBJECT_INDEX: return object_index(l);
-    case IL_FILE_THREAD_IN_GROUP_FLAT: return local_index(l);
+    case IL_FILE_THREAD_IN_GROUP_FLAT: return ir_local_index(l->ir);
     case IL_FILE_GROUP_FLAT: return flat_group_id(l);
     case IL_FILE_THREAD_FLAT:
-        return thread_id(l, flat_group_id(l), variant_threads(l->variant), local_index(l));
+        return thread_id(l, flat_group_id(l), l->ir->properties.threads, ir_local_index(l->ir));
     default: break;
     }
-    if (lane == IL_SELECT_W)
+    if (component == IL_SELECT_W)
         return ir_u32(l->ir, 0);
     switch (file) {
-    case IL_FILE_THREAD_IN_GROUP: return thread_in_group(l, lane);
-    case IL_FILE_GROUP: return group_id(l, lane);
+    case IL_FILE_THREAD_IN_GROUP: return thread_in_group(l, component);
+    case IL_FILE_GROUP: return ir_group_id(l->ir, component);
     case IL_FILE_THREAD:
-        return thread_id(l, group_id(l, lane), l->variant->group_size[lane],
-                         thread_in_group(l, lane));
-    default: return ir_part(l->ir, ir_leaf(l->ir, IR_CLOCK, IR_U32X2, 0), lane & 1);
+        return thread_id(l, ir_group_id(l->ir, component), l->variant->group_size[component],
+                         thread_in_group(l, component));
+    default: return ir_part(l->ir, ir_leaf(l->ir, IR_CLOCK, IR_U32X2, 0), component & 1);
     }
 }

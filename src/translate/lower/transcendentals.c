@@ -1,5 +1,5 @@
 /* Vulkan bounds these functions only on small arguments, so the reduction to those is ours. */
-#include "translate/lower/lower.h"
+#include "translate/lower/floats.h"
 
 #include <math.h>
 
@@ -11,7 +11,7 @@ ir_value float_exp2(lowering *l, ir_value x)
 
 static ir_value power_of_two(ir *b, ir_value exponent)
 {
-    return as_float(b, ir_shl_k(b, ir_add_k(b, exponent, 127), 23));
+    return ir_as_float(b, ir_shl_k(b, ir_add_k(b, exponent, 127), 23));
 }
 
 /* x - count * (the sum of `parts`), where the leading parts are short enough to multiply exactly.
@@ -42,14 +42,7 @@ ir_value float_exp(lowering *l, ir_value x)
 ir_value float_log2(lowering *l, ir_value x)
 {
     ir *b = l->ir;
-    ir_value logarithm = ir_log2(b, x);
-    if (l->device->software) {
-        /* Its approximation takes a denormal's bits for a normal number's. */
-        ir_value tiny = ir_flt_k(b, x, 0x1p-126);
-        ir_value scaled = ir_log2(b, ir_select(b, tiny, ir_fmul_k(b, x, 0x1p32), x));
-        logarithm = ir_select(b, tiny, ir_fsub_k(b, scaled, 32), scaled);
-    }
-    return float_result(l, ir_select(b, ir_fge_k(b, x, 0), logarithm, ir_f32(b, NAN)));
+    return float_result(l, ir_select(b, ir_fge_k(b, x, 0), ir_log2(b, x), ir_f32(b, NAN)));
 }
 
 /* Word `index` of the bits of 1 / 2pi, which start after 32 zeros. */
@@ -64,10 +57,10 @@ static ir_value reciprocal_word(ir *b, ir_value index, uint32_t offset)
 }
 
 /* Payne and Hanek's reduction: with x = m * 2^e, only the bits of 1 / 2pi from the e-th on decide
- * the fraction of a turn. */
+ * the fraction of a cycle. */
 static ir_value reduce_large_angle(ir *b, ir_value x)
 {
-    ir_value word = as_word(b, x);
+    ir_value word = ir_as_word(b, x);
     ir_value mantissa = ir_or_k(b, ir_and_k(b, word, 0x7fffff), 0x800000);
     ir_value first_bit = ir_sub_k(b, ir_and_k(b, ir_ushr_k(b, word, 23), 255), 150 - 32);
     ir_value index = ir_ushr_k(b, first_bit, 5);
@@ -78,22 +71,23 @@ static ir_value reduce_large_angle(ir *b, ir_value x)
         ir_value pair = ir_join(b, IR_U64, low, reciprocal_word(b, index, i));
         window[i] = ir_part(b, ir_shl(b, pair, shift), 1);
     }
-    ir_value turns = ir_join(b, IR_U64, window[1], window[0]);
-    turns = ir_mul(b, turns, ir_resize(b, IR_U64, mantissa));
-    ir_value angle = ir_fmul_k(b, ir_stof(b, IR_F32, ir_part(b, turns, 1)), 2 * M_PI * 0x1p-32);
-    return ir_xor(b, as_word(b, angle), ir_and_k(b, word, SIGN_BIT));
+    ir_value cycles = ir_join(b, IR_U64, window[1], window[0]);
+    cycles = ir_mul(b, cycles, ir_resize(b, IR_U64, mantissa));
+    ir_value angle = ir_fmul_k(b, ir_stof(b, IR_F32, ir_part(b, cycles, 1)), 2 * M_PI * 0x1p-32);
+    return ir_xor(b, ir_as_word(b, angle), ir_and_k(b, word, SIGN_BIT));
 }
 
 /* The same angle within about pi of zero. */
 static ir_value reduce_angle(ir *b, ir_value x)
 {
-    static const double turn[] = {0x1.92p2, 0x1.fb4p-10, 2 * M_PI - 0x1.92p2 - 0x1.fb4p-10};
+    static const double cycle[] = {0x1.92p2, 0x1.fb4p-10, 2 * M_PI - 0x1.92p2 - 0x1.fb4p-10};
     ir_value count = ir_round_even(b, ir_fmul_k(b, x, 0.5 * M_1_PI));
-    ir_set(b, VARIABLE_SCRATCH, as_word(b, subtract_multiple(b, x, count, turn, COUNT_OF(turn))));
+    uint32_t angle = ir_new_variable(b, IR_U32, "angle");
+    ir_set(b, angle, ir_as_word(b, subtract_multiple(b, x, count, cycle, COUNT_OF(cycle))));
     ir_if(b, ir_fge_k(b, ir_fabs(b, x), 8192));
-    ir_set(b, VARIABLE_SCRATCH, reduce_large_angle(b, x));
+    ir_set(b, angle, reduce_large_angle(b, x));
     ir_end_if(b);
-    return as_float(b, ir_get(b, VARIABLE_SCRATCH));
+    return ir_as_float(b, ir_get(b, angle));
 }
 
 static ir_value if_finite(lowering *l, ir_value x, ir_value value)
@@ -120,7 +114,7 @@ ir_value float_atan2(lowering *l, ir_value y, ir_value x)
 {
     ir *b = l->ir;
     ir_value angle = ir_atan2(b, ir_fmin_k(b, ir_fabs(b, y), 0x1p100), x);
-    angle = as_float(b, ir_or(b, as_word(b, angle), ir_and_k(b, as_word(b, y), SIGN_BIT)));
+    angle = ir_as_float(b, ir_or(b, ir_as_word(b, angle), ir_and_k(b, ir_as_word(b, y), SIGN_BIT)));
     ir_value sum = ir_fadd(b, x, y);
     return float_result(l, ir_select(b, ir_is_nan(b, sum), sum, angle));
 }

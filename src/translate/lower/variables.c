@@ -1,62 +1,77 @@
-/* Registers as the IR's variables: one for each lane, or for each pair that is read as a double.
- * Drivers copy a double about when a loop carries its words apart. */
+/* Registers as the IR's variables: one for each component, or for each pair that is read as a
+ * double. Drivers copy a double about when a loop carries its words apart. */
 #include "translate/lower/lower.h"
 
-const bool *find_double_registers(const il_program *program, arena *memory)
+typedef struct register_variables {
+    bool names;
+    bool *holds_double; /* for each half of each r# */
+    /* 0, or the variable plus 1: for each component of each binding, and then of each r#. */
+    uint32_t *variables;
+} register_variables;
+
+const register_variables *plan_registers(const il_program *program, arena *memory, bool names)
 {
-    bool *holds_double = ARENA_NEW(memory, bool, 2 * program->temp_count);
+    register_variables *plan = ARENA_NEW(memory, register_variables, 1);
+    plan->names = names;
+    plan->holds_double = ARENA_NEW(memory, bool, 2 * program->temp_count);
+    plan->variables =
+        ARENA_NEW(memory, uint32_t, (program->bindings.count + program->temp_count) * IL_LANES);
     for (uint32_t i = 0; i < program->instructions.count; i++) {
         const il_instruction *instruction = &program->instructions.items[i];
         for (unsigned source = 0; source < il_source_count(instruction->opcode); source++) {
             const il_operand *operand = &instruction->sources[source];
             if (il_source_type(instruction->opcode, source) == IL_TYPE_DOUBLE &&
                 operand->file == IL_FILE_TEMP && operand->select[0] <= IL_SELECT_W)
-                holds_double[2 * operand->number + operand->select[0] / 2] = true;
+                plan->holds_double[2 * operand->number + operand->select[0] / 2] = true;
         }
     }
-    return holds_double;
+    return plan;
 }
 
-static bool is_paired(const lowering *l, il_file file, uint32_t number, unsigned lane)
+static bool is_paired(const lowering *l, il_file file, uint32_t number, unsigned component)
 {
-    return file == IL_FILE_TEMP && l->holds_double[2 * number + lane / 2];
+    return file == IL_FILE_TEMP && l->registers->holds_double[2 * number + component / 2];
 }
 
-/* The o# come first, numbered as bindings. */
-static uint32_t first_variable(const lowering *l, il_file file, uint32_t number)
+static const char *register_name(const lowering *l, il_file file, uint32_t number, unsigned first,
+                                 int count)
 {
-    uint32_t before = file == IL_FILE_TEMP ? l->program->bindings.count : 0;
-    return VARIABLE_FIRST_REGISTER + (before + number) * IL_LANES;
+    arena *memory = &l->ir->pool->memory;
+    const char *components = &"xyzw"[first];
+    if (file == IL_FILE_OUTPUT)
+        return arena_format(memory, "%s.%.1s", l->program->bindings.items[number].name, components);
+    uint32_t written = l->program->temp_numbers.items[number];
+    return written == IL_UNNAMED_TEMP
+               ? NULL
+               : arena_format(memory, "r%u.%.*s", written, count, components);
 }
 
-uint32_t register_variable(const lowering *l, il_file file, uint32_t number, unsigned lane)
+uint32_t register_variable(lowering *l, il_file file, uint32_t number, unsigned component)
 {
-    return first_variable(l, file, number) + (is_paired(l, file, number, lane) ? lane & 2 : lane);
-}
-
-uint32_t construct_variable(const lowering *l, uint32_t depth)
-{
-    return first_variable(l, IL_FILE_TEMP, l->program->temp_count) + depth;
-}
-
-void declare_variables(lowering *l)
-{
-    for (uint32_t half = 0; half < 2 * l->program->temp_count; half++)
-        if (l->holds_double[half])
-            ir_widen_variable(l->ir, register_variable(l, IL_FILE_TEMP, half / 2, half % 2 * 2));
-}
-
-ir_value get_lane(lowering *l, il_file file, uint32_t number, unsigned lane)
-{
-    ir_value value = ir_get(l->ir, register_variable(l, file, number, lane));
-    return is_paired(l, file, number, lane) ? ir_part(l->ir, value, lane % 2) : value;
-}
-
-void set_lane(lowering *l, il_file file, uint32_t number, unsigned lane, ir_value word)
-{
-    if (is_paired(l, file, number, lane)) {
-        ir_value other = get_lane(l, file, number, lane ^ 1);
-        word = lane % 2 ? ir_join(l->ir, IR_U64, other, word) : ir_join(l->ir, IR_U64, word, other);
+    bool paired = is_paired(l, file, number, component);
+    unsigned first = paired ? component & 2 : component;
+    uint32_t row = file == IL_FILE_TEMP ? l->program->bindings.count + number : number;
+    uint32_t *slot = &l->registers->variables[row * IL_LANES + first];
+    if (!*slot) {
+        const char *name =
+            l->registers->names ? register_name(l, file, number, first, 1 + paired) : NULL;
+        *slot = 1 + ir_new_variable(l->ir, paired ? IR_U64 : IR_U32, name);
     }
-    ir_set(l->ir, register_variable(l, file, number, lane), word);
+    return *slot - 1;
+}
+
+ir_value get_register(lowering *l, il_file file, uint32_t number, unsigned component)
+{
+    ir_value value = ir_get(l->ir, register_variable(l, file, number, component));
+    return is_paired(l, file, number, component) ? ir_part(l->ir, value, component % 2) : value;
+}
+
+void set_register(lowering *l, il_file file, uint32_t number, unsigned component, ir_value word)
+{
+    if (is_paired(l, file, number, component)) {
+        ir_value other = get_register(l, file, number, component ^ 1);
+        word = component % 2 ? ir_join(l->ir, IR_U64, other, word)
+                             : ir_join(l->ir, IR_U64, word, other);
+    }
+    ir_set(l->ir, register_variable(l, file, number, component), word);
 }

@@ -1,6 +1,6 @@
 /* To save registers, a GPU's compiler puts each load just before its use, so a loop waits for
- * memory many times a turn. Here a turn's loads move to the end of the turn before, and wait
- * together. That is safe for memory that nothing writes, as every address is clamped or checked. */
+ * memory many times in each iteration. Here an iteration's loads move to the end of the one before,
+ * and wait together. That is safe for memory that nothing writes, as every address is in range. */
 #include "translate/passes/passes.h"
 
 enum {
@@ -9,35 +9,38 @@ enum {
     MAX_FETCHED_WORDS = 64,
     /* With the loop's variables. More would risk spilling registers. */
     MAX_CARRIED_WORDS = 160,
+    MAX_CONTINUES = 3, /* each gets a copy of the loads */
 };
 
+/* What a value of an innermost loop is computed from. */
 typedef enum origin {
-    UNFORESEEABLE,
-    INVARIANT,
-    FROM_HEAD, /* follows from the variables at the start of the turn */
+    FROM_ANYTHING,
+    FROM_OUTSIDE,
+    FROM_HEAD, /* from the variables at the start of the iteration, too */
 } origin;
 
 typedef struct prefetcher {
     const ir *ir;
-    const bool *live;
-    uint8_t *roles;
     uint8_t *origins;
-    uint8_t *used_words; /* of each load */
+    uint32_t *used_words; /* of each load */
+    bool *fetched;        /* the loads that move */
+    bool *early;          /* those, and what their addresses are computed from within their loops */
+    uint32_t *variables;  /* for each load that moves */
 } prefetcher;
 
 static origin origin_of(const prefetcher *p, ir_value loop, const ir_node *node)
 {
     if (node->op == IR_PHI)
-        return node->arguments[0] == loop ? FROM_HEAD : UNFORESEEABLE;
+        return node->arguments[0] == loop ? FROM_HEAD : FROM_ANYTHING;
     if (!(ir_ops[node->op].flags & IR_PURE))
-        return UNFORESEEABLE;
-    origin found = INVARIANT;
+        return FROM_ANYTHING;
+    origin found = FROM_OUTSIDE;
     for (unsigned i = 0; i < ir_ops[node->op].arguments; i++) {
         ir_value source = node->arguments[i];
         if (source < loop)
             continue;
-        if (p->origins[source] == UNFORESEEABLE || p->ir->nodes.items[source].op == IR_LOAD_FIXED)
-            return UNFORESEEABLE;
+        if (p->origins[source] == FROM_ANYTHING || ir_node_at(p->ir, source)->op == IR_LOAD_FIXED)
+            return FROM_ANYTHING;
         found = MAX(found, (origin)p->origins[source]);
     }
     return found;
@@ -46,51 +49,114 @@ static origin origin_of(const prefetcher *p, ir_value loop, const ir_node *node)
 static void mark_addresses(const prefetcher *p, ir_value loop, ir_value end)
 {
     for (ir_value value = end; value > loop; value--) {
-        const ir_node *node = &p->ir->nodes.items[value];
-        if (!(p->roles[value] & (ROLE_FETCHED_AHEAD | ROLE_FEEDS_FETCH)) || node->op == IR_PHI)
-            continue;
-        for (unsigned i = 0; i < ir_ops[node->op].arguments; i++)
-            if (node->arguments[i] > loop)
-                p->roles[node->arguments[i]] |= ROLE_FEEDS_FETCH;
+        const ir_node *node = ir_node_at(p->ir, value);
+        p->early[value] |= p->fetched[value];
+        for (unsigned i = 0; p->early[value] && i < ir_value_arguments(node); i++)
+            p->early[node->arguments[i]] |= node->arguments[i] > loop;
     }
 }
 
 static void plan_loop(const prefetcher *p, ir_value loop, ir_value end)
 {
     LIST(ir_value) loads = {0};
-    uint32_t depth = 0, carried = 0, fetched = 0;
+    uint32_t depth = 0, carried = 0, fetched = 0, continues = 0;
     for (ir_value value = loop + 1; value < end; value++) {
-        const ir_node *node = &p->ir->nodes.items[value];
+        const ir_node *node = ir_node_at(p->ir, value);
         depth += node->op == IR_IF;
         depth -= node->op == IR_END_IF;
+        continues += node->op == IR_CONTINUE;
         p->origins[value] = (uint8_t)origin_of(p, loop, node);
-        if (!p->live[value] || p->origins[value] != FROM_HEAD)
+        if (!p->ir->live[value] || p->origins[value] != FROM_HEAD)
             continue;
         if (node->op == IR_PHI)
-            carried += node->type == IR_U64 ? 2 : 1;
-        if (node->op != IR_LOAD_FIXED || depth || ir_access_of(node).space != IR_SPACE_DEVICE)
+            carried += ir_is_long(node->type) ? 2 : 1;
+        if (node->op != IR_LOAD_FIXED || depth || !ir_accesses_device(node))
             continue;
         fetched += MAX(p->used_words[value], 1U);
         if (fetched <= MAX_FETCHED_WORDS && carried + fetched <= MAX_CARRIED_WORDS)
             LIST_APPEND(p->ir->memory, loads, value);
     }
-    for (uint32_t i = 0; carried >= LEAST_CARRIED_WORDS && i < loads.count; i++)
-        p->roles[loads.items[i]] |= ROLE_FETCHED_AHEAD;
+    if (carried < LEAST_CARRIED_WORDS || continues > MAX_CONTINUES)
+        return;
+    for (uint32_t i = 0; i < loads.count; i++)
+        p->fetched[loads.items[i]] = true;
     mark_addresses(p, loop, end);
 }
 
-void plan_prefetches(const ir *b, const bool *live, uint8_t *roles)
+static void plan(const prefetcher *p)
 {
-    prefetcher p = {b, live, roles, ARENA_NEW(b->memory, uint8_t, b->nodes.count),
-                    ARENA_NEW(b->memory, uint8_t, b->nodes.count)};
     ir_value innermost = 0;
-    for (ir_value value = 1; value < b->nodes.count; value++) {
-        const ir_node *node = &b->nodes.items[value];
-        if (node->op == IR_PART && live[value] && p.used_words[node->arguments[0]] < 4)
-            p.used_words[node->arguments[0]]++;
+    for (ir_value value = 1; value < p->ir->nodes.count; value++) {
+        const ir_node *node = ir_node_at(p->ir, value);
+        if (node->op == IR_PART && p->ir->live[value])
+            p->used_words[node->arguments[0]] += node->type == IR_U64 ? 2 : 1;
         if (node->op == IR_END_LOOP && innermost)
-            plan_loop(&p, innermost, value);
+            plan_loop(p, innermost, value);
         if (node->op == IR_LOOP || node->op == IR_END_LOOP)
             innermost = node->op == IR_LOOP ? value : 0;
     }
+}
+
+/* Makes the next iteration's loads, from the variables as they are now. The map is left as it was.
+ */
+static void fetch(const prefetcher *p, ir_rewriter r, ir_value loop, ir_value end)
+{
+    LIST(ir_value) saved = {0};
+    for (ir_value value = loop + 1; value < end; value++) {
+        if (!p->early[value])
+            continue;
+        LIST_APPEND(p->ir->memory, saved, r.map[value]);
+        ir_seek(&r, value);
+        ir_copy(&r);
+        if (p->fetched[value])
+            ir_set(r.to, p->variables[value], r.map[value]);
+    }
+    for (ir_value value = loop + 1, i = 0; i < saved.count; value++)
+        r.map[value] = p->early[value] ? saved.items[i++] : r.map[value];
+}
+
+static void open_loop(const prefetcher *p, ir_rewriter *r, ir_value end)
+{
+    for (ir_value value = r->position; value < end; value++)
+        if (p->fetched[value])
+            p->variables[value] = ir_new_variable(r->to, ir_type_of(p->ir, value), "prefetched");
+    fetch(p, *r, r->position, end);
+    ir_copy(r);
+    for (ir_value value = r->position; value < end; value++)
+        if (p->fetched[value])
+            ir_loop_carries(r->to, p->variables[value]);
+}
+
+const ir *prefetch_pass(const ir *from, pass_context *context)
+{
+    (void)context;
+    uint32_t count = from->nodes.count;
+    prefetcher p = {from,
+                    ARENA_NEW(from->memory, uint8_t, count),
+                    ARENA_NEW(from->memory, uint32_t, count),
+                    ir_new_set(from),
+                    ir_new_set(from),
+                    ARENA_NEW(from->memory, uint32_t, count)};
+    plan(&p);
+    if (!memchr(p.fetched, true, count))
+        return from;
+    ir_structure structure = ir_find_structure(from);
+    bool *fetches = ir_new_set(from); /* for each loop */
+    for (ir_value value = 1; value < count; value++)
+        fetches[structure.loops[value]] |= p.fetched[value];
+
+    ir_rewriter r = ir_begin_rewrite(from);
+    while (ir_next(&r)) {
+        ir_value loop = structure.loops[r.position];
+        if (fetches[loop] && (r.node.op == IR_CONTINUE || r.node.op == IR_END_LOOP) &&
+            !r.to->unreachable)
+            fetch(&p, r, loop, structure.ends[loop]);
+        if (fetches[r.position])
+            open_loop(&p, &r, structure.ends[r.position]);
+        else if (p.fetched[r.position])
+            ir_replace(&r, ir_get(r.to, p.variables[r.position]));
+        else
+            ir_copy(&r);
+    }
+    return r.to;
 }

@@ -1,52 +1,49 @@
 /* IL's plain mul and mad give 0 for zero times anything, which costs several times the product
  * when spelt out. IEEE's product differs only by giving NaN, and NaN spreads through arithmetic. So
  * products may be IEEE's, if each value is checked before a use that would hide its NaN. A thread
- * that finds one is suspect: it has no further effects, and a literal shader runs it again. */
+ * that finds one is suspect: it has no further effects, and sets its bit in a buffer of marks. A
+ * second shader, the redo, keeps the legacy products and runs the marked threads again. */
 #include "translate/passes/passes.h"
 
 enum {
     /* What a second dispatch is worth, in products. */
     LEAST_PRODUCTS = 48,
-    ASSUMED_TURNS = 16,
+    ASSUMED_ITERATIONS = 16,
+};
+
+/* What becomes of a node. */
+enum {
+    SAFE = 1 << 0,    /* a product in which zero cannot meet infinity: IEEE's in both shaders */
+    RISKY = 1 << 1,   /* a product that is IEEE's in the first shader only */
+    CHECKED = 1 << 2, /* a NaN here makes the thread suspect */
+    GUARDED = 1 << 3, /* a suspect thread skips this write, or leaves this loop */
 };
 
 typedef struct product_analysis {
     const ir *ir;
-    const bool *live;
     bool cooperates;
     /* From here on a thread may have done what it must not do twice. */
     ir_value commit;
+    uint8_t *roles;
 } product_analysis;
-
-static const ir_node *node_at(const ir *b, ir_value value)
-{
-    return &b->nodes.items[value];
-}
-
-static bool *new_set(const ir *b)
-{
-    return ARENA_NEW(b->memory, bool, b->nodes.count);
-}
 
 static bool is_product(const ir_node *node)
 {
-    return node->op == IR_PLAIN_MUL || node->op == IR_PLAIN_MAD;
+    return node->op == IR_LEGACY_MUL || node->op == IR_LEGACY_MAD;
 }
 
 static bool writes_space(const ir_node *node, bool on_device)
 {
-    return ir_ops[node->op].flags & IR_WRITES &&
-           (ir_access_of(node).space == IR_SPACE_DEVICE) == on_device;
+    return ir_ops[node->op].flags & IR_WRITES && ir_accesses_device(node) == on_device;
 }
 
 /* Whether running a thread twice could give something other than running it once. */
-static bool feeds_back(const product_analysis *a)
+static bool feeds_back(const ir *b)
 {
-    for (ir_value value = 1; value < a->ir->nodes.count; value++) {
-        const ir_node *node = node_at(a->ir, value);
-        if (a->live[value] &&
-            (node->op == IR_ATOMIC || node->op == IR_CLOCK ||
-             (node->op == IR_LOAD && ir_access_of(node).space == IR_SPACE_DEVICE)))
+    for (ir_value value = 1; value < b->nodes.count; value++) {
+        const ir_node *node = ir_node_at(b, value);
+        if (b->live[value] && (node->op == IR_ATOMIC || node->op == IR_CLOCK ||
+                               (node->op == IR_LOAD && ir_accesses_device(node))))
             return true;
     }
     return false;
@@ -56,21 +53,19 @@ static bool feeds_back(const product_analysis *a)
 static ir_value first_effect(const ir *b)
 {
     ir_value outermost = 0;
-    uint32_t depth = 0;
     for (ir_value value = 1; value < b->nodes.count; value++) {
-        const ir_node *node = node_at(b, value);
-        if (node->op == IR_LOOP && !depth++)
+        const ir_node *node = ir_node_at(b, value);
+        if (node->op == IR_LOOP && !node->loop_depth)
             outermost = value;
-        depth -= node->op == IR_END_LOOP;
         if (writes_space(node, true))
-            return depth ? outermost : value;
+            return node->loop_depth ? outermost : value;
     }
     return b->nodes.count;
 }
 
 static bool passes_nan(const ir *b, ir_value user, ir_value source)
 {
-    const ir_node *node = node_at(b, user);
+    const ir_node *node = ir_node_at(b, user);
     switch (node->op) {
     case IR_BITCAST: return node->type == IR_U32 || node->type == IR_F32;
     case IR_SET: return true;
@@ -80,9 +75,12 @@ static bool passes_nan(const ir *b, ir_value user, ir_value source)
     }
 }
 
-static bool reads_float(const ir *b, const ir_node *node)
+/* Whether a zero's sign may come out again. */
+static bool passes_sign(const ir *b, ir_value user, ir_value source)
 {
-    return ir_type_of(b, node->arguments[0]) == IR_F32;
+    const ir_node *node = ir_node_at(b, user);
+    return node->op == IR_PART || (node->op == IR_JOIN && node->type != IR_F64) ||
+           passes_nan(b, user, source);
 }
 
 static bool is_ordinary_constant(const ir *b, ir_value value)
@@ -91,124 +89,242 @@ static bool is_ordinary_constant(const ir *b, ir_value value)
     return ir_is_constant(b, value) && exponent != 0 && exponent != 255;
 }
 
-/* Whether zero can never meet infinity or NaN in a product. */
-static bool is_tame(const ir *b, const ir_node *product)
+static bool is_safe(const ir *b, const ir_node *product)
 {
     ir_value x = product->arguments[0], y = product->arguments[1];
     return x == y || is_ordinary_constant(b, x) || is_ordinary_constant(b, y);
 }
 
-/* A fast mad may give -0 for +0, and -0 is true to if_logicalnz. */
-static bool *find_tested_values(const product_analysis *a)
+/* A bit for the memory that an access may share with others: x#, LDS or the device's. */
+static unsigned memory_kind(const ir_node *access)
 {
-    const ir *b = a->ir;
-    bool *tested = new_set(b);
+    return ir_accesses_device(access) ? 1 : ir_accesses_space(access, IR_SPACE_ARRAY) ? 2 : 4;
+}
+
+/* The values whose bits matter, to an integer operation or an address. A fast mad may give -0 for
+ * +0, and -0 is true to if_logicalnz. A value may get there through memory too. */
+static bool *find_tested_values(const ir *b)
+{
+    bool *tested = ir_new_set(b);
     for (ir_value user = 1; user < b->nodes.count; user++) {
-        const ir_node *node = node_at(b, user);
-        if (!a->live[user] || !(ir_ops[node->op].flags & IR_PURE) || node->op == IR_JOIN)
+        const ir_node *node = ir_node_at(b, user);
+        if (!b->live[user] ||
+            ir_type_of(b, ir_value_arguments(node) ? node->arguments[0] : 0) == IR_F32)
             continue;
-        for (unsigned i = 0; i < ir_ops[node->op].arguments; i++)
-            if (!reads_float(b, node) && !passes_nan(b, user, node->arguments[i]))
-                tested[node->arguments[i]] = true;
+        for (unsigned i = 0; i < (node->op == IR_STORE ? 2 : ir_value_arguments(node)); i++)
+            tested[node->arguments[i]] |= !passes_sign(b, user, node->arguments[i]);
     }
-    spread_to_sources(b, tested, passes_nan);
+    for (unsigned kinds = 0, before = 1; kinds != before;) {
+        before = kinds;
+        ir_spread_to_sources(b, tested, passes_sign);
+        for (ir_value value = 1;
+             b->op_counts[IR_LOAD] + b->op_counts[IR_ATOMIC] && value < b->nodes.count; value++) {
+            const ir_node *node = ir_node_at(b, value);
+            if (node->op == IR_ATOMIC || (node->op == IR_LOAD && tested[value]))
+                kinds |= memory_kind(node);
+        }
+        for (ir_value value = 1; kinds != before && value < b->nodes.count; value++) {
+            const ir_node *node = ir_node_at(b, value);
+            if (node->op == IR_STORE && kinds & memory_kind(node))
+                tested[node->arguments[2]] = true;
+        }
+    }
     return tested;
 }
 
 /* In a group that cooperates, a suspect thread must not mislead the others or miss a barrier. */
 static bool *find_shared_values(const product_analysis *a)
 {
-    bool *shared = new_set(a->ir);
-    for (ir_value value = 1; a->cooperates && value < a->ir->nodes.count; value++) {
-        const ir_node *node = node_at(a->ir, value);
+    bool *shared = ir_new_set(a->ir);
+    if (!a->cooperates)
+        return shared;
+    for (ir_value value = 1; value < a->ir->nodes.count; value++) {
+        const ir_node *node = ir_node_at(a->ir, value);
         shared[value] = node->op == IR_IF || writes_space(node, false);
     }
-    spread_to_sources(a->ir, shared, NULL);
+    ir_spread_to_sources(a->ir, shared, NULL);
     return shared;
 }
 
-/* Makes the tame products fast, notes those that could be with checks, and returns their worth. */
-static uint64_t choose_products(const product_analysis *a, uint8_t *roles, bool *doubtful)
+/* Marks the safe products, notes the risky ones, and returns what those are worth. */
+static uint64_t choose_products(const product_analysis *a, bool *risky)
 {
-    const bool *tested = find_tested_values(a), *shared = find_shared_values(a);
+    const bool *tested = find_tested_values(a->ir), *shared = find_shared_values(a);
     uint64_t worth = 0;
     uint32_t depth = 0;
     for (ir_value value = 1; value < a->ir->nodes.count; value++) {
-        const ir_node *node = node_at(a->ir, value);
+        const ir_node *node = ir_node_at(a->ir, value);
         depth += node->op == IR_LOOP;
         depth -= node->op == IR_END_LOOP;
-        if (!is_product(node) || !a->live[value] || (tested[value] && node->op == IR_PLAIN_MAD))
+        if (!is_product(node) || !a->ir->live[value] ||
+            (tested[value] && node->op == IR_LEGACY_MAD))
             continue;
-        if (is_tame(a->ir, node)) {
-            roles[value] = ROLE_FAST_PRODUCT;
+        if (is_safe(a->ir, node)) {
+            a->roles[value] = SAFE;
         } else if (value < a->commit && !shared[value] && !tested[value]) {
-            doubtful[value] = true;
-            worth += depth ? ASSUMED_TURNS : 1;
+            risky[value] = true;
+            worth += depth ? ASSUMED_ITERATIONS : 1;
         }
     }
     return worth;
 }
 
-static void check_if_hidden(const product_analysis *a, const bool *doubtful, ir_value user,
-                            ir_value source, uint8_t *roles)
+static void check_if_hidden(const product_analysis *a, const bool *risky, ir_value user,
+                            ir_value source)
 {
-    if (source && source < a->commit && doubtful[source] &&
+    if (source && source < a->commit && risky[source] &&
         (user >= a->commit || !passes_nan(a->ir, user, source)))
-        roles[source] |= ROLE_CHECKED;
+        a->roles[source] |= CHECKED;
 }
 
-/* Values past the commit are never in doubt, as all that they are made of has been checked. */
-static void place_checks(const product_analysis *a, const bool *doubtful, uint8_t *roles)
+/* Values past the commit carry no risk, as all that they are made of has been checked. */
+static void place_checks(const product_analysis *a, const bool *risky)
 {
     const ir *b = a->ir;
     for (ir_value user = 1; user < b->nodes.count; user++) {
-        const ir_node *node = node_at(b, user);
-        if (!a->live[user])
+        const ir_node *node = ir_node_at(b, user);
+        if (!b->live[user])
             continue;
-        for (unsigned i = 0; i < ir_ops[node->op].arguments; i++)
-            check_if_hidden(a, doubtful, user, node->arguments[i], roles);
+        for (unsigned i = 0; i < ir_value_arguments(node); i++)
+            check_if_hidden(a, risky, user, node->arguments[i]);
         for (uint32_t edge = node->first_edge; edge; edge = b->edges.items[edge].next)
-            check_if_hidden(a, doubtful, user, b->edges.items[edge].source, roles);
+            check_if_hidden(a, risky, user, b->edges.items[edge].source);
         if (writes_space(node, true))
-            roles[user] |= ROLE_GUARDED;
+            a->roles[user] |= GUARDED;
     }
 }
 
 /* A suspect thread computes with wrong values, which must not keep it in a loop. */
-static void guard_loops(const ir *b, uint8_t *roles)
+static void guard_loops(const product_analysis *a)
 {
-    bool *misled = new_set(b);
+    const ir *b = a->ir;
+    bool *misled = ir_new_set(b);
     for (ir_value value = 1; value < b->nodes.count; value++)
-        misled[value] = roles[value] & ROLE_CHECKED || node_at(b, value)->op == IR_LOAD ||
-                        node_at(b, value)->op == IR_ATOMIC;
-    spread_to_users(b, misled, NULL);
+        misled[value] = a->roles[value] & CHECKED || ir_node_at(b, value)->op == IR_LOAD ||
+                        ir_node_at(b, value)->op == IR_ATOMIC;
+    ir_spread_to_users(b, misled, NULL);
     uint32_t depth = 0; /* within the outermost construct that is misled */
     for (ir_value value = 1; value < b->nodes.count; value++) {
-        ir_op op = node_at(b, value)->op;
+        ir_op op = ir_node_at(b, value)->op;
         if (op == IR_IF || op == IR_LOOP)
             depth += depth || misled[value];
         else if (op == IR_END_IF || op == IR_END_LOOP)
             depth -= depth > 0;
         if (op == IR_LOOP && depth)
-            roles[value] |= ROLE_GUARDED;
+            a->roles[value] |= GUARDED;
     }
 }
 
-node_roles plan_fast_products(const ir *b, const bool *live, bool cooperates, bool may_redo)
+/* Adding +0 turns a product of -0 into +0, and changes nothing else. */
+static void copy_with_ieee_product(ir_rewriter *r, bool ieee)
 {
-    product_analysis a = {b, live, cooperates, may_redo ? b->nodes.count : 0};
-    if (may_redo && feeds_back(&a))
-        a.commit = cooperates ? 0 : first_effect(b);
-    uint8_t *roles = ARENA_NEW(b->memory, uint8_t, b->nodes.count);
-    bool *doubtful = new_set(b);
-    if (choose_products(&a, roles, doubtful) < LEAST_PRODUCTS)
-        return (node_roles){roles, b->nodes.count, false, NULL};
+    if (ieee) {
+        r->node.arguments[2] =
+            r->node.op == IR_LEGACY_MAD ? r->node.arguments[2] : ir_f32(r->to, 0);
+        r->node.op = IR_FMA;
+    }
+    ir_copy(r);
+}
 
-    for (ir_value value = 1; value < b->nodes.count; value++)
-        roles[value] |= doubtful[value] ? ROLE_FAST_PRODUCT : 0;
-    spread_to_users(b, doubtful, passes_nan);
-    place_checks(&a, doubtful, roles);
-    if (!cooperates)
-        guard_loops(b, roles);
-    return (node_roles){roles, b->nodes.count, true, NULL};
+typedef struct mark {
+    ir_place dword;
+    ir_value bit;
+} mark;
+
+/* Where threads cooperate, one mark stands for the whole group. */
+static mark own_mark(ir *b, bool cooperates)
+{
+    ir_value index = ir_group_in_dispatch(b);
+    if (!cooperates) {
+        index = ir_mul_k(b, index, b->properties.threads);
+        index = ir_add(b, index, ir_local_index(b));
+    }
+    ir_place dword =
+        ir_unit_place(IR_SPACE_RUNTIME, PARAMETER_REDO_MARKS, 4, ir_udiv_k(b, index, 32));
+    return (mark){dword, ir_shl(b, ir_u32(b, 1), ir_umod_k(b, index, 32))};
+}
+
+/* Also makes the redo's dispatch, which is otherwise empty, as large as this one. */
+static void set_mark(ir *b, bool cooperates)
+{
+    mark own = own_mark(b, cooperates);
+    ir_update(b, own.dword, IR_ATOMIC_OR, own.bit, 0, false);
+    for (unsigned axis = 0; axis < 3; axis++) {
+        ir_place size = ir_unit_place(IR_SPACE_RUNTIME, PARAMETER_REDO_SIZE, 4, ir_u32(b, axis));
+        ir_store_word(b, size, ir_leaf(b, IR_GROUP_COUNT, IR_U32, axis));
+    }
+}
+
+static const ir *build_first_shader(const product_analysis *a)
+{
+    ir_rewriter r = ir_begin_rewrite(a->ir);
+    ir *b = r.to;
+    uint32_t suspect = ir_new_variable(b, IR_BOOL, "suspect");
+    LIST_APPEND(b->memory, r.carried, suspect);
+    while (ir_next(&r)) {
+        unsigned role = a->roles[r.position];
+        if (role & GUARDED && r.node.op != IR_LOOP)
+            ir_replace(&r, ir_add_guarded(b, ir_not(b, ir_get(b, suspect)), &r.node));
+        else
+            copy_with_ieee_product(&r, role & (SAFE | RISKY));
+        if (role & GUARDED && r.node.op == IR_LOOP)
+            ir_break_if(b, ir_get(b, suspect));
+        if (role & CHECKED) {
+            ir_value value = r.node.op == IR_SET ? r.node.arguments[0] : r.map[r.position];
+            ir_value is_nan = ir_is_nan(b, ir_as_float(b, value));
+            ir_set(b, suspect, ir_either(b, ir_get(b, suspect), is_nan));
+        }
+    }
+    ir_if(b, ir_get(b, suspect));
+    set_mark(b, a->cooperates);
+    ir_end_if(b);
+    return b;
+}
+
+static void copy_with_safe_products(const product_analysis *a, ir_rewriter *r)
+{
+    while (ir_next(r))
+        copy_with_ieee_product(r, a->roles[r->position] & SAFE);
+}
+
+static const ir *build_redo(const product_analysis *a)
+{
+    ir_rewriter r = ir_begin_rewrite(a->ir);
+    ir *b = r.to;
+    b->properties.is_redo = true;
+    mark own = own_mark(b, a->cooperates);
+    ir_if(b, ir_not(b, ir_eq_k(b, ir_and(b, ir_load(b, own.dword).components[0], own.bit), 0)));
+    if (a->cooperates) {
+        ir_leaf(b, IR_BARRIER, IR_VOID, IR_ORDERS_GROUP);
+        own.dword.condition = ir_eq_k(b, ir_local_index(b), 0);
+    }
+    ir_update(b, own.dword, IR_ATOMIC_AND, ir_xor_k(b, own.bit, UINT32_MAX), 0, false);
+    copy_with_safe_products(a, &r);
+    ir_end_if(b);
+    return b;
+}
+
+const ir *products_pass(const ir *from, pass_context *context)
+{
+    product_analysis a = {.ir = from,
+                          .cooperates = threads_cooperate(from),
+                          .roles = ARENA_NEW(from->memory, uint8_t, from->nodes.count)};
+    if (context->variant->may_redo && context->device->facts.keeps_nan32)
+        a.commit = !feeds_back(from) ? from->nodes.count : a.cooperates ? 0 : first_effect(from);
+    bool *risky = ir_new_set(from);
+    if (choose_products(&a, risky) < LEAST_PRODUCTS) {
+        if (!memchr(a.roles, SAFE, from->nodes.count))
+            return from;
+        ir_rewriter r = ir_begin_rewrite(from);
+        copy_with_safe_products(&a, &r);
+        return r.to;
+    }
+    for (ir_value value = 1; value < from->nodes.count; value++)
+        a.roles[value] |= risky[value] ? RISKY : 0;
+    ir_spread_to_users(from, risky, passes_nan);
+    place_checks(&a, risky);
+    if (!a.cooperates && from->op_counts[IR_LOOP])
+        guard_loops(&a);
+    context->redo = build_redo(&a);
+    return build_first_shader(&a);
 }

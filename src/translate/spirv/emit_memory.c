@@ -20,6 +20,7 @@ static spirv_id declare_parameters(emitter *e, SpvStorageClass storage)
     spirv_id slots = spirv_array_type(m, spirv_type(m, IR_U32X4), e->shader->parameters.count / 4);
     decorate(e, slots, SpvDecorationArrayStride, 16);
     spirv_id block = spirv_variable(m, storage, spirv_block_type(m, slots, SpvDecorationMax), 0);
+    spirv_name(m, block, "parameters");
     if (storage == SpvStorageClassUniform) {
         decorate(e, block, SpvDecorationDescriptorSet, 0);
         decorate(e, block, SpvDecorationBinding, 0);
@@ -92,29 +93,19 @@ spirv_id emit_input(emitter *e, const ir_node *node)
     return emit_value(e, SpvOpReadClockKHR, IR_U32X2, WORDS(scope));
 }
 
-spirv_id emit_choice(emitter *e, const ir_node *node, unsigned argument)
-{
-    if (!is_mistaken_for_true(e->request.device, node_at(e, node->arguments[argument])))
-        return argument_id(e, node, argument);
-    spirv_id two = emit_parameter(e, parameter_pack(PARAMETER_TWO, 0, 0));
-    return emit_value(e, SpvOpIMul, IR_U32,
-                      WORDS(two, spirv_u32(&e->module, float_bits(1.0F) / 2)));
-}
-
 spirv_id emit_variable_access(emitter *e, const ir_node *node)
 {
     spirv_module *m = &e->module;
-    spirv_id variable = hash_map_get(&e->locals, node->detail);
-    ir_type type = node->op == IR_PHI ? node->type : node_at(e, node->arguments[0])->type;
-    if (!variable) {
-        spirv_id zero = emit_constant(e, &(ir_node){.type = (uint8_t)type});
-        variable = spirv_variable(m, SpvStorageClassFunction, spirv_type(m, type), zero);
-        hash_map_set(&e->locals, m->memory, node->detail, variable);
+    const ir_variable *variable = &e->ir->variables.items[node->detail];
+    spirv_id *local = &e->locals[node->detail];
+    if (!*local) {
+        spirv_id zero = emit_constant(e, &(ir_node){.type = (uint8_t)variable->type});
+        *local = spirv_variable(m, SpvStorageClassFunction, spirv_type(m, variable->type), zero);
+        spirv_name(m, *local, variable->name);
     }
     if (node->op == IR_PHI)
-        return emit_value(e, SpvOpLoad, type, WORDS(variable));
-    spirv_id value = emit_choice(e, node, 0);
-    emit_statement(e, SpvOpStore, WORDS(variable, value));
+        return emit_value(e, SpvOpLoad, variable->type, WORDS(*local));
+    emit_statement(e, SpvOpStore, WORDS(*local, argument_id(e, node, 0)));
     return 0;
 }
 
@@ -122,28 +113,28 @@ static spirv_id declare_dwords(emitter *e, SpvStorageClass storage, ir_access ac
 {
     spirv_module *m = &e->module;
     const il_program *program = e->request.program;
-    uint32_t count = access.space == IR_SPACE_GROUP ? e->request.group_dwords
-                     : access.space == IR_SPACE_ARRAY
-                         ? program->arrays.items[access.array] * IL_LANES
-                         : program->immediates.count * IL_LANES;
+    bool is_table = access.space == IR_SPACE_IMMEDIATE, is_array = access.space == IR_SPACE_ARRAY;
+    uint32_t count = is_table   ? program->immediates.count * IL_LANES
+                     : is_array ? program->arrays.items[access.number] * IL_LANES
+                                : e->ir->properties.workgroup_dwords;
     spirv_id type = spirv_array_type(m, spirv_type(m, IR_U32), count), initial = 0;
-    if (access.space == IR_SPACE_ARRAY && !e->request.cleared_arrays[access.array])
-        initial = spirv_value(m, SECTION_GLOBALS, SpvOpConstantNull, type, NULL, 0);
-    if (access.space == IR_SPACE_IMMEDIATE) {
+    if (is_table) {
         spirv_id *words = ARENA_NEW(m->memory, spirv_id, count);
         for (uint32_t i = 0; i < count; i++)
             words[i] = spirv_u32(m, program->immediates.items[i / IL_LANES].lanes[i % IL_LANES]);
         initial = spirv_value(m, SECTION_GLOBALS, SpvOpConstantComposite, type, words, count);
     }
-    return spirv_variable(m, storage, type, initial);
+    spirv_id variable = spirv_variable(m, storage, type, initial);
+    spirv_name(m, variable, is_table ? "icb" : is_array ? "x" : "lds");
+    return variable;
 }
 
 static spirv_id emit_dword_pointer(emitter *e, ir_access access, spirv_id index)
 {
-    bool shared = access.space == IR_SPACE_GROUP;
+    bool shared = access.space == IR_SPACE_WORKGROUP;
     SpvStorageClass storage = shared ? SpvStorageClassWorkgroup : SpvStorageClassFunction;
     spirv_id *variable = shared                           ? &e->group_memory
-                         : access.space == IR_SPACE_ARRAY ? &e->arrays[access.array]
+                         : access.space == IR_SPACE_ARRAY ? &e->arrays[access.number]
                                                           : &e->immediates;
     if (!*variable)
         *variable = declare_dwords(e, storage, access);
@@ -163,14 +154,13 @@ static spirv_id emit_buffer_pointer(emitter *e, const ir_node *node, spirv_id ty
 {
     spirv_module *m = &e->module;
     ir_access access = ir_access_of(node);
-    uint64_t key = (uint64_t)type << 32 | access.descriptor;
+    uint64_t key = (uint64_t)type << 32 | (uint64_t)(use_of(node) & 0xff) << 12 | access.number;
     spirv_id buffer = hash_map_get(&e->buffers, key);
     if (!buffer) {
-        spirv_id block =
-            spirv_block_type(m, spirv_buffer_type(m, type, access.bytes), use_of(node));
+        spirv_id block = spirv_block_type(m, spirv_buffer_type(m, type, access.unit), use_of(node));
         buffer = spirv_variable(m, SpvStorageClassStorageBuffer, block, 0);
         decorate(e, buffer, SpvDecorationDescriptorSet, 1);
-        decorate(e, buffer, SpvDecorationBinding, access.descriptor - 1U);
+        decorate(e, buffer, SpvDecorationBinding, access.number);
         spirv_add(m, SECTION_DECORATIONS, SpvOpDecorate,
                   WORDS(buffer,
                         node->op == IR_LOAD_FIXED ? SpvDecorationRestrict : SpvDecorationAliased));
@@ -184,7 +174,7 @@ static spirv_id emit_buffer_pointer(emitter *e, const ir_node *node, spirv_id ty
 static spirv_id emit_device_pointer(emitter *e, const ir_node *node, spirv_id type)
 {
     spirv_module *m = &e->module;
-    if (ir_access_of(node).descriptor)
+    if (ir_accesses_space(node, IR_SPACE_DESCRIPTOR))
         return emit_buffer_pointer(e, node, type);
     const SpvStorageClass storage = SpvStorageClassPhysicalStorageBuffer;
     spirv_id pointer_type = spirv_pointer_type(m, storage, spirv_block_type(m, type, use_of(node)));
@@ -209,43 +199,40 @@ static spirv_id emit_atomic(emitter *e, const ir_node *node, spirv_id pointer)
     };
     spirv_module *m = &e->module;
     ir_access access = ir_access_of(node);
-    if (node->type == IR_U64)
+    ir_type type = ir_type_of(e->ir, node->arguments[2]);
+    if (type == IR_U64)
         spirv_require(m, SpvCapabilityInt64Atomics);
     spirv_id scope =
-        spirv_u32(m, access.space == IR_SPACE_GROUP ? SpvScopeWorkgroup : SpvScopeDevice);
-    spirv_id relaxed = spirv_u32(m, SpvMemorySemanticsMaskNone), value = argument_id(e, node, 1);
+        spirv_u32(m, access.space == IR_SPACE_WORKGROUP ? SpvScopeWorkgroup : SpvScopeDevice);
+    spirv_id relaxed = spirv_u32(m, SpvMemorySemanticsMaskNone), value = argument_id(e, node, 2);
     if (access.atomic != IR_ATOMIC_COMPARE_EXCHANGE)
-        return emit_value(e, codes[access.atomic], node->type,
-                          WORDS(pointer, scope, relaxed, value));
-    return emit_value(e, SpvOpAtomicCompareExchange, node->type,
-                      WORDS(pointer, scope, relaxed, relaxed, value, argument_id(e, node, 2)));
+        return emit_value(e, codes[access.atomic], type, WORDS(pointer, scope, relaxed, value));
+    return emit_value(e, SpvOpAtomicCompareExchange, type,
+                      WORDS(pointer, scope, relaxed, relaxed, value, argument_id(e, node, 3)));
 }
 
 spirv_id emit_memory_access(emitter *e, const ir_node *node)
 {
     spirv_module *m = &e->module;
     ir_access access = ir_access_of(node);
-    spirv_id value = argument_id(e, node, 1);
-    spirv_id type =
-        spirv_type(m, value ? node_at(e, node->arguments[1])->type : emitted_type(e, node));
-    if (e->loads_longs[node->arguments[1]])
-        value = emit_value(e, SpvOpBitcast, IR_U32X4, WORDS(value));
-    if (access.bytes < 4) {
-        type = spirv_integer_type(m, 8U * access.bytes);
+    spirv_id value = argument_id(e, node, 2);
+    spirv_id type = spirv_type(m, value ? ir_type_of(e->ir, node->arguments[2]) : node->type);
+    if (access.unit < 4) {
+        type = spirv_integer_type(m, 8U * access.unit);
         value = spirv_value(m, SECTION_CODE, SpvOpUConvert, type, WORDS(value));
     }
-    bool on_device = access.space == IR_SPACE_DEVICE;
+    bool on_device = ir_accesses_device(node);
     spirv_id pointer = on_device ? emit_device_pointer(e, node, type)
                                  : emit_dword_pointer(e, access, argument_id(e, node, 0));
     if (node->op == IR_ATOMIC)
         return emit_atomic(e, node, pointer);
     size_t alignment_words = on_device ? 2 : 0;
     if (node->op != IR_STORE)
-        return emit_value(e, SpvOpLoad, emitted_type(e, node),
-                          (uint32_t[]){pointer, SpvMemoryAccessAlignedMask, access.bytes},
+        return emit_value(e, SpvOpLoad, node->type,
+                          (uint32_t[]){pointer, SpvMemoryAccessAlignedMask, access.unit},
                           1 + alignment_words);
     emit_statement(e, SpvOpStore,
-                   (uint32_t[]){pointer, value, SpvMemoryAccessAlignedMask, access.bytes},
+                   (uint32_t[]){pointer, value, SpvMemoryAccessAlignedMask, access.unit},
                    2 + alignment_words);
     return 0;
 }
@@ -253,7 +240,7 @@ spirv_id emit_memory_access(emitter *e, const ir_node *node)
 void emit_fence(emitter *e, const ir_node *node)
 {
     spirv_module *m = &e->module;
-    ir_ordering ordering = e->has_coherent_access ? (ir_ordering)node->detail : IR_ORDERS_LDS;
+    ir_ordering ordering = node->detail;
     uint32_t what = SpvMemorySemanticsAcquireReleaseMask | SpvMemorySemanticsWorkgroupMemoryMask;
     spirv_id semantics =
         spirv_u32(m, ordering == IR_ORDERS_LDS ? what : what | SpvMemorySemanticsUniformMemoryMask);

@@ -76,9 +76,9 @@ spirv_id spirv_integer_type(spirv_module *m, unsigned bits)
     return declare_type(m, SpvOpTypeInt, bits, 0, 2);
 }
 
-spirv_id spirv_vector_type(spirv_module *m, unsigned lanes)
+spirv_id spirv_vector_type(spirv_module *m, unsigned components)
 {
-    return declare_type(m, SpvOpTypeVector, spirv_integer_type(m, 32), lanes, 2);
+    return declare_type(m, SpvOpTypeVector, spirv_integer_type(m, 32), components, 2);
 }
 
 spirv_id spirv_type(spirv_module *m, ir_type type)
@@ -149,10 +149,31 @@ spirv_id spirv_variable(spirv_module *m, SpvStorageClass storage, spirv_id type,
     return id;
 }
 
-void spirv_begin(spirv_module *m, arena *memory)
+static word_list text_words(spirv_module *m, const char *text)
+{
+    uint32_t count = (uint32_t)strlen(text) / 4 + 1;
+    word_list words = {ARENA_NEW(m->memory, uint32_t, count), count, count};
+    memcpy(words.items, text, strlen(text));
+    return words;
+}
+
+void spirv_name(spirv_module *m, spirv_id id, const char *name)
+{
+    if (!m->source || !name)
+        return;
+    word_list text = text_words(m, name);
+    add_parts(m, SECTION_NAMES, SpvOpName, WORDS(id), text.items, text.count);
+}
+
+void spirv_begin(spirv_module *m, arena *memory, bool annotated)
 {
     *m = (spirv_module){.memory = memory};
     m->glsl = spirv_new_id(m);
+    if (annotated) {
+        word_list file = text_words(m, "kernel.il");
+        m->source = spirv_new_id(m);
+        add_parts(m, SECTION_NAMES, SpvOpString, WORDS(m->source), file.items, file.count);
+    }
     spirv_require(m, SpvCapabilityShader);
     spirv_require(m, SpvCapabilityInt64);
     spirv_require(m, SpvCapabilityPhysicalStorageBufferAddresses);
@@ -162,14 +183,6 @@ void spirv_begin(spirv_module *m, arena *memory)
                           WORDS(SpvFunctionControlMaskNone, signature));
     m->entry = spirv_new_id(m);
     spirv_add(m, SECTION_LOCALS, SpvOpLabel, WORDS(m->entry));
-}
-
-static word_list text_words(spirv_module *m, const char *text)
-{
-    uint32_t count = (uint32_t)strlen(text) / 4 + 1;
-    word_list words = {ARENA_NEW(m->memory, uint32_t, count), count, count};
-    memcpy(words.items, text, strlen(text));
-    return words;
 }
 
 static void add_entry_point(spirv_module *m, uint32_t threads)
@@ -191,14 +204,16 @@ static void add_entry_point(spirv_module *m, uint32_t threads)
               WORDS(m->main, SpvExecutionModeLocalSize, threads, 1, 1));
 }
 
-word_list spirv_finish(spirv_module *m, uint32_t threads, bool preserves_nan, arena *memory)
+word_list spirv_finish(spirv_module *m, uint32_t threads, const device_facts *facts, arena *memory)
 {
     spirv_add(m, SECTION_CODE, SpvOpReturn, NULL, 0);
     spirv_add(m, SECTION_CODE, SpvOpFunctionEnd, NULL, 0);
     add_entry_point(m, threads);
     if (m->has_doubles)
         spirv_require(m, SpvCapabilityFloat64);
-    for (uint32_t bits = 32; preserves_nan && bits <= (m->has_doubles ? 64 : 32); bits *= 2) {
+    for (uint32_t bits = 32; bits <= (m->has_doubles ? 64 : 32); bits *= 2) {
+        if (!(bits == 32 ? facts->keeps_nan32 : facts->keeps_nan64))
+            continue;
         spirv_require(m, SpvCapabilitySignedZeroInfNanPreserve);
         spirv_add(m, SECTION_ENTRY, SpvOpExecutionMode,
                   WORDS(m->main, SpvExecutionModeSignedZeroInfNanPreserve, bits));

@@ -13,6 +13,7 @@ typedef uint32_t spirv_id;
 typedef enum spirv_section {
     SECTION_CAPABILITIES,
     SECTION_ENTRY,
+    SECTION_NAMES,
     SECTION_DECORATIONS,
     SECTION_GLOBALS,
     SECTION_LOCALS,
@@ -26,15 +27,16 @@ typedef struct spirv_module {
     word_list interface; /* the global variables */
     hash_map declared;
     spirv_id last_id, main, entry, glsl;
+    spirv_id source; /* the file that OpLine names; 0 in a module with no names or lines */
     bool has_doubles;
 } spirv_module;
 
 #define WORDS(...) \
     (const uint32_t[]){__VA_ARGS__}, sizeof((uint32_t[]){__VA_ARGS__}) / sizeof(uint32_t)
 
-void spirv_begin(spirv_module *m, arena *memory);
+void spirv_begin(spirv_module *m, arena *memory, bool annotated);
 /* Closes the function, and joins the sections in `memory`. */
-word_list spirv_finish(spirv_module *m, uint32_t threads, bool preserves_nan, arena *memory);
+word_list spirv_finish(spirv_module *m, uint32_t threads, const device_facts *facts, arena *memory);
 
 spirv_id spirv_new_id(spirv_module *m);
 void spirv_add(spirv_module *m, spirv_section section, SpvOp op, const uint32_t *words,
@@ -42,11 +44,13 @@ void spirv_add(spirv_module *m, spirv_section section, SpvOp op, const uint32_t 
 /* Adds an instruction that has a result, and returns that. */
 spirv_id spirv_value(spirv_module *m, spirv_section section, SpvOp op, spirv_id type,
                      const uint32_t *words, size_t count);
+/* `name` may be NULL. */
+void spirv_name(spirv_module *m, spirv_id id, const char *name);
 void spirv_require(spirv_module *m, SpvCapability capability);
 
 spirv_id spirv_type(spirv_module *m, ir_type type);
 spirv_id spirv_integer_type(spirv_module *m, unsigned bits);
-spirv_id spirv_vector_type(spirv_module *m, unsigned lanes);
+spirv_id spirv_vector_type(spirv_module *m, unsigned components);
 spirv_id spirv_pointer_type(spirv_module *m, SpvStorageClass storage, spirv_id pointee);
 spirv_id spirv_array_type(spirv_module *m, spirv_id element, uint32_t length);
 /* An array as long as its buffer. */

@@ -1,6 +1,6 @@
 /* A fused multiply-add from operations that each round, after Boldo and Melquiond, "Emulation of
  * a FMA and correctly-rounded sums: proved algorithms using rounding to odd". */
-#include "translate/lower/lower.h"
+#include "translate/ir/fused.h"
 
 #include <float.h>
 

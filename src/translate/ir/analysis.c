@@ -1,0 +1,157 @@
+#include "translate/ir/analysis.h"
+
+typedef LIST(ir_value) value_list;
+
+typedef struct backward_spread {
+    const ir *ir;
+    bool *set;
+    dependency_filter *passes;
+    ir_value position; /* of the sweep, which has yet to reach the nodes below it */
+    value_list missed; /* members that were added above the sweep, by the edges of loops */
+} backward_spread;
+
+static inline void add_source(backward_spread *spread, ir_value user, ir_value source)
+{
+    if (!source || spread->set[source] ||
+        (spread->passes && !spread->passes(spread->ir, user, source)))
+        return;
+    spread->set[source] = true;
+    if (source > spread->position)
+        LIST_APPEND(spread->ir->memory, spread->missed, source);
+}
+
+void ir_spread_to_sources(const ir *b, bool *set, dependency_filter *passes)
+{
+    backward_spread spread = {b, set, passes, b->nodes.count, {0}};
+    while (spread.missed.count || --spread.position) {
+        ir_value user =
+            spread.missed.count ? spread.missed.items[--spread.missed.count] : spread.position;
+        if (!set[user])
+            continue;
+        const ir_node *node = ir_node_at(b, user);
+        for (unsigned i = 0; i < ir_ops[node->op].arguments; i++)
+            add_source(&spread, user, node->arguments[i]);
+        for (uint32_t edge = node->first_edge; edge; edge = b->edges.items[edge].next)
+            add_source(&spread, user, b->edges.items[edge].source);
+    }
+}
+
+typedef struct use {
+    ir_value user;
+    uint32_t next;
+} use;
+
+/* For each node, a chain of its live users. Link 0 ends a chain. */
+typedef struct use_chains {
+    uint32_t *first;
+    LIST(use) links;
+} use_chains;
+
+static void add_use(const ir *b, use_chains *uses, ir_value user, ir_value source)
+{
+    LIST_APPEND(b->memory, uses->links, (use){user, uses->first[source]});
+    uses->first[source] = uses->links.count - 1;
+}
+
+void ir_spread_to_users(const ir *b, bool *set, dependency_filter *passes)
+{
+    use_chains uses = {.first = ARENA_NEW(b->memory, uint32_t, b->nodes.count)};
+    value_list work = {0};
+    add_use(b, &uses, 0, 0);
+    for (ir_value user = 1; user < b->nodes.count; user++) {
+        const ir_node *node = ir_node_at(b, user);
+        if (!b->live[user])
+            continue;
+        if (set[user])
+            LIST_APPEND(b->memory, work, user);
+        for (unsigned i = 0; i < ir_ops[node->op].arguments; i++)
+            add_use(b, &uses, user, node->arguments[i]);
+        for (uint32_t edge = node->first_edge; edge; edge = b->edges.items[edge].next)
+            add_use(b, &uses, user, b->edges.items[edge].source);
+    }
+    while (work.count) {
+        ir_value source = work.items[--work.count];
+        for (uint32_t link = uses.first[source]; link; link = uses.links.items[link].next) {
+            ir_value user = uses.links.items[link].user;
+            if (!set[user] && (!passes || passes(b, user, source))) {
+                set[user] = true;
+                LIST_APPEND(b->memory, work, user);
+            }
+        }
+    }
+}
+
+static bool *find_flagged_nodes(const ir *b, unsigned flags)
+{
+    bool *set = ir_new_set(b);
+    for (ir_value value = 1; value < b->nodes.count; value++)
+        set[value] = ir_ops[ir_node_at(b, value)->op].flags & flags;
+    return set;
+}
+
+void ir_finish(ir *b)
+{
+    bool *live = find_flagged_nodes(b, IR_STRUCTURE | IR_WRITES);
+    ir_spread_to_sources(b, live, NULL);
+    b->live = live;
+    for (ir_value value = 1; value < b->nodes.count; value++) {
+        b->live_count += live[value];
+        b->op_counts[ir_node_at(b, value)->op] += live[value];
+    }
+}
+
+bool *ir_find_divergent(const ir *b)
+{
+    bool *divergent = find_flagged_nodes(b, IR_VARIES);
+    ir_spread_to_users(b, divergent, NULL);
+    return divergent;
+}
+
+ir_structure ir_find_structure(const ir *b)
+{
+    ir_value *parents = ARENA_NEW(b->memory, ir_value, b->nodes.count);
+    ir_value *loops = ARENA_NEW(b->memory, ir_value, b->nodes.count);
+    ir_value *ends = ARENA_NEW(b->memory, ir_value, b->nodes.count), open = 0;
+    for (ir_value value = 1; value < b->nodes.count; value++) {
+        ir_op op = ir_node_at(b, value)->op;
+        parents[value] = open;
+        loops[value] = ir_node_at(b, open)->op == IR_LOOP ? open : loops[open];
+        if (op == IR_IF || op == IR_LOOP) {
+            open = value;
+        } else if (op == IR_END_IF || op == IR_END_LOOP) {
+            ends[open] = value;
+            open = parents[open];
+        }
+    }
+    return (ir_structure){parents, loops, ends};
+}
+
+void ir_spread_to_parents(const ir *b, ir_structure structure, bool *set)
+{
+    for (ir_value value = b->nodes.count - 1; value > 0; value--)
+        if (set[value] && structure.parents[value])
+            set[structure.parents[value]] = true;
+}
+
+const uint8_t *ir_find_constness(const ir *b)
+{
+    uint8_t *found = ARENA_NEW(b->memory, uint8_t, b->nodes.count);
+    for (ir_value value = 1; value < b->nodes.count; value++) {
+        const ir_node *node = ir_node_at(b, value);
+        const ir_op_info *info = &ir_ops[node->op];
+        bool computed = info->flags & IR_PURE && info->arguments && node->op != IR_LOAD_FIXED;
+        if (node->op == IR_PHI)
+            found[value] = IR_CONSTANT_ON_SOME_PATH;
+        else if (node->op == IR_CONSTANT || computed)
+            found[value] = IR_ALWAYS_CONSTANT;
+        for (unsigned i = 0; computed && i < info->arguments && node->arguments[i]; i++)
+            found[value] = MIN(found[value], found[node->arguments[i]]);
+        /* One argument can settle these. */
+        bool absorbs = node->op == IR_BOTH || node->op == IR_EITHER || node->op == IR_LEGACY_MUL ||
+                       node->op == IR_LEGACY_MAD;
+        if (!found[value] && ((absorbs && found[node->arguments[1]]) ||
+                              ((absorbs || node->op == IR_SELECT) && found[node->arguments[0]])))
+            found[value] = IR_CONSTANT_ON_SOME_PATH;
+    }
+    return found;
+}

@@ -1,0 +1,46 @@
+/* Analyses that several passes need. A set of nodes is an array with a flag for each. Results live
+ * as long as the IR. */
+#pragma once
+
+#include "translate/ir/ir.h"
+
+/* Ends the building of an IR: finds its live nodes, and counts them by operation. */
+void ir_finish(ir *b);
+
+static inline bool *ir_new_set(const ir *b)
+{
+    return ARENA_NEW(b->memory, bool, b->nodes.count);
+}
+
+/* Decides whether membership of a set passes between a node and one that it depends on. */
+typedef bool dependency_filter(const ir *b, ir_value user, ir_value source);
+
+/* These grow `set` until it is closed. A NULL filter passes everything. */
+void ir_spread_to_sources(const ir *b, bool *set, dependency_filter *passes);
+void ir_spread_to_users(const ir *b, bool *set, dependency_filter *passes);
+
+/* The values that may differ within a group, and the IFs and LOOPs at which its threads may part.
+ */
+bool *ir_find_divergent(const ir *b);
+
+/* The nesting of IFs and LOOPs, which are called constructs. Each array has an entry for each node.
+ */
+typedef struct ir_structure {
+    /* The innermost construct around a node, or 0. That of an ELSE or END is its own. */
+    const ir_value *parents;
+    const ir_value *loops; /* the innermost LOOP among a node's ancestors, or 0 */
+    const ir_value *ends;  /* of a construct: its END_IF or END_LOOP */
+} ir_structure;
+
+ir_structure ir_find_structure(const ir *b);
+/* Adds to `set` each construct that holds one of its nodes. */
+void ir_spread_to_parents(const ir *b, ir_structure structure, bool *set);
+
+typedef enum ir_constness {
+    IR_NEVER_CONSTANT,
+    IR_CONSTANT_ON_SOME_PATH, /* as in the first iteration of a loop that the driver unrolls */
+    IR_ALWAYS_CONSTANT,
+} ir_constness;
+
+/* How far a driver's constant folding, which includes floats, may know each value. */
+const uint8_t *ir_find_constness(const ir *b);

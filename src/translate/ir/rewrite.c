@@ -1,0 +1,111 @@
+#include "translate/ir/rewrite.h"
+
+ir_rewriter ir_begin_rewrite(const ir *from)
+{
+    ir *to = ir_create(from->pool, from->live_count);
+    to->properties = from->properties;
+    for (uint32_t i = 0; i < from->variables.count; i++)
+        ir_new_variable(to, from->variables.items[i].type, from->variables.items[i].name);
+    return (ir_rewriter){
+        .from = from, .to = to, .map = ARENA_NEW(from->memory, ir_value, from->nodes.count)};
+}
+
+void ir_inherit_facts(ir *b, ir_value value, const ir_node *equal)
+{
+    ir_node *node = &b->nodes.items[value];
+    node->largest = MIN(node->largest, equal->largest);
+    node->low_zeros = MAX(node->low_zeros, equal->low_zeros);
+    node->flushed |= equal->flushed;
+}
+
+static ir_value copy_value(ir *to, const ir_node *node)
+{
+    ir_value value;
+    if (node->op == IR_PHI) {
+        value = ir_get(to, node->detail);
+    } else {
+        ir_node fresh = {.op = node->op, .type = node->type, .detail = node->detail};
+        memcpy(fresh.arguments, node->arguments, sizeof fresh.arguments);
+        value = ir_add_node(to, fresh);
+    }
+    if (ir_node_at(to, value)->op == node->op)
+        ir_inherit_facts(to, value, node);
+    return value;
+}
+
+void ir_seek(ir_rewriter *r, ir_value position)
+{
+    r->position = position;
+    r->node = *ir_original(r);
+    r->to->line = r->node.line;
+    for (unsigned i = 0; i < ir_value_arguments(&r->node); i++) {
+        ir_value old = r->node.arguments[i];
+        /* A pass may have put a branch around the place where an input was first read. */
+        if (old && !ir_in_scope(r->to, r->map[old]) && ir_is_leaf(ir_node_at(r->from, old)))
+            r->map[old] = copy_value(r->to, ir_node_at(r->from, old));
+        r->node.arguments[i] = r->map[old];
+    }
+}
+
+bool ir_next(ir_rewriter *r)
+{
+    ir_value position = r->position + 1;
+    while (position < r->from->nodes.count && !r->from->live[position])
+        position++;
+    if (position == r->from->nodes.count) {
+        r->to->line = 0;
+        return false;
+    }
+    ir_seek(r, position);
+    return true;
+}
+
+static void copy_loop(ir_rewriter *r)
+{
+    ir_loop(r->to);
+    for (ir_value phi = r->position + 1; ir_node_at(r->from, phi)->op == IR_PHI; phi++)
+        if (r->from->live[phi])
+            ir_loop_carries(r->to, ir_node_at(r->from, phi)->detail);
+    for (uint32_t i = 0; i < r->carried.count; i++)
+        ir_loop_carries(r->to, r->carried.items[i]);
+}
+
+void ir_copy(ir_rewriter *r)
+{
+    const ir_node *node = &r->node;
+    switch (node->op) {
+    case IR_IF: ir_if(r->to, node->arguments[0]); break;
+    case IR_ELSE: ir_else(r->to); break;
+    case IR_END_IF: ir_end_if(r->to); break;
+    case IR_LOOP: copy_loop(r); break;
+    case IR_END_LOOP: ir_end_loop(r->to); break;
+    case IR_BREAK:
+    case IR_CONTINUE: ir_jump(r->to, node->op); break;
+    case IR_SET: ir_set(r->to, node->detail, node->arguments[0]); break;
+    default: ir_replace(r, copy_value(r->to, node)); break;
+    }
+}
+
+const ir *ir_rewrite_matches(const ir *from, ir_matcher *matches, ir_node_rewriter *rewrite,
+                             const void *context)
+{
+    ir_value first = 1;
+    while (first < from->nodes.count &&
+           !(from->live[first] && matches(from, ir_node_at(from, first), context)))
+        first++;
+    if (first == from->nodes.count)
+        return from;
+    ir_rewriter r = ir_begin_rewrite(from);
+    while (ir_next(&r)) {
+        if (r.position >= first && matches(from, ir_original(&r), context))
+            rewrite(&r, context);
+        else
+            ir_copy(&r);
+    }
+    return r.to;
+}
+
+bool ir_is_in_set(const ir *from, const ir_node *node, const void *context)
+{
+    return ((const bool *)context)[node - from->nodes.items];
+}

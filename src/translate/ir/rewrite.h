@@ -1,0 +1,52 @@
+/* A pass reads one IR and builds another. The rewriter walks the live nodes of the first; for each,
+ * the pass copies it, or builds something else and names that as its replacement:
+ *
+ *     ir_rewriter r = ir_begin_rewrite(from);
+ *     while (ir_next(&r))
+ *         is_wanted(&r.node) ? ir_replace(&r, build(r.to, &r.node)) : ir_copy(&r);
+ *     return r.to;
+ */
+#pragma once
+
+#include "translate/ir/analysis.h"
+
+typedef struct ir_rewriter {
+    const ir *from;
+    ir *to;
+    ir_value position;      /* of the current node, in `from` */
+    ir_node node;           /* the current node, with its arguments as values of `to` */
+    ir_value *map;          /* for each value of `from` that has been passed, its equal in `to` */
+    LIST(uint32_t) carried; /* the pass's own variables, which every copied loop must carry */
+} ir_rewriter;
+
+/* The new IR starts with the old one's variables and properties. */
+ir_rewriter ir_begin_rewrite(const ir *from);
+/* Moves to the next live node. Returns false after the last. */
+bool ir_next(ir_rewriter *r);
+/* Makes any node the current one, for a pass that moves or repeats code. */
+void ir_seek(ir_rewriter *r, ir_value position);
+/* Builds the current node, with any change that the pass has made to `r->node`. */
+void ir_copy(ir_rewriter *r);
+
+static inline void ir_replace(ir_rewriter *r, ir_value replacement)
+{
+    r->map[r->position] = replacement;
+}
+
+/* The current node as `from` has it. */
+static inline const ir_node *ir_original(const ir_rewriter *r)
+{
+    return ir_node_at(r->from, r->position);
+}
+
+/* Gives `value` the bounds that are known of a node with the same value. */
+void ir_inherit_facts(ir *b, ir_value value, const ir_node *equal);
+
+/* For a pass that changes single nodes. `matches` picks them in `from`, and `rewrite` is called in
+ * place of ir_copy for each. Returns `from` if there are none. */
+typedef bool ir_matcher(const ir *from, const ir_node *node, const void *context);
+typedef void ir_node_rewriter(ir_rewriter *r, const void *context);
+const ir *ir_rewrite_matches(const ir *from, ir_matcher *matches, ir_node_rewriter *rewrite,
+                             const void *context);
+/* The matcher for a context that is a set of nodes. */
+ir_matcher ir_is_in_set;

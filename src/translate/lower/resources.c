@@ -1,0 +1,102 @@
+/* Bindings as memory, and the fences that order it. */
+#include "translate/lower/resources.h"
+
+typedef struct fence_usage {
+    bool any;
+    bool passes_messages; /* the kernel also has GDS, or a resource that it reads and writes */
+    bool may_poll;        /* it loops and fences memory, so it may wait for the host to write */
+} fence_usage;
+
+static bool is_read_and_written(const il_program *program, const kernel_variant *variant,
+                                uint32_t binding)
+{
+    const il_binding *used = &program->bindings.items[binding];
+    return variant->bindings[binding].aliased || (used->read && used->written);
+}
+
+const fence_usage *find_fence_usage(const il_program *program, const kernel_variant *variant,
+                                    arena *memory)
+{
+    fence_usage *found = ARENA_NEW(memory, fence_usage, 1);
+    for (uint32_t i = 0; i < program->instructions.count; i++) {
+        const il_instruction *instruction = &program->instructions.items[i];
+        found->any |= instruction->opcode == IL_OP_FENCE;
+        found->may_poll |= program->loops && instruction->flags & IL_FLAG_BEYOND_GROUP;
+    }
+    found->passes_messages = program->gds_bytes;
+    for (uint32_t binding = 0; binding < program->bindings.count; binding++)
+        found->passes_messages |= is_read_and_written(program, variant, binding);
+    return found;
+}
+
+/* In lock step, a fence on memory lets a wavefront's threads read each other's stores, so here it
+ * must wait for them. That takes a barrier, at which the whole group waits. In a kernel that loops,
+ * one wavefront might be spinning on another, and so a larger group gets none. */
+void lower_fence(lowering *l)
+{
+    unsigned flags = l->instruction->flags;
+    bool may_spin = l->program->loops && l->ir->properties.threads > IL_WAVEFRONT_SIZE;
+    bool waits = flags & IL_FLAG_BEYOND_GROUP && l->program->compute &&
+                 l->fences->passes_messages && !may_spin;
+    ir_op op = flags & IL_FLAG_THREADS ? IR_RENDEZVOUS : waits ? IR_BARRIER : IR_FENCE;
+    ir_leaf(l->ir, op, IR_VOID, flags & IL_FLAG_BEYOND_GROUP ? IR_ORDERS_DEVICE : IR_ORDERS_GROUP);
+}
+
+ir_place binding_place(lowering *l, uint32_t binding, ir_value index, unsigned unit)
+{
+    const il_binding *used = &l->program->bindings.items[binding];
+    /* A Radeon cached textures and constants, whatever the fences. */
+    bool polled = l->fences->may_poll && used->read &&
+                  (used->kind == IL_BINDING_GLOBAL || used->kind == IL_BINDING_UAV);
+    ir_place at = ir_unit_place(IR_SPACE_BINDING, binding, unit, index);
+    at.fixed = !used->written && !l->variant->bindings[binding].aliased && !polled;
+    at.access.checked = true;
+    at.access.coherent =
+        polled || (l->fences->any && is_read_and_written(l->program, l->variant, binding));
+    return at;
+}
+
+void store_masked(lowering *l, ir_place at, result masked)
+{
+    unsigned always = 0;
+    for (unsigned i = 0; i < IL_LANES; i++) {
+        ir_place single = at;
+        single.access.components = (1U << i) & 15;
+        ir_restrict(l->ir, &single, masked.conditions.components[i]);
+        if (masked.words.components[i] && masked.conditions.components[i])
+            ir_store(l->ir, single, masked.words);
+        else if (masked.words.components[i])
+            always |= 1U << i;
+    }
+    at.access.components = always & 15;
+    if (always)
+        ir_store(l->ir, at, masked.words);
+}
+
+ir_value update_place(lowering *l, ir_place at, il_access update, ir_value first, ir_value second)
+{
+    static const ir_atomic atomics[] = {
+        [IL_ACCESS_ADD] = IR_ATOMIC_ADD,
+        [IL_ACCESS_SUB] = IR_ATOMIC_ADD,
+        [IL_ACCESS_RSUB] = IR_ATOMIC_REVERSE_SUB,
+        [IL_ACCESS_MIN] = IR_ATOMIC_SMIN,
+        [IL_ACCESS_MAX] = IR_ATOMIC_SMAX,
+        [IL_ACCESS_UMIN] = IR_ATOMIC_UMIN,
+        [IL_ACCESS_UMAX] = IR_ATOMIC_UMAX,
+        [IL_ACCESS_AND] = IR_ATOMIC_AND,
+        [IL_ACCESS_OR] = IR_ATOMIC_OR,
+        [IL_ACCESS_XOR] = IR_ATOMIC_XOR,
+        [IL_ACCESS_INC] = IR_ATOMIC_INCREMENT,
+        [IL_ACCESS_DEC] = IR_ATOMIC_DECREMENT,
+        [IL_ACCESS_XCHG] = IR_ATOMIC_EXCHANGE,
+        [IL_ACCESS_MSKOR] = IR_ATOMIC_MASK_OR,
+        [IL_ACCESS_CMP_B_XCHG] = IR_ATOMIC_COMPARE_EXCHANGE,
+        [IL_ACCESS_CMP_C_XCHG] = IR_ATOMIC_COMPARE_EXCHANGE,
+    };
+    ir *b = l->ir;
+    bool swaps = update == IL_ACCESS_CMP_B_XCHG;
+    first = update == IL_ACCESS_SUB ? ir_sub(b, ir_u32(b, 0), first) : first;
+    at.access.components = 1;
+    return ir_update(b, at, atomics[update], swaps ? second : first, swaps ? first : second,
+                     il_result_type(l->instruction->opcode) != IL_TYPE_NONE);
+}

@@ -1,0 +1,37 @@
+/* The atomics that SPIR-V lacks become loops of compare-exchange. */
+#include "translate/passes/passes.h"
+
+static bool is_compound(const ir *from, const ir_node *node, const void *context)
+{
+    (void)from, (void)context;
+    return node->op == IR_ATOMIC && ir_access_of(node).atomic > IR_ATOMIC_COMPARE_EXCHANGE;
+}
+
+static ir_vector compute_update(ir *b, ir_vector words, void *context)
+{
+    const ir_node *node = context;
+    ir_value old = words.components[0], x = node->arguments[2];
+    switch (ir_access_of(node).atomic) {
+    case IR_ATOMIC_REVERSE_SUB: return (ir_vector){{ir_sub(b, x, old)}};
+    case IR_ATOMIC_INCREMENT: {
+        ir_value below = ir_ult(b, old, x);
+        return (ir_vector){{ir_or_zero(b, below, ir_add_k(b, old, 1))}};
+    }
+    case IR_ATOMIC_DECREMENT: return (ir_vector){{ir_umin(b, ir_sub_k(b, old, 1), x)}};
+    default:
+        return (ir_vector){
+            {ir_or(b, ir_and(b, old, ir_xor_k(b, x, UINT32_MAX)), node->arguments[3])}};
+    }
+}
+
+static void expand(ir_rewriter *r, const void *context)
+{
+    (void)context;
+    ir_vector old = ir_update_by_loop(r->to, ir_place_of(&r->node), compute_update, &r->node);
+    ir_replace(r, old.components[0]);
+}
+
+const ir *atomics_pass(const ir *from, pass_context *context)
+{
+    return ir_rewrite_matches(from, is_compound, expand, context);
+}

@@ -1,0 +1,53 @@
+/* lavapipe asks of each address whether it is made only of constants and parameters, and visits a
+ * shared operand once for each path to it. A few rounds of a hash then take for ever. The search
+ * ends at the first value that fails the test, so one that is opaque cuts a long chain short. */
+#include "translate/passes/passes.h"
+
+enum {
+    MAX_VISITS = 200
+};
+
+/* The nodes that the search visits for a value that passes the test, or 0 for one that fails. A
+ * variable may come down to either. */
+static uint32_t count_visits(const ir *b, const uint32_t *visits, const ir_node *node)
+{
+    uint32_t count = 0;
+    if (node->op == IR_SET || node->op == IR_PHI) {
+        count = node->op == IR_SET ? visits[node->arguments[0]] : 1 + visits[node->arguments[0]];
+        for (uint32_t edge = node->first_edge; edge; edge = b->edges.items[edge].next)
+            count += visits[b->edges.items[edge].source];
+        return count;
+    }
+    if (node->op == IR_IF)
+        return visits[node->arguments[0]];
+    if (!(ir_ops[node->op].flags & IR_PURE) || node->op == IR_LOCAL_INDEX ||
+        node->op == IR_GROUP_ID || node->op == IR_LOAD_FIXED)
+        return 0;
+    for (unsigned i = 0; i < ir_ops[node->op].arguments && node->arguments[i]; i++) {
+        if (!visits[node->arguments[i]])
+            return 0;
+        count += visits[node->arguments[i]];
+    }
+    return count + 1;
+}
+
+static void make_opaque(ir_rewriter *r, const void *context)
+{
+    (void)context;
+    ir_copy(r);
+    ir_replace(r, ir_opaque(r->to, r->map[r->position]));
+}
+
+const ir *cut_uniform_chains_pass(const ir *from, pass_context *context)
+{
+    (void)context;
+    uint32_t *visits = ARENA_NEW(from->memory, uint32_t, from->nodes.count);
+    bool *cuts = ir_new_set(from);
+    for (ir_value value = 1; value < from->nodes.count; value++) {
+        const ir_node *node = ir_node_at(from, value);
+        uint32_t count = from->live[value] ? count_visits(from, visits, node) : 0;
+        cuts[value] = count > MAX_VISITS && node->type >= IR_U32 && node->type <= IR_F64;
+        visits[value] = cuts[value] ? 0 : MIN(count, 16U * MAX_VISITS);
+    }
+    return ir_rewrite_matches(from, ir_is_in_set, make_opaque, cuts);
+}

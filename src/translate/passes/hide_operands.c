@@ -1,0 +1,81 @@
+/* Some drivers fold floats by rules that lose NaNs and the signs of zeros, or go wrong on an
+ * operand of a certain making. They get operands of which they can know nothing. */
+#include "translate/passes/passes.h"
+
+typedef struct hiding {
+    const device_quirks *quirks;
+    const uint8_t *constness;
+} hiding;
+
+/* Both sides may fold to constants, and they may be 1 and a zero of the other sign. */
+static bool may_lose_sign(const ir *b, const hiding *h, const ir_node *choice)
+{
+    ir_value yes = choice->arguments[1], no = choice->arguments[2];
+    if ((choice->type != IR_U32 && choice->type != IR_F32) ||
+        MIN(h->constness[yes], h->constness[no]) != IR_ALWAYS_CONSTANT)
+        return false;
+    return !ir_is_constant(b, yes) || !ir_is_constant(b, no) ||
+           (ir_constant_bits(b, yes) ^ ir_constant_bits(b, no)) == float_bits(-1.0F);
+}
+
+/* An fma may give its zero either sign, so its loops are not slowed down. */
+static bool may_fold_wrongly(const ir *b, const hiding *h, const ir_node *node, unsigned argument)
+{
+    ir_value value = node->arguments[argument];
+    ir_constness known = h->constness[value];
+    /* A constant -0 may be taken for +0 here. */
+    if (node->op == IR_FMIN || node->op == IR_FMAX)
+        return ir_equals(b, value, SIGN_BIT);
+    if (!ir_rounds(node->op))
+        return false;
+    /* The product of two constants is rounded before the addition. */
+    if (node->op == IR_FMA && !argument && known == IR_ALWAYS_CONSTANT &&
+        h->constness[node->arguments[1]] == IR_ALWAYS_CONSTANT)
+        return true;
+    if (ir_is_constant(b, value))
+        return ir_equals(b, value, 0);
+    /* The driver finds more zeros than this can, such as that of x != x. So hide all factors of
+     * floats, and all operands in exact math, which are flushed. */
+    const ir_node *operand = ir_node_at(b, value);
+    if (operand->flushed ||
+        (node->op == IR_FMUL && (node->type == IR_F32 || operand->op == IR_FRESIZE)))
+        return true;
+    return known == IR_ALWAYS_CONSTANT || node->op == IR_FDIV || (known && node->op != IR_FMA);
+}
+
+static bool must_hide(const ir *b, const hiding *h, const ir_node *node, unsigned argument)
+{
+    if (node->op == IR_SELECT)
+        return h->quirks->loses_selected_zero_sign && argument == 1 && may_lose_sign(b, h, node);
+    ir_value value = node->arguments[argument];
+    if (node->op == IR_ATOMIC)
+        return h->quirks->mistypes_atomic_operands && ir_accesses_space(node, IR_SPACE_ADDRESS) &&
+               argument >= 2 && value && !ir_is_constant(b, value);
+    if (h->quirks->folds_doubles_on_x87 && ir_type_of(b, value) == IR_F64 && h->constness[value] &&
+        (ir_rounds(node->op) || node->op == IR_SQRT))
+        return true;
+    return h->quirks->folds_zeros && may_fold_wrongly(b, h, node, argument);
+}
+
+static bool has_hidden_argument(const ir *from, const ir_node *node, const void *context)
+{
+    bool matters = node->op == IR_SELECT || node->op == IR_ATOMIC || node->op >= IR_FADD;
+    for (unsigned i = 0; matters && i < ir_ops[node->op].arguments; i++)
+        if (must_hide(from, context, node, i))
+            return true;
+    return false;
+}
+
+static void hide_arguments(ir_rewriter *r, const void *context)
+{
+    for (unsigned i = 0; i < ir_ops[r->node.op].arguments; i++)
+        if (must_hide(r->from, context, ir_original(r), i))
+            r->node.arguments[i] = ir_opaque(r->to, r->node.arguments[i]);
+    ir_copy(r);
+}
+
+const ir *hide_operands_pass(const ir *from, pass_context *context)
+{
+    hiding h = {&context->device->quirks, ir_find_constness(from)};
+    return ir_rewrite_matches(from, has_hidden_argument, hide_arguments, &h);
+}

@@ -1,0 +1,218 @@
+/* A Radeon's wavefronts ran independently. Its barrier counted arrivals, wherever they were, and
+ * one wavefront could spin until another wrote a flag. Vulkan promises neither.
+ *
+ * Where a kernel may rely on either, all of it is predicated and put in a loop, each iteration of
+ * which is called a walk. A wavefront that must wait is suspended: it idles through the rest of
+ * this walk, so that the others can go on, and resumes at the same place in a later one. */
+#include "translate/passes/predicator.h"
+
+enum {
+    /* No predicated construct ends these states. */
+    STOPPED = 1,
+    /* A loop that may be spinning lets the other wavefronts run after this many iterations. */
+    SPINS_PER_WALK = 64,
+    /* What the vote at the end of a walk finds. */
+    SOME_WAIT = 1 << 0,
+    SOME_SPIN = 1 << 1,
+};
+
+typedef struct scheduler {
+    predicator p;
+    const bool *spins; /* for each LOOP */
+    /* Variables. */
+    uint32_t place; /* the node at which the thread's wavefront is suspended, or 0 */
+    uint32_t saved_state, is_spinning, is_released, spin_count;
+} scheduler;
+
+static bool is_shared_access(const ir_node *node)
+{
+    return ir_accesses_space(node, IR_SPACE_LDS) ||
+           (ir_accesses_memory(node) && ir_access_of(node).coherent);
+}
+
+static bool *find_holders(const ir *b, ir_structure structure, bool is_held(const ir_node *))
+{
+    bool *holders = ir_new_set(b);
+    for (ir_value value = 1; value < b->nodes.count; value++)
+        holders[value] = b->live[value] && is_held(ir_node_at(b, value));
+    ir_spread_to_parents(b, structure, holders);
+    return holders;
+}
+
+static bool is_rendezvous(const ir_node *node)
+{
+    return node->op == IR_RENDEZVOUS;
+}
+
+static bool writes_device(const ir_node *node)
+{
+    return ir_accesses_device(node) && ir_ops[node->op].flags & IR_WRITES;
+}
+
+/* The loops that read one place again and again, and whose exit may depend on what they find. One
+ * that writes device memory is taken for a compare-exchange there, which ends by itself. */
+static bool find_spinning_loops(const ir *b, ir_structure structure, const bool *meets, bool *spins)
+{
+    const bool *writes = find_holders(b, structure, writes_device);
+    bool *decides = ir_new_set(b), any = false;
+    for (ir_value value = 1; value < b->nodes.count; value++)
+        decides[value] = ir_node_at(b, value)->op == IR_LOOP;
+    ir_spread_to_sources(b, decides, NULL);
+    for (ir_value value = 1; value < b->nodes.count; value++) {
+        const ir_node *node = ir_node_at(b, value);
+        ir_value loop = structure.loops[value];
+        if (loop && decides[value] && is_shared_access(node) && !meets[loop] &&
+            ir_node_at(b, node->arguments[0])->loop_depth < node->loop_depth &&
+            !(ir_accesses_device(node) && writes[loop]))
+            any = spins[loop] = true;
+    }
+    return any;
+}
+
+/* Whether a wavefront may pass by a RENDEZVOUS at which another waits, and then do something that
+ * the other could notice. */
+static bool may_miss_rendezvous(const ir *b, ir_structure structure, const bool *meets)
+{
+    ir_value last_shared = b->nodes.count - 1;
+    while (last_shared && !(b->live[last_shared] && (is_shared_access(ir_node_at(b, last_shared)) ||
+                                                     is_rendezvous(ir_node_at(b, last_shared)))))
+        last_shared--;
+    const bool *divergent = ir_find_divergent(b);
+    bool *met = ir_new_set(b); /* for each construct: whether a RENDEZVOUS in it has been passed */
+    for (ir_value value = 1; value < b->nodes.count; value++) {
+        ir_op op = ir_node_at(b, value)->op;
+        ir_value construct = structure.parents[value], loop = structure.loops[value];
+        met[construct] |= meets[value];
+        /* Those who skip the code up to here go on from here, or in the next iteration. */
+        if ((op == IR_ELSE || op == IR_END_IF || op == IR_END_LOOP) && met[construct] &&
+            divergent[construct] && (last_shared > value || structure.loops[construct]))
+            return true;
+        if (op == IR_CONTINUE && meets[loop] && divergent[loop])
+            return true;
+    }
+    return false;
+}
+
+static ir_value own_wavefront_bit(ir *b)
+{
+    return ir_shl(b, ir_u32(b, 1), ir_udiv_k(b, ir_local_index(b), IL_WAVEFRONT_SIZE));
+}
+
+/* A bit for each wavefront that has a thread in which the condition holds. */
+static ir_value vote_by_wavefront(scheduler *s, ir_value condition, ir_ordering ordering)
+{
+    ir *b = s->p.r.to;
+    return predicator_vote(&s->p, ir_or_zero(b, condition, own_wavefront_bit(b)), ordering);
+}
+
+static void set_if(ir *b, ir_value condition, uint32_t variable, ir_value value)
+{
+    ir_set(b, variable, ir_select(b, condition, value, ir_get(b, variable)));
+}
+
+/* Suspends those of `wavefronts` that are running, and resumes those that are released from here.
+ */
+static void switch_wavefronts(scheduler *s, ir_value wavefronts, bool spinning)
+{
+    ir *b = s->p.r.to;
+    uint32_t state = s->p.state;
+    ir_value here = ir_u32(b, s->p.r.position), place = ir_get(b, s->place);
+    ir_value chosen = ir_not(b, ir_eq_k(b, ir_and(b, wavefronts, own_wavefront_bit(b)), 0));
+    ir_value suspends = ir_both(b, chosen, ir_eq_k(b, place, 0));
+    ir_value resumes = ir_both(b, ir_get(b, s->is_released), ir_eq(b, place, here));
+    set_if(b, suspends, s->saved_state, ir_get(b, state));
+    set_if(b, suspends, state, ir_u32(b, STOPPED));
+    set_if(b, suspends, s->place, here);
+    set_if(b, suspends, s->is_spinning, ir_bool(b, spinning));
+    set_if(b, resumes, state, ir_get(b, s->saved_state));
+    set_if(b, resumes, s->place, ir_u32(b, 0));
+    set_if(b, resumes, s->is_released, ir_bool(b, false));
+}
+
+/* If all wavefronts have come together, none needs to wait. */
+static void add_rendezvous(scheduler *s)
+{
+    ir *b = s->p.r.to;
+    uint32_t all = (1U << divide_up(b->properties.threads, IL_WAVEFRONT_SIZE)) - 1;
+    ir_value arrived = vote_by_wavefront(s, predicator_is_active(&s->p), s->p.r.node.detail);
+    switch_wavefronts(s, ir_or_zero(b, ir_not(b, ir_eq_k(b, arrived, all)), arrived), false);
+}
+
+/* The group also enters a loop for a wavefront that is to resume in it. */
+static void add_loop_exit(scheduler *s)
+{
+    ir *b = s->p.r.to;
+    ir_value loop = s->p.r.position;
+    ir_value offset = ir_sub_k(b, ir_get(b, s->place), loop);
+    ir_value resumes = ir_both(b, ir_get(b, s->is_released),
+                               ir_ult_k(b, offset, s->p.structure.ends[loop] - loop));
+    ir_value inside =
+        vote_by_wavefront(s, ir_either(b, predicator_is_active(&s->p), resumes), IR_ORDERS_DEVICE);
+    ir_break_if(b, ir_eq_k(b, inside, 0));
+    if (!s->spins[loop])
+        return;
+    ir_value count = ir_add_k(b, ir_get(b, s->spin_count), 1);
+    ir_value yields = ir_eq_k(b, count, SPINS_PER_WALK);
+    ir_set(b, s->spin_count, ir_or_zero(b, ir_not(b, yields), count));
+    switch_wavefronts(s, ir_or_zero(b, yields, inside), true);
+}
+
+/* Now each wavefront has ended or is suspended. Unless one is spinning, all have arrived. */
+static void end_walk(scheduler *s)
+{
+    ir *b = s->p.r.to;
+    ir_value suspended = ir_not(b, ir_eq_k(b, ir_get(b, s->place), 0));
+    ir_value spinning = ir_get(b, s->is_spinning);
+    ir_value reason = ir_select(b, spinning, ir_u32(b, SOME_SPIN), ir_u32(b, SOME_WAIT));
+    ir_value found = predicator_vote(&s->p, ir_or_zero(b, suspended, reason), IR_ORDERS_DEVICE);
+    ir_break_if(b, ir_eq_k(b, found, 0));
+    ir_value may_go = ir_either(b, spinning, ir_eq_k(b, found, SOME_WAIT));
+    ir_set(b, s->is_released, ir_both(b, suspended, may_go));
+    ir_set(b, s->p.state, ir_u32(b, STOPPED));
+}
+
+static uint32_t new_carried_variable(predicator *p, ir_type type, const char *name)
+{
+    uint32_t variable = ir_new_variable(p->r.to, type, name);
+    LIST_APPEND(p->r.to->memory, p->r.carried, variable);
+    return variable;
+}
+
+const ir *schedule_pass(const ir *from, pass_context *context)
+{
+    if (!context->program->compute)
+        return from;
+    ir_structure structure = ir_find_structure(from);
+    const bool *meets = find_holders(from, structure, is_rendezvous);
+    bool *spins = ir_new_set(from), *predicated = find_barrier_holders(from, structure);
+    if (!find_spinning_loops(from, structure, meets, spins) &&
+        !(from->op_counts[IR_RENDEZVOUS] && may_miss_rendezvous(from, structure, meets)))
+        return from;
+    for (ir_value value = 1; value < from->nodes.count; value++)
+        predicated[value] |= spins[value];
+    ir_spread_to_parents(from, structure, predicated);
+
+    scheduler s = {.p = predicator_begin(from, structure, predicated, true), .spins = spins};
+    ir *b = s.p.r.to;
+    b->properties.is_scheduled = true;
+    s.place = new_carried_variable(&s.p, IR_U32, "suspended_at");
+    s.saved_state = new_carried_variable(&s.p, IR_U32, "saved_state");
+    s.is_spinning = new_carried_variable(&s.p, IR_BOOL, "is_spinning");
+    s.is_released = new_carried_variable(&s.p, IR_BOOL, "is_released");
+    s.spin_count = new_carried_variable(&s.p, IR_U32, "spin_count");
+    predicator_prepare_votes(&s.p, context->device);
+    ir_loop(b);
+    for (uint32_t variable = 0; variable < b->variables.count; variable++)
+        ir_loop_carries(b, variable);
+    while (predicator_next(&s.p)) {
+        if (s.p.r.node.op == IR_LOOP)
+            add_loop_exit(&s);
+        else if (s.p.r.node.op == IR_RENDEZVOUS)
+            add_rendezvous(&s);
+        else
+            ir_copy(&s.p.r);
+    }
+    end_walk(&s);
+    ir_end_loop(b);
+    return b;
+}

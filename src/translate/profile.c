@@ -1,0 +1,102 @@
+/* The table of drivers. */
+#include "translate/profile.h"
+
+typedef struct driver_row {
+    driver_id id;
+    uint32_t below_version; /* 0 for every version */
+    uint32_t pointer_bits;  /* 0 for either size */
+    device_facts facts;     /* only those that no query tells */
+    device_quirks quirks;
+    device_tuning tuning;
+} driver_row;
+
+#define MESA_QUIRKS .loses_selected_zero_sign = true
+#define LAVAPIPE_QUIRKS                                                                    \
+    MESA_QUIRKS, .limits_nesting = true, .slow_uniform_chains = true, .folds_zeros = true, \
+                 .misreads_denormals_in_log2 = true
+#define OLD_LAVAPIPE_QUIRKS \
+    LAVAPIPE_QUIRKS, .overwrites_loop_values = true, .mistypes_atomic_operands = true
+/* lavapipe indexes an array by a tree of branches, and is several times slower by address. */
+#define LAVAPIPE                                                \
+    .id = DRIVER_LAVAPIPE, .facts = {.rounds_quotients = true}, \
+    .tuning = {.longest_array = 16,                             \
+               .longest_table = 16,                             \
+               .descriptors = true,                             \
+               .repeats_pixels = true,                          \
+               .hoists = true,                                  \
+               .loads_wide = true}
+
+/* The first row that matches counts. */
+static const driver_row drivers[] = {
+    {.id = DRIVER_NVIDIA,
+     .facts = {.fuses32 = true, .fuses64 = true, .orders_zeros = true, .needs_no_probe = true},
+     .quirks = {.confuses_one_with_true = true, .compares_by_sign = true, .limits_reloading = true},
+     .tuning = {.longest_table = 4096,
+                .prefetches = true,
+                .pairs_stores = true,
+                .wide_funnel_shift = true,
+                .loads_doubles = true,
+                .copies_by_kernel = true}},
+    {LAVAPIPE, .pointer_bits = 32,
+     .quirks = {OLD_LAVAPIPE_QUIRKS, .folds_doubles_on_x87 = true,
+                .crashes_on_long_division = true}},
+    {LAVAPIPE, .below_version = 25, .quirks = {OLD_LAVAPIPE_QUIRKS}},
+    {LAVAPIPE, .quirks = {LAVAPIPE_QUIRKS}},
+    {.id = DRIVER_RADV, .quirks = {MESA_QUIRKS}},
+    {.id = DRIVER_ANV, .quirks = {MESA_QUIRKS}},
+    {.id = DRIVER_NVK, .quirks = {MESA_QUIRKS}},
+};
+
+/* Any other driver gets every workaround that is cheap. */
+static const driver_row unlisted = {.quirks = {MESA_QUIRKS, .misreads_denormals_in_log2 = true,
+                                               .confuses_one_with_true = true,
+                                               .compares_by_sign = true, .limits_reloading = true}};
+
+static const driver_row *find_row(driver_identity driver)
+{
+    for (const driver_row *row = drivers; row < drivers + COUNT_OF(drivers); row++)
+        if (row->id == driver.id && (!row->below_version || driver.version < row->below_version) &&
+            (!row->pointer_bits || driver.pointer_bits == row->pointer_bits))
+            return row;
+    return &unlisted;
+}
+
+void profile_complete(device_profile *profile, driver_identity driver)
+{
+    const driver_row *row = find_row(driver);
+    profile->listed = row != &unlisted;
+    profile->facts.fuses32 |= row->facts.fuses32;
+    profile->facts.fuses64 |= row->facts.fuses64;
+    profile->facts.rounds_quotients = row->facts.rounds_quotients;
+    profile->facts.orders_zeros = row->facts.orders_zeros;
+    profile->facts.needs_no_probe = row->facts.needs_no_probe;
+    memcpy(&profile->quirks, &row->quirks, sizeof row->quirks);
+    memcpy(&profile->tuning, &row->tuning, sizeof row->tuning);
+}
+
+/* The limits on arrays stay, since they keep the real driver's compiler from stalling. */
+void profile_tune_as(device_profile *profile, driver_id other)
+{
+    device_tuning own = profile->tuning;
+    memcpy(&profile->tuning, &find_row((driver_identity){.id = other})->tuning, sizeof own);
+    profile->tuning.longest_array = own.longest_array;
+    profile->tuning.longest_table = own.longest_table;
+}
+
+bool profile_disable_quirk(device_profile *profile, const char *name, size_t length)
+{
+    static const struct {
+        const char *name;
+        size_t offset;
+    } quirks[] = {
+#define QUIRK(name, seen) {#name, offsetof(device_quirks, name)},
+#include "translate/quirks.def"
+    };
+    for (size_t i = 0; i < COUNT_OF(quirks); i++) {
+        if (strlen(quirks[i].name) == length && !memcmp(quirks[i].name, name, length)) {
+            *(bool *)((char *)&profile->quirks + quirks[i].offset) = false;
+            return true;
+        }
+    }
+    return false;
+}

@@ -1,0 +1,81 @@
+/* All that the translator and the runtime know about a device and its driver. Everything else
+ * relies only on what Vulkan and SPIR-V promise. */
+#pragma once
+
+#include "base/util.h"
+
+/* What the device has. All zero is the least that Vulkan 1.2 promises, but for the limits. */
+typedef struct device_facts {
+    uint32_t push_constant_bytes, max_group_threads, workgroup_bytes;
+    uint32_t storage_buffer_bytes; /* the most that one reaches; 0 if they cannot be pushed */
+    bool on_cpu;                   /* kernels run on the host's processors */
+    bool float64;
+    bool narrow_storage;           /* storageBuffer8BitAccess and storageBuffer16BitAccess */
+    bool int64_atomics;            /* shaderBufferInt64Atomics */
+    bool clock;                    /* shaderSubgroupClock */
+    bool shuffles;                 /* subgroups of several threads have ballots and shuffles */
+    bool keeps_nan32, keeps_nan64; /* shaderSignedZeroInfNanPreserveFloat32 and 64 */
+
+    /* No query tells these. They come from the table of drivers, or from the runtime's probe. */
+    bool fuses32, fuses64; /* Fma rounds once */
+    bool rounds_quotients; /* FDiv of floats is correctly rounded */
+    bool orders_zeros;     /* NMin and NMax put -0 below +0 */
+    bool needs_no_probe;
+} device_facts;
+
+typedef struct device_quirks {
+#define QUIRK(name, seen) bool name;
+#include "translate/quirks.def"
+} device_quirks;
+
+/* Choices between forms that give the same results. All zero is the plain form of each. */
+typedef struct device_tuning {
+    /* The most elements of an x#, and of the icb, to index within the shader. Longer ones go to
+     * device memory. 0 is for the usual limit. */
+    uint16_t longest_array, longest_table;
+    bool descriptors;       /* reach resources as storage buffers, and not by address */
+    bool repeats_pixels;    /* threads beyond the domain repeat its edge, which saves a branch */
+    bool hoists;            /* the driver leaves loop invariants in their loops */
+    bool prefetches;        /* issue a heavy loop's loads an iteration early */
+    bool pairs_stores;      /* neighbouring threads trade elements of g[] before they store */
+    bool wide_funnel_shift; /* bitalign by a variable count is one 64-bit shift */
+    bool loads_doubles;     /* load 64-bit values as such, and not as pairs of words */
+    bool loads_wide;        /* load every 16 bytes as two 64-bit values */
+    bool copies_by_kernel;  /* large copies are faster as a kernel than as a transfer */
+} device_tuning;
+
+/* The disk cache hashes this as bytes, so it starts as all zeros and is copied whole. */
+typedef struct device_profile {
+    device_facts facts;
+    device_quirks quirks;
+    device_tuning tuning;
+    bool listed; /* the table has the driver */
+} device_profile;
+
+/* Numbered as VkDriverId. */
+typedef enum driver_id {
+    DRIVER_UNKNOWN,
+    DRIVER_RADV = 3,
+    DRIVER_NVIDIA = 4,
+    DRIVER_ANV = 6,
+    DRIVER_LAVAPIPE = 13,
+    DRIVER_NVK = 24,
+} driver_id;
+
+typedef struct driver_identity {
+    uint32_t id;           /* a driver_id, or any other VkDriverId */
+    uint32_t version;      /* the major number */
+    uint32_t pointer_bits; /* of the process that has loaded the driver */
+} driver_identity;
+
+/* Adds what the table knows of a driver to a profile that holds the queried facts. */
+void profile_complete(device_profile *profile, driver_identity driver);
+/* Gives a profile the tuning of another driver, so that its forms can be tested anywhere. */
+void profile_tune_as(device_profile *profile, driver_id other);
+/* Returns false if no quirk has the name. */
+bool profile_disable_quirk(device_profile *profile, const char *name, size_t length);
+
+static inline bool profile_uses_descriptors(const device_profile *profile)
+{
+    return profile->tuning.descriptors && profile->facts.storage_buffer_bytes;
+}
