@@ -214,8 +214,10 @@ static void read_system(adapter *described)
 #ifdef _WIN32
     system->watchdog = on_cpu ? WATCHDOG_NONE : WATCHDOG_WINDOWS;
 #endif
-    if (options_get()->watchdog == OPTION_WATCHDOG_OFF)
+    if (options_get()->watchdog == OPTION_WATCHDOG_OFF) {
         system->watchdog = WATCHDOG_NONE;
+        system->reports_resets = true;
+    }
     if (options_get()->watchdog == OPTION_WATCHDOG_ON && system->watchdog == WATCHDOG_NONE)
         system->watchdog = WATCHDOG_UNKNOWN;
 }

@@ -192,12 +192,14 @@ TEST(a_soft_recovery_counts_as_a_reset)
     expect_reset(event_wait(adding.context, event));
 }
 
-TEST(the_option_turns_division_off)
+TEST(the_option_turns_it_all_off)
 {
     setenv("CALVK_WATCHDOG", "off", 1);
     open_rig(MILLISECOND);
     unsetenv("CALVK_WATCHDOG");
-    assert_false(event_wait(adding.context, add(zeros(4000), 1)));
+    MUST(event_wait(adding.context, add(zeros(4000), 1)));
+    assert_int_equal(driver.longest_submission, 4000ULL * MILLISECOND);
+    assert_false(event_wait(adding.context, add(zeros(1), 1)));
     assert_non_null(strstr(calGetErrorString(), "CALVK_WATCHDOG=on"));
 }
 
@@ -216,7 +218,7 @@ int main(void)
         cmocka_unit_test_teardown(no_event_succeeds_after_a_reset, rig_close),
         cmocka_unit_test_teardown(no_output_maps_after_a_reset, rig_close),
         cmocka_unit_test_teardown(a_soft_recovery_counts_as_a_reset, rig_close),
-        cmocka_unit_test_teardown(the_option_turns_division_off, rig_close),
+        cmocka_unit_test_teardown(the_option_turns_it_all_off, rig_close),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
