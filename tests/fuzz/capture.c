@@ -115,7 +115,11 @@ static void ignore(const char *text)
 
 static void replay(void *bytes, size_t size)
 {
-    static const replay_settings settings = {stand_in, stand_in_error, ignore, 0.5, true};
+    static const replay_settings settings = {.invoke = stand_in,
+                                             .error_string = stand_in_error,
+                                             .report = ignore,
+                                             .tolerance = 0.5,
+                                             .keeps_math = true};
     FILE *file = fmemopen(bytes, size, "rb");
     capture_reader reader;
     replay_totals totals;

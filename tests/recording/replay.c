@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "base/file.h"
 #include "tool/replay/invoke.h"
+#include "tool/replay/launches.h"
 
 #include "rig.h"
 
@@ -19,7 +20,10 @@ static void collect(const char *text)
 
 static bool replay(FILE *file, double tolerance, replay_totals *totals)
 {
-    replay_settings settings = {call_invoke, calGetErrorString, collect, tolerance, false};
+    replay_settings settings = {.invoke = call_invoke,
+                                .error_string = calGetErrorString,
+                                .report = collect,
+                                .tolerance = tolerance};
     capture_reader reader;
     *differences = '\0';
     *totals = (replay_totals){0};
@@ -81,6 +85,42 @@ TEST(version_2_replays)
         fail_msg("%s", error_text());
     assert_string_equal(differences, "");
     assert_true(totals.launches == 10 && totals.copies == 2);
+}
+
+static const kernel_view *view_named(const recorded_kernel *recorded, const char *name)
+{
+    uint32_t i = 0;
+    while (strcmp(recorded->program->bindings.items[i].name, name) != 0)
+        i++;
+    return &recorded->launch.views[i];
+}
+
+TEST(each_kernel_comes_with_a_launch)
+{
+    replay_settings settings = {
+        .invoke = call_invoke, .error_string = calGetErrorString, .report = collect};
+    recorded_launches all;
+    if (!launches_read(FIXTURES "/version-2.capture", settings, &all))
+        fail_msg("%s", error_text());
+    assert_true(all.count == 3 && !all.totals.differences);
+
+    /* g[id] = 3 * g[id] + 2, on 1, 2, 3... The program never sees what that leaves in g[]. */
+    const recorded_launch *step = &all.items[0];
+    assert_true(step->count == 8 && step->number == 1 && step->threads == 64);
+    assert_string_equal(step->kernels.items[0].text, stepping_source);
+    const recorded_resource *data = step->resources.items[!step->resources.items[0]->after];
+    assert_true(!data->remote && data->width == 64 && data->size == 1024);
+    assert_ptr_equal(view_named(step->kernels.items, "g[]")->memory.host, data->before);
+    assert_memory_equal(data->before + 16, ((uint32_t[]){2, 2, 2, 2}), 16);
+    assert_memory_equal(data->after + 16, ((uint32_t[]){8, 8, 8, 8}), 16);
+    assert_true(all.items[1].kernels.count == 2 && all.items[1].resources.count == 2);
+
+    const recorded_kernel *sampling = all.items[2].kernels.items;
+    assert_true(sampling->launch.extent[0] == 4 && sampling->launch.extent[1] == 2);
+    assert_int_equal(view_named(sampling, "s0")->sampler.wrap[0], KERNEL_WRAP_REPEAT);
+    assert_int_equal(view_named(sampling, "s0")->sampler.wrap[1], KERNEL_WRAP_EDGE);
+    assert_true(view_named(sampling, "o0")->pitch == 64 && !view_named(sampling, "o0")->aliased);
+    launches_free(&all);
 }
 
 TEST(a_changed_word_gives_one_difference)
@@ -149,6 +189,7 @@ int main(void)
     const struct CMUnitTest cases[] = {
         cmocka_unit_test(version_1_replays),
         cmocka_unit_test(version_2_replays),
+        cmocka_unit_test(each_kernel_comes_with_a_launch),
         cmocka_unit_test(a_changed_word_gives_one_difference),
         cmocka_unit_test(floats_may_differ_within_the_tolerance),
         cmocka_unit_test(a_call_that_fails_only_now_stops_it),

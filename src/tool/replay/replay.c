@@ -18,6 +18,7 @@ typedef struct session {
     hash_map events;           /* by context and event */
     hash_map resource_numbers; /* one more than the position in `resources` */
     LIST(contents) resources;
+    replay_objects objects;
 } session;
 
 /* A call, from its record until that of its result. */
@@ -30,6 +31,7 @@ typedef struct pending_call {
     CALuint word;              /* the output, if there is a handle, an event or a number */
     void *pointer;
     CALimage image;
+    const replay_kernel *kernel; /* in the image */
     CALprogramGridArray grids;
     contents created;
 } pending_call;
@@ -71,6 +73,7 @@ static bool end_session(replay *self)
     for (uint32_t i = 0; i < ended->resources.count; i++)
         contents_free(&ended->resources.items[i]);
     contents_free(&self->call.created);
+    objects_free(&ended->objects);
     arena_free(&ended->memory);
     *ended = (session){.memory.out_of_memory = &self->out_of_memory};
     return clean;
@@ -79,11 +82,14 @@ static bool end_session(replay *self)
 static bool start_session(replay *self)
 {
     static const char *const targets[] = {"rv670", "rv770", "cypress", "cayman"};
+    static const CALtarget numbers[] = {CAL_TARGET_670, CAL_TARGET_770, CAL_TARGET_CYPRESS,
+                                        CAL_TARGET_CAYMAN};
     static const char *const maths[] = {"fast", "exact"};
     uint32_t target = capture_take_word(self->reader);
     uint32_t math = capture_take_word(self->reader);
+    uint32_t simd_count = capture_take_word(self->reader);
     char simds[16];
-    snprintf(simds, sizeof simds, "%u", capture_take_word(self->reader));
+    snprintf(simds, sizeof simds, "%u", simd_count);
     if (target >= COUNT_OF(targets) || math >= COUNT_OF(maths))
         return refuse("it has options that do not exist");
     if (!end_session(self) || !options_export("CALVK_TARGET", targets[target]) ||
@@ -92,6 +98,12 @@ static bool start_session(replay *self)
         !require(self, CALL_calInit, NULL))
         return false;
     self->session.running = true;
+    const char *math_now = getenv("CALVK_MATH");
+    self->session.objects = (replay_objects){.memory = &self->session.memory,
+                                             .target = numbers[target],
+                                             .simd_count = simd_count,
+                                             .exact = math_now && !strcmp(math_now, "exact"),
+                                             .launches = self->totals->launches};
     return require(self, CALL_calDeviceGetCount,
                    (uintptr_t[]){(uintptr_t)&self->session.device_count});
 }
@@ -134,9 +146,11 @@ static bool take_input(replay *self, argument_kind kind, uintptr_t *value, uint3
     case ARGUMENT_HOST_MEMORY: return size == 0;
     case ARGUMENT_IMAGE:
         /* One that was damaged is stored empty, and stays null. */
-        if (size)
+        if (size) {
+            self->call.kernel = objects_add_kernel(&self->session.objects, bytes, size);
             invoke(self, CALL_calImageRead,
                    (uintptr_t[]){(uintptr_t)&self->call.image, *value, size});
+        }
         *value = (uintptr_t)self->call.image;
         return true;
     case ARGUMENT_GRID:
@@ -217,6 +231,52 @@ static void prepare_resource(pending_call *call)
         *memory = (uintptr_t)call->created.visible;
 }
 
+static void follow_objects(replay *self, const api_call *made)
+{
+    pending_call *call = &self->call;
+    replay_objects *objects = &self->session.objects;
+    const contents *created = &call->created;
+    if (created->size) {
+        bool global = *value_named(call, "flags") & CAL_RESALLOC_GLOBAL_BUFFER;
+        objects_add_resource(objects, (replay_resource){.handle = call->word,
+                                                        .width = created->width,
+                                                        .height = created->height,
+                                                        .pitch = created->pitch,
+                                                        .format = created->format,
+                                                        .local = created->is_local,
+                                                        .tiled = created->is_local &&
+                                                                 created->height > 1 && !global});
+    } else if (call->kernel) {
+        objects_add_module(objects, call->word, call->kernel);
+    } else {
+        objects_follow(objects, made);
+    }
+}
+
+/* Returns false only if the watcher fails. */
+static bool run_call(replay *self)
+{
+    pending_call *call = &self->call;
+    const replay_settings *settings = self->settings;
+    const replay_objects *objects = &self->session.objects;
+    prepare_resource(call);
+    /* With fewer devices, some serve twice. */
+    if (call->id == CALL_calDeviceOpen)
+        call->values[1] %= MAX(self->session.device_count, 1);
+    api_call made = {.id = call->id, .result = CAL_RESULT_PENDING};
+    memcpy(made.values, call->values, sizeof made.values);
+    memcpy(made.resolved, call->values, sizeof made.resolved);
+    bool watched = settings->watch_launch && call_launches(call->id);
+    if (watched && !settings->watch_launch(settings->user, objects, &made))
+        return false;
+    call->result = invoke(self, call->id, call->values);
+    if (call->result != CAL_RESULT_OK)
+        return true;
+    made.result = CAL_RESULT_OK;
+    follow_objects(self, &made);
+    return !watched || settings->watch_launch(settings->user, objects, &made);
+}
+
 static bool make_call(replay *self)
 {
     pending_call *call = &self->call;
@@ -226,20 +286,13 @@ static bool make_call(replay *self)
                          id);
     contents_free(&call->created);
     *call = (pending_call){.id = (call_id)id, .awaits_result = true};
-    bool sound = take_arguments(self);
-    if (sound) {
-        prepare_resource(call);
-        /* With fewer devices, some serve twice. */
-        if (id == CALL_calDeviceOpen)
-            call->values[1] %= MAX(self->session.device_count, 1);
-        call->result = invoke(self, call->id, call->values);
-    }
+    bool made = take_arguments(self) ? run_call(self) : refuse("a call has the wrong arguments");
     if (call->image)
         invoke(self, CALL_calImageFree, (uintptr_t[]){(uintptr_t)call->image});
     self->totals->calls++;
     self->totals->launches += call_launches(call->id);
     self->totals->copies += call_copies(call->id);
-    return sound || refuse("a call has the wrong arguments");
+    return made;
 }
 
 /* Keeps up with what a call did, whether or not it had succeeded in the capture. */

@@ -1,8 +1,8 @@
 /* Runs a capture's calls again, and compares what they give. */
 #pragma once
 
-#include "calls/calls.h"
 #include "observe/capture/file.h"
+#include "tool/replay/objects.h"
 
 typedef struct replay_settings {
     /* Makes a call, from the values of its arguments. */
@@ -12,6 +12,10 @@ typedef struct replay_settings {
     void (*report)(const char *text);
     double tolerance;
     bool keeps_math; /* leaves CALVK_MATH as it is, and not as it was */
+    /* Unless NULL, called before each launch, whose result is then PENDING, and again if that
+     * succeeds. It may fail the replay. */
+    bool (*watch_launch)(void *user, const replay_objects *objects, const api_call *call);
+    void *user;
 } replay_settings;
 
 typedef struct replay_totals {
