@@ -13,7 +13,7 @@ add_runtime_shader(probe_64 probe.comp -DBITS=64)
 # The disk cache trusts only what the same translator wrote.
 file(GLOB_RECURSE translator CONFIGURE_DEPENDS ../translate/*.[ch] ../translate/*.def ../base/*.h)
 list(APPEND translator ${CMAKE_CURRENT_SOURCE_DIR}/pipeline.c
-  ${CMAKE_CURRENT_SOURCE_DIR}/cache_entry.c)
+  ${CMAKE_CURRENT_SOURCE_DIR}/cache_entry.c ${CMAKE_CURRENT_SOURCE_DIR}/known_answers.c)
 add_custom_command(OUTPUT build_identity.h DEPENDS ${translator} identity.cmake VERBATIM
   COMMAND ${CMAKE_COMMAND} "-Dfiles=${translator}" -P ${CMAKE_CURRENT_SOURCE_DIR}/identity.cmake)
 

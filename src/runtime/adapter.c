@@ -83,7 +83,6 @@ static void read_properties(adapter *described, const extensions *offered)
     if (!cores)
         cores = facts->profile.facts.on_cpu ? processor_count() : CYPRESS_SIMDS;
     facts->simd_count = options_get()->simds ? options_get()->simds : MIN(cores, KERNEL_MAX_SIMDS);
-
     described->core_count = cores;
 
     const VkPhysicalDeviceLimits *limits = &all.properties.limits;
@@ -204,15 +203,10 @@ static void read_memory(adapter *described)
 static void read_system(adapter *described)
 {
     device_system *system = &described->system;
-    bool on_cpu = described->properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU;
-    if (on_cpu || described->driver_id == VK_DRIVER_ID_NVIDIA_PROPRIETARY)
-        *system = (device_system){WATCHDOG_NONE, true, true};
-    else if (described->driver_id == VK_DRIVER_ID_MESA_RADV)
-        system->watchdog = WATCHDOG_AMDGPU;
-    else if (described->driver_id == VK_DRIVER_ID_INTEL_OPEN_SOURCE_MESA)
-        system->watchdog = WATCHDOG_INTEL;
+    *system = described->facts.profile.system;
 #ifdef _WIN32
-    system->watchdog = on_cpu ? WATCHDOG_NONE : WATCHDOG_WINDOWS;
+    if (!described->facts.profile.facts.on_cpu)
+        system->watchdog = WATCHDOG_WINDOWS;
 #endif
     if (options_get()->watchdog == OPTION_WATCHDOG_OFF) {
         system->watchdog = WATCHDOG_NONE;

@@ -4,6 +4,7 @@
 #include "base/thread.h"
 #include "runtime/runtime.h"
 
+#include <stdatomic.h>
 #include <volk.h>
 
 /* Vulkan's headers name it only among the provisional extensions. */
@@ -19,22 +20,6 @@ typedef struct queue_family {
     uint32_t timestamp_bits;
 } queue_family;
 
-/* What resets a GPU that is busy for too long. */
-typedef enum watchdog {
-    WATCHDOG_UNKNOWN,
-    WATCHDOG_NONE,
-    WATCHDOG_AMDGPU,
-    WATCHDOG_INTEL,
-    WATCHDOG_WINDOWS,
-} watchdog;
-
-/* How the system runs the device's work. All zero assumes the worst. */
-typedef struct device_system {
-    uint8_t watchdog;
-    bool reports_resets;   /* a wait for work that a reset has ended returns VK_ERROR_DEVICE_LOST */
-    bool imports_are_free; /* imported memory plays no part in submissions that do not use it */
-} device_system;
-
 typedef struct adapter {
     gpu_adapter facts; /* first, so that a pointer to either is a pointer to both */
     VkPhysicalDevice handle;
@@ -48,12 +33,13 @@ typedef struct adapter {
     bool is_portability_subset;
     uint32_t driver_id;
     uint8_t uuid[VK_UUID_SIZE];
-    uint32_t core_count; /* the device's own, whatever CALVK_SIMDS says */
-    device_system system;
+    uint32_t core_count;  /* the device's own, whatever CALVK_SIMDS says */
+    device_system system; /* the profile's, as CALVK_WATCHDOG changes it */
     bool int8, int16;
 
     mutex probe_lock;
     bool probed;
+    atomic_bool was_tried;  /* by known_answers_check */
     device_profile profile; /* that of `facts`, and what the probe found */
 } adapter;
 

@@ -23,10 +23,13 @@ static bool is_same_gpu(const adapter *a, const adapter *b)
            memcmp(a->uuid, none, VK_UUID_SIZE) != 0;
 }
 
+/* One that the table of drivers lists is better, and otherwise the first. */
 static bool has_better_driver(const adapter *found, uint32_t count, const adapter *candidate)
 {
     for (const adapter *other = found; other < found + count; other++) {
-        if (!*other->facts.refusal && is_same_gpu(other, candidate) && other < candidate)
+        bool listed = other->profile.listed;
+        if (!*other->facts.refusal && is_same_gpu(other, candidate) &&
+            (listed == candidate->profile.listed ? other < candidate : listed))
             return true;
     }
     return false;

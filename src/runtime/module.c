@@ -63,6 +63,7 @@ gpu_module *gpu_module_load(gpu_device *device, const char *text, size_t size,
 {
     if (!device_is_usable(device) || !device_probe(device))
         return NULL;
+    known_answers_check(device);
     const gpu_module wanted = {.device = device,
                                .generation = generation,
                                .hash = hash_bytes(text, size),

@@ -43,10 +43,15 @@ gpu_variant *module_variant(gpu_module *module, const kernel_variant *key);
 /* Later launches use this pipeline. Any earlier one lasts as long as the module. */
 void variant_publish(gpu_variant *variant, pipeline *built);
 
-/* pipeline.c. Both of these compile on a thread of calvk's own, and wait for it. */
+/* pipeline.c. The first two compile on a thread of calvk's own, and wait for it. */
 
 /* For the runtime's own kernels. */
 bool pipeline_create(gpu_device *device, const uint32_t *spirv, size_t size, VkPipeline *created);
 pipeline *pipeline_build(const gpu_variant *variant);
 /* With those that it replaced. */
 void pipeline_destroy(gpu_device *device, pipeline *built);
+/* Covers this build, its options, the device and the driver. */
+uint64_t adapter_cache_key(const adapter *physical);
+
+/* known_answers.c. At the first use of a driver that the profiles lack, warns if it is wrong. */
+void known_answers_check(gpu_device *device);

@@ -111,17 +111,12 @@ static void dump(const gpu_module *module, const kernel_variant *variant,
         log_warning("CALVK_DUMP: %s", error_text());
 }
 
-/* Covers everything that the translator's or the driver's output depends on. */
-static uint64_t cache_key(const gpu_module *module, const kernel_variant *variant)
+uint64_t adapter_cache_key(const adapter *physical)
 {
-    const adapter *physical = module->device->adapter;
     const VkPhysicalDeviceProperties *driver = &physical->properties;
     kernel_options chosen = kernel_usual_options();
     const uint64_t parts[] = {
         hash_bytes(BUILD_IDENTITY, sizeof BUILD_IDENTITY),
-        module->hash,
-        module->generation,
-        hash_bytes(variant, variant->size),
         hash_bytes(&physical->profile, sizeof physical->profile),
         hash_bytes(chosen.disabled, strlen(chosen.disabled)),
         chosen.annotates,
@@ -130,6 +125,14 @@ static uint64_t cache_key(const gpu_module *module, const kernel_variant *varian
         driver->deviceID,
         driver->driverVersion,
     };
+    return hash_bytes(parts, sizeof parts);
+}
+
+/* Covers everything that the translator's or the driver's output depends on. */
+static uint64_t cache_key(const gpu_module *module, const kernel_variant *variant)
+{
+    const uint64_t parts[] = {adapter_cache_key(module->device->adapter), module->hash,
+                              module->generation, hash_bytes(variant, variant->size)};
     return hash_bytes(parts, sizeof parts);
 }
 

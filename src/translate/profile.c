@@ -8,8 +8,10 @@ typedef struct driver_row {
     device_facts facts;     /* only those that no query tells */
     device_quirks quirks;
     device_tuning tuning;
+    device_system system;
 } driver_row;
 
+#define BENIGN_SYSTEM .watchdog = WATCHDOG_NONE, .reports_resets = true, .imports_are_free = true
 #define MESA_QUIRKS .loses_selected_zero_sign = true
 #define LAVAPIPE_QUIRKS                                                                    \
     MESA_QUIRKS, .limits_nesting = true, .slow_uniform_chains = true, .folds_zeros = true, \
@@ -29,6 +31,7 @@ typedef struct driver_row {
 /* The first row that matches counts. */
 static const driver_row drivers[] = {
     {.id = DRIVER_NVIDIA,
+     .system = {BENIGN_SYSTEM},
      .facts = {.fuses32 = true, .fuses64 = true, .orders_zeros = true, .needs_no_probe = true},
      .quirks = {.confuses_one_with_true = true, .compares_by_sign = true, .limits_reloading = true},
      .tuning = {.longest_table = 4096,
@@ -42,8 +45,8 @@ static const driver_row drivers[] = {
                 .crashes_on_long_division = true}},
     {LAVAPIPE, .below_version = 25, .quirks = {OLD_LAVAPIPE_QUIRKS}},
     {LAVAPIPE, .quirks = {LAVAPIPE_QUIRKS}},
-    {.id = DRIVER_RADV, .quirks = {MESA_QUIRKS}},
-    {.id = DRIVER_ANV, .quirks = {MESA_QUIRKS}},
+    {.id = DRIVER_RADV, .system = {WATCHDOG_AMDGPU}, .quirks = {MESA_QUIRKS}},
+    {.id = DRIVER_ANV, .system = {WATCHDOG_INTEL}, .quirks = {MESA_QUIRKS}},
     {.id = DRIVER_NVK, .quirks = {MESA_QUIRKS}},
 };
 
@@ -72,6 +75,7 @@ void profile_complete(device_profile *profile, driver_identity driver)
     profile->facts.needs_no_probe = row->facts.needs_no_probe;
     memcpy(&profile->quirks, &row->quirks, sizeof row->quirks);
     memcpy(&profile->tuning, &row->tuning, sizeof row->tuning);
+    profile->system = profile->facts.on_cpu ? (device_system){BENIGN_SYSTEM} : row->system;
 }
 
 /* The limits on arrays stay, since they keep the real driver's compiler from stalling. */

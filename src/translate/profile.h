@@ -44,11 +44,28 @@ typedef struct device_tuning {
     bool copies_by_kernel;  /* large copies are faster as a kernel than as a transfer */
 } device_tuning;
 
+/* What resets a GPU that is busy for too long. */
+typedef enum watchdog {
+    WATCHDOG_UNKNOWN,
+    WATCHDOG_NONE,
+    WATCHDOG_AMDGPU,
+    WATCHDOG_INTEL,
+    WATCHDOG_WINDOWS,
+} watchdog;
+
+/* How the system runs the device's work, for the runtime. All zero assumes the worst. */
+typedef struct device_system {
+    uint8_t watchdog;
+    bool reports_resets;   /* a wait for work that a reset has ended returns VK_ERROR_DEVICE_LOST */
+    bool imports_are_free; /* imported memory plays no part in submissions that do not use it */
+} device_system;
+
 /* The disk cache hashes this as bytes, so it starts as all zeros and is copied whole. */
 typedef struct device_profile {
     device_facts facts;
     device_quirks quirks;
     device_tuning tuning;
+    device_system system;
     bool listed; /* the table has the driver */
 } device_profile;
 

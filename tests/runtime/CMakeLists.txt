@@ -42,8 +42,7 @@ add_stress_test(plain "1;4;400")
 add_stress_test(validated "2;1;1500" ${discrete} ${two} CALVK_VALIDATE=on)
 add_stress_test(queues "3;4;600" ${discrete})
 add_stress_test(no_import "4;3;500" ${discrete} ${two} TEST_DRIVER=queues,no-import)
-add_stress_test(worst "5;3;500" ${discrete} ${two}
-  TEST_DRIVER=queues,incoherent,watchdog,pins)
+add_stress_test(worst "5;3;500" ${discrete} ${two} TEST_DRIVER=worst)
 add_stress_test(unordered "3;1;1000" ${lavapipe} CALVK_IGNORE_HAZARDS=on)
 add_stress_test(unordered_queues "3;1;1000" ${discrete} CALVK_IGNORE_HAZARDS=on)
 set_tests_properties(runtime_stress.unordered runtime_stress.unordered_queues PROPERTIES

@@ -116,6 +116,30 @@ TEST(a_damaged_kernel_is_replaced)
     assert_true(run_is_a_hit(found.last));
 }
 
+/* Returns whether the log has the words. Loading a module runs no kernel but calvk's own. */
+static bool loading_logs(const char *words)
+{
+    char text[4096] = "";
+    FILE *log = tmpfile();
+    dup2(fileno(log), STDERR_FILENO);
+    driver.driver_id = 2; /* one that the table of drivers lacks */
+    bool opened = rig_open() && OK(calShutdown());
+    return opened && pread(fileno(log), text, sizeof text - 1, 0) >= 0 && strstr(text, words);
+}
+
+static bool warns_of_wrong_answers(int runs_them)
+{
+    driver.skips_kernels = true;
+    return loading_logs("wrong answers for: umul_high, umod,") &&
+           (driver.dispatches > 1) == runs_them; /* the probe is one */
+}
+
+TEST(an_unknown_driver_is_tried_once_and_its_faults_are_remembered)
+{
+    expect_success(spawn(warns_of_wrong_answers, true));
+    expect_success(spawn(warns_of_wrong_answers, false));
+}
+
 /* Permissions do not stop root, so a plain file stands where the folder should be. */
 TEST(kernels_run_where_nothing_can_be_stored)
 {
@@ -246,6 +270,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         AT_HOME(a_second_run_uses_the_first_ones_kernel),
         AT_HOME(a_damaged_kernel_is_replaced),
+        AT_HOME(an_unknown_driver_is_tried_once_and_its_faults_are_remembered),
         AT_HOME(kernels_run_where_nothing_can_be_stored),
         AT_HOME(the_options_move_it_or_turn_it_off),
         AT_HOME(any_damage_is_a_miss),

@@ -285,7 +285,7 @@ static void my_vkCmdCopyBuffer(VkCommandBuffer commands, VkBuffer from, VkBuffer
 static void my_vkCmdDispatch(VkCommandBuffer commands, uint32_t x, uint32_t y, uint32_t z)
 {
     driver.dispatches++;
-    real_vkCmdDispatch(commands, x, y, z);
+    real_vkCmdDispatch(commands, driver.skips_kernels ? 0 : x, y, z);
 }
 
 static void my_vkCmdDispatchIndirect(VkCommandBuffer commands, VkBuffer buffer, VkDeviceSize offset)

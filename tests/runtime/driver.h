@@ -27,6 +27,7 @@ typedef struct test_driver {
     bool has_queues;
     bool holds_work;  /* asking whether held work is done never starts it */
     bool is_hardware; /* claims to be NVIDIA's, and aborts if it is called after its exit handler */
+    bool skips_kernels; /* as a broken driver might */
     bool lacks_import, lacks_addresses;
     uint32_t max_group_count; /* on each axis, unless 0 */
     uint64_t heap_bytes;      /* that it claims, unless 0 */

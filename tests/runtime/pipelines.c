@@ -1,4 +1,4 @@
-/* Pipelines and spans of time, from inside the runtime. */
+/* Pipelines, spans of time and known answers, from inside the runtime. */
 #include "checks.h"
 
 #include "base/clock.h"
@@ -63,6 +63,28 @@ TEST(a_pipeline_is_pending_then_ready_then_replaced)
     assert_int_equal(driver.objects, 0);
 }
 
+/* lavapipe keeps its workarounds here, and so is a right driver that the table seems to lack. */
+static bool passes_the_known_answers(int exact)
+{
+    char text[4096] = "";
+    FILE *log = tmpfile();
+    dup2(fileno(log), STDERR_FILENO);
+    setenv("CALVK_LOG", "info", 1);
+    setenv("CALVK_MATH", exact ? "exact" : "fast", 1);
+    assert_true(options_reload() && gpu_start());
+    device = gpu_device_open(gpu_adapter_chosen(0));
+    device->adapter->profile.listed = false;
+    return gpu_module_load(device, step_source, strlen(step_source), IL_GENERATION_EVERGREEN) &&
+           pread(fileno(log), text, sizeof text - 1, 0) > 0 && fputs(text, stdout) >= 0 &&
+           fflush(stdout) == 0 && strstr(text, "known answers rightly") && !strstr(text, "error");
+}
+
+TEST(a_right_driver_gives_the_known_answers)
+{
+    expect_success(spawn(passes_the_known_answers, false));
+    expect_success(spawn(passes_the_known_answers, true));
+}
+
 static void add_span(void *user, const gpu_span *span)
 {
     gpu_span *only = user;
@@ -95,6 +117,7 @@ int main(void)
 {
     setenv("CALVK_VALIDATE", "on", 1);
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_right_driver_gives_the_known_answers),
         cmocka_unit_test(a_pipeline_is_pending_then_ready_then_replaced),
         cmocka_unit_test(a_divided_launch_has_one_span_even_after_the_clock_wraps),
     };
