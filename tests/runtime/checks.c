@@ -25,9 +25,9 @@ bool rig_open(void)
 int rig_close(void **state)
 {
     (void)state;
-    /* The first instance that finds hardware stays, to keep its driver loaded. */
+    /* The first instance that finds NVIDIA's driver stays, to keep it loaded. */
     static bool has_kept;
-    bool keeps = driver_is_a_gpu() && !has_kept;
+    bool keeps = driver.is_hardware && !has_kept;
     has_kept |= keeps;
     bool clean = (OK(calShutdown()) || explain()) && driver.objects == keeps;
     driver = (test_driver){0};

@@ -71,9 +71,3 @@ typedef struct test_driver {
 } test_driver;
 
 extern test_driver driver;
-
-static inline bool driver_is_a_gpu(void)
-{
-    return driver.is_hardware || driver.group_nanoseconds || driver.pins_imports ||
-           driver.memory == MEMORY_OF_AN_APU;
-}

@@ -28,7 +28,7 @@ static uint32_t described; /* adapters since they were listed */
 static void disguise(VkPhysicalDeviceProperties *device)
 {
     VkPhysicalDeviceLimits *limits = &device->limits;
-    if (driver_is_a_gpu())
+    if (driver.is_hardware || driver.group_nanoseconds || driver.pins_imports)
         device->deviceType = VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU;
     if (driver.memory == MEMORY_OF_AN_APU)
         device->deviceType = VK_PHYSICAL_DEVICE_TYPE_INTEGRATED_GPU;
@@ -80,6 +80,8 @@ static void my_vkGetPhysicalDeviceProperties2(VkPhysicalDevice device,
         core11->maxMemoryAllocationSize = 1 << 30;
     if (core11 && driver.has_second_driver)
         core11->deviceUUID[0] = 1;
+    if (core12 && driver.is_hardware)
+        core12->driverID = VK_DRIVER_ID_NVIDIA_PROPRIETARY;
     if (core12 && driver.driver_id && (!driver.has_second_driver || !described++))
         core12->driverID = (VkDriverId)driver.driver_id;
 }
