@@ -12,6 +12,7 @@ enum {
 typedef struct extensions {
     bool portability;
     bool host_memory, budget, clock, push_descriptors, nvidia_cores, amd_cores, arm_cores;
+    bool statistics;
 } extensions;
 
 static bool read_extensions(VkPhysicalDevice handle, extensions *offered)
@@ -28,6 +29,7 @@ static bool read_extensions(VkPhysicalDevice handle, extensions *offered)
         offered->budget |= !strcmp(name, VK_EXT_MEMORY_BUDGET_EXTENSION_NAME);
         offered->clock |= !strcmp(name, VK_KHR_SHADER_CLOCK_EXTENSION_NAME);
         offered->push_descriptors |= !strcmp(name, VK_KHR_PUSH_DESCRIPTOR_EXTENSION_NAME);
+        offered->statistics |= !strcmp(name, VK_KHR_PIPELINE_EXECUTABLE_PROPERTIES_EXTENSION_NAME);
         offered->nvidia_cores |= !strcmp(name, VK_NV_SHADER_SM_BUILTINS_EXTENSION_NAME);
         offered->amd_cores |= !strcmp(name, VK_AMD_SHADER_CORE_PROPERTIES_EXTENSION_NAME);
         offered->arm_cores |= !strcmp(name, VK_ARM_SHADER_CORE_BUILTINS_EXTENSION_NAME);
@@ -135,6 +137,7 @@ static const char *read_features(adapter *described, const extensions *offered)
     described->int8 = core12.shaderInt8;
     described->int16 = all.features.shaderInt16;
     described->facts.has_timestamps = core12.hostQueryReset;
+    described->facts.has_statistics = offered->statistics;
 
     if (!all.features.shaderInt64)
         return "shaderInt64";

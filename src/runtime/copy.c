@@ -76,8 +76,9 @@ static void compile_copy_kernel(gpu_device *device)
         return;
     VkPipeline kernel;
     bool small = copy_group_threads(device) == 128;
-    if (!device->copy_kernel && pipeline_create(device, small ? copy_128 : copy_256,
-                                                small ? sizeof copy_128 : sizeof copy_256, &kernel))
+    if (!device->copy_kernel &&
+        pipeline_create(device, small ? copy_128 : copy_256,
+                        small ? sizeof copy_128 : sizeof copy_256, 0, &kernel))
         device->copy_kernel = kernel;
     mutex_unlock(&device->copy_lock);
 }

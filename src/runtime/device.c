@@ -58,6 +58,8 @@ static bool create_handle(void *argument)
         extensions[extension_count++] = VK_KHR_PUSH_DESCRIPTOR_EXTENSION_NAME;
     if (features->clock)
         extensions[extension_count++] = VK_KHR_SHADER_CLOCK_EXTENSION_NAME;
+    if (facts->has_statistics)
+        extensions[extension_count++] = VK_KHR_PIPELINE_EXECUTABLE_PROPERTIES_EXTENSION_NAME;
 
     VkPhysicalDeviceShaderClockFeaturesKHR clock = {
         .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_CLOCK_FEATURES_KHR,
@@ -78,6 +80,11 @@ static bool create_handle(void *argument)
         .timelineSemaphore = true,
         .bufferDeviceAddress = true,
     };
+    VkPhysicalDevicePipelineExecutablePropertiesFeaturesKHR statistics = {
+        .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PIPELINE_EXECUTABLE_PROPERTIES_FEATURES_KHR,
+        .pNext = &core12,
+        .pipelineExecutableInfo = true,
+    };
     static const float priorities[ADAPTER_MAX_COMPUTE_QUEUES] = {0};
     VkDeviceQueueCreateInfo queues[2];
     for (int i = 0; i < 2; i++) {
@@ -90,7 +97,7 @@ static bool create_handle(void *argument)
     }
     VkDeviceCreateInfo info = {
         .sType = VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
-        .pNext = &core12,
+        .pNext = facts->has_statistics ? (void *)&statistics : &core12,
         .queueCreateInfoCount = facts->transfer_queues ? 2 : 1,
         .pQueueCreateInfos = queues,
         .enabledExtensionCount = extension_count,

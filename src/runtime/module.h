@@ -46,7 +46,8 @@ void variant_publish(gpu_variant *variant, pipeline *built);
 /* pipeline.c. The first two compile on a thread of calvk's own, and wait for it. */
 
 /* For the runtime's own kernels. */
-bool pipeline_create(gpu_device *device, const uint32_t *spirv, size_t size, VkPipeline *created);
+bool pipeline_create(gpu_device *device, const uint32_t *spirv, size_t size,
+                     VkPipelineCreateFlags flags, VkPipeline *created);
 pipeline *pipeline_build(const gpu_variant *variant);
 /* With those that it replaced. */
 void pipeline_destroy(gpu_device *device, pipeline *built);

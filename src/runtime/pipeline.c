@@ -24,6 +24,7 @@ typedef struct build_job {
 typedef struct compilation {
     gpu_device *device;
     VkPipelineCache cache;
+    VkPipelineCreateFlags flags;
     const uint32_t *spirv;
     size_t size;
     VkPipeline created;
@@ -47,6 +48,7 @@ static void run_compilation(void *argument)
                                        .pCode = work->spirv};
     VkComputePipelineCreateInfo info = {
         .sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
+        .flags = work->flags,
         .stage = {.sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
                   .stage = VK_SHADER_STAGE_COMPUTE_BIT,
                   .pName = "main"},
@@ -68,9 +70,10 @@ static bool compile_alone(void *argument)
     return device_check(work->device, work->result, "compile the kernel");
 }
 
-bool pipeline_create(gpu_device *device, const uint32_t *spirv, size_t size, VkPipeline *created)
+bool pipeline_create(gpu_device *device, const uint32_t *spirv, size_t size,
+                     VkPipelineCreateFlags flags, VkPipeline *created)
 {
-    compilation work = {.device = device, .spirv = spirv, .size = size};
+    compilation work = {.device = device, .flags = flags, .spirv = spirv, .size = size};
     bool compiled = run_on_own_thread(compile_alone, &work);
     *created = work.created;
     return compiled;

@@ -51,7 +51,7 @@ static bool measure(gpu_device *device, device_profile *profile)
 {
     VkPipeline kernel;
     if (!pipeline_create(device, profile->facts.float64 ? probe_64 : probe_32,
-                         profile->facts.float64 ? sizeof probe_64 : sizeof probe_32, &kernel))
+                         profile->facts.float64 ? sizeof probe_64 : sizeof probe_32, 0, &kernel))
         return false;
     gpu_resource *memory = resource_create(device, MEMORY_HOST, sizeof(probe));
     bool measured = memory && run(device, kernel, memory, profile);

@@ -33,6 +33,7 @@ typedef struct gpu_adapter {
     uint64_t max_resource_bytes;
     bool imports_memory; /* the caller's memory can be used with no copy */
     bool has_timestamps;
+    bool has_statistics; /* on the code that the driver makes */
     device_profile profile;
 } gpu_adapter;
 
@@ -59,6 +60,10 @@ gpu_device *gpu_device_open(const gpu_adapter *adapter);
 void gpu_device_close(gpu_device *device);
 /* The adapter's profile, with what only running a kernel can tell. */
 const device_profile *gpu_device_profile(gpu_device *device);
+
+typedef void gpu_statistic_handler(const char *name, const char *value, const char *meaning);
+/* Has the driver compile a shader, and discards the result. A handler needs has_statistics. */
+bool gpu_device_compile(gpu_device *device, word_list spirv, gpu_statistic_handler *handler);
 
 typedef struct gpu_memory_status {
     uint64_t local_free, remote_free; /* as the driver estimates them, where it does */

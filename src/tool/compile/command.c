@@ -4,6 +4,7 @@
 #include "base/options.h"
 #include "tool/commands.h"
 #include "tool/compile/offline.h"
+#include "tool/driver.h"
 #include "tool/test/case.h"
 #include "translate/image.h"
 
@@ -18,7 +19,7 @@ enum {
 
 typedef struct compile_command {
     const char *title, *path, *output, *export, *print_ir;
-    bool disassemble, print_il, unvalidated;
+    bool disassemble, print_il, unvalidated, statistics;
     unsigned target, math, device;
     uint32_t group[3]; /* all 0 unless given */
     const char *binds[IL_MAX_BINDINGS];
@@ -27,25 +28,27 @@ typedef struct compile_command {
 
 static void print_usage(void)
 {
-    puts("Usage: calvk compile [OPTIONS] FILE\n"
-         "Check the IL text or image in FILE, translate it to SPIR-V and validate that.\n"
-         "By itself, it lists the names of a text and prints the IL of an image.\n\n"
-         "Options:\n"
-         "  -o, --output=FILE     Write the SPIR-V\n"
-         "  -S, --disassemble     Print the SPIR-V as text\n"
-         "  -i, --il              Print the IL\n"
-         "      --print-ir[=PASS] Print the translator's IR after PASS, or after each that changes "
-         "it\n"
-         "  -e, --export=NAME     Write NAME.spv, and NAME.json to describe it\n"
-         "  -t, --target=NAME     Take the IL for rv670, rv770, cypress or cayman\n"
-         "  -m, --math=MODE       Use fast or exact math\n"
-         "  -d, --device=KIND     Translate for a portable (the default), capable, lavapipe or "
-         "minimal device\n"
-         "  -g, --group=X,Y,Z     Set the size of a group, where the kernel leaves it open\n"
-         "  -b, --bind=NAME=WORDS  Say what is bound, as in i0=unorm_int8_4, s0=linear,repeat, "
-         "cb0=memory or g[]=aliased\n"
-         "  -n, --no-validate     Skip the validator, which is slow on thousands of branches\n"
-         "  -h, --help            Show this text");
+    puts(
+        "Usage: calvk compile [OPTIONS] FILE\n"
+        "Check the IL text or image in FILE, translate it to SPIR-V and validate that.\n"
+        "By itself, it lists the names of a text and prints the IL of an image.\n\n"
+        "Options:\n"
+        "  -o, --output=FILE     Write the SPIR-V\n"
+        "  -S, --disassemble     Print the SPIR-V as text\n"
+        "  -i, --il              Print the IL\n"
+        "      --print-ir[=PASS] Print the translator's IR after PASS, or after each that changes "
+        "it\n"
+        "  -s, --stats           Compile for the GPU that is here, and print its driver's figures\n"
+        "  -e, --export=NAME     Write NAME.spv, and NAME.json to describe it\n"
+        "  -t, --target=NAME     Take the IL for rv670, rv770, cypress or cayman\n"
+        "  -m, --math=MODE       Use fast or exact math\n"
+        "  -d, --device=KIND     Translate for a portable (the default), capable, lavapipe or "
+        "minimal device\n"
+        "  -g, --group=X,Y,Z     Set the size of a group, where the kernel leaves it open\n"
+        "  -b, --bind=NAME=WORDS  Say what is bound, as in i0=unorm_int8_4, s0=linear,repeat, "
+        "cb0=memory or g[]=aliased\n"
+        "  -n, --no-validate     Skip the validator, which is slow on thousands of branches\n"
+        "  -h, --help            Show this text");
 }
 
 static bool is_word(const char *text, size_t length, const char *word)
@@ -103,6 +106,7 @@ static bool read_option(int letter, compile_command *command)
     case 'S': return command->disassemble = true;
     case 'i': return command->print_il = true;
     case 'p': command->print_ir = optarg ? optarg : "all"; return true;
+    case 's': return command->statistics = true;
     case 'n': return command->unvalidated = true;
     case 'e': return read_path(&command->export);
     case 't': return choose(targets, COUNT_OF(targets), &command->target);
@@ -127,21 +131,15 @@ static int fail(const char *title, int status)
 static int read_options(int argc, char **argv, compile_command *command)
 {
     static const struct option known[] = {
-        {"output", required_argument, NULL, 'o'},
-        {"disassemble", no_argument, NULL, 'S'},
-        {"il", no_argument, NULL, 'i'},
-        {"export", required_argument, NULL, 'e'},
-        {"target", required_argument, NULL, 't'},
-        {"math", required_argument, NULL, 'm'},
-        {"device", required_argument, NULL, 'd'},
-        {"group", required_argument, NULL, 'g'},
-        {"bind", required_argument, NULL, 'b'},
-        {"no-validate", no_argument, NULL, 'n'},
-        {"help", no_argument, NULL, 'h'},
-        {"print-ir", optional_argument, NULL, 'p'},
-        {0},
+        {"output", required_argument, NULL, 'o'}, {"disassemble", no_argument, NULL, 'S'},
+        {"il", no_argument, NULL, 'i'},           {"export", required_argument, NULL, 'e'},
+        {"target", required_argument, NULL, 't'}, {"math", required_argument, NULL, 'm'},
+        {"device", required_argument, NULL, 'd'}, {"group", required_argument, NULL, 'g'},
+        {"bind", required_argument, NULL, 'b'},   {"no-validate", no_argument, NULL, 'n'},
+        {"help", no_argument, NULL, 'h'},         {"print-ir", optional_argument, NULL, 'p'},
+        {"stats", no_argument, NULL, 's'},        {0},
     };
-    for (int letter; (letter = getopt_long(argc, argv, "o:Sie:t:m:d:g:b:nh", known, NULL)) >= 0;) {
+    for (int letter; (letter = getopt_long(argc, argv, "o:Sise:t:m:d:g:b:nh", known, NULL)) >= 0;) {
         if (letter == 'h') {
             print_usage();
             return EXIT_SUCCESS;
@@ -152,9 +150,12 @@ static int read_options(int argc, char **argv, compile_command *command)
             return fail(argv[0], EXIT_USAGE);
     }
     command->path = argv[optind];
-    if (optind + 1 == argc)
+    if (optind + 1 != argc)
+        error_set("name one file, of IL text or an image");
+    else if (command->statistics && (command->output || command->export))
+        error_set("--stats makes a shader that only calvk can run, so it writes no file");
+    else
         return CONTINUE;
-    error_set("name one file, of IL text or an image");
     return fail(argv[0], EXIT_USAGE);
 }
 
@@ -242,7 +243,7 @@ static bool choose_launch(const compile_command *command, const il_program *prog
                                        .print_stream = stdout};
     /* The runtime allows these, so show them; an export must run with neither. */
     launch->launch.may_redo = launch->launch.offers_scratch =
-        command->print_ir && !command->output && !command->export;
+        (command->print_ir || command->statistics) && !command->output && !command->export;
     launch->launch.exact = command->math == OPTION_MATH_EXACT;
     for (unsigned i = 0; i < command->bind_count; i++)
         if (!apply_bind(program, command->binds[i], launch))
@@ -293,16 +294,18 @@ static void list_names(const translation *result, bool validated)
 static bool asks_for_output(const compile_command *command)
 {
     return command->output || command->export || command->disassemble || command->print_il ||
-           command->print_ir;
+           command->print_ir || command->statistics;
 }
 
-static int translate(const compile_command *command, const il_program *program)
+/* For the compiler's device, or if that is NULL for the one that --device names. */
+static int translate(const compile_command *command, const il_program *program,
+                     const driver_compiler *compiler)
 {
     offline_launch launch;
     if (!choose_launch(command, program, &launch))
         return fail(command->title, EXIT_USAGE);
     translation result = {.source_path = command->path, .program = program};
-    device_profile device = offline_profile(command->device);
+    device_profile device = compiler ? compiler->profile : offline_profile(command->device);
     result.shader = offline_translate(program, &device, &launch, &result.variant);
     if (!result.shader)
         return fail(command->path, EXIT_FAILURE);
@@ -311,9 +314,23 @@ static int translate(const compile_command *command, const il_program *program)
     bool done = (!command->output || write_file(&result, command->output, "")) &&
                 (!command->export || (write_file(&result, command->export, ".spv") &&
                                       write_file(&result, command->export, ".json"))) &&
-                (!command->disassemble || offline_disassemble(result.shader->spirv, stdout));
+                (!command->disassemble || offline_disassemble(result.shader->spirv, stdout)) &&
+                (!compiler || driver_compile(compiler, result.shader, true));
     kernel_shader_free(result.shader);
     return done ? EXIT_SUCCESS : fail(command->title, EXIT_FAILURE);
+}
+
+static int translate_for_driver(const compile_command *command, const il_program *program)
+{
+    driver_compiler compiler;
+    bool ready =
+        driver_open(&compiler) &&
+        (compiler.adapter->has_statistics ||
+         error_set("%s gives no statistics: it lacks VK_KHR_pipeline_executable_properties",
+                   compiler.adapter->name));
+    int status =
+        ready ? translate(command, program, &compiler) : fail(command->title, EXIT_FAILURE);
+    return driver_close(&compiler) ? status : fail(command->title, EXIT_FAILURE);
 }
 
 /* Turns "line:column: cause" into the form that editors know. */
@@ -337,7 +354,8 @@ static int compile_text(const compile_command *command, image_entry entry)
         report(command->path, "warning", program->warnings.items[i]);
     if (command->print_il)
         fwrite(entry.text, 1, entry.size, stdout);
-    int status = translate(command, program);
+    int status = command->statistics ? translate_for_driver(command, program)
+                                     : translate(command, program, NULL);
     il_free(program);
     return status;
 }

@@ -5,6 +5,7 @@
 #include "tool/test/case.h"
 
 typedef struct test_inspector {
+    /* The interpreter does without it if it is NULL. */
     void (*inspect)(void *context, uint32_t resource, const test_rows *rows);
     void *context;
     /* If not NULL, stands in for interpret_run. */

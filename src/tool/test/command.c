@@ -3,10 +3,11 @@
 #include "base/error.h"
 #include "base/file.h"
 #include "base/options.h"
-#include "runtime/runtime.h"
 #include "tool/commands.h"
+#include "tool/compile/offline.h"
+#include "tool/driver.h"
 #include "tool/sdk.h"
-#include "tool/test/case.h"
+#include "tool/test/backend.h"
 #include "tool/test/rewrite.h"
 
 #include <getopt.h>
@@ -25,12 +26,13 @@ typedef struct test_command {
     unsigned math;    /* test_math */
     unsigned rewrite; /* test_rewrite */
     const char *filter;
-    bool verbose, print, strict;
+    bool verbose, print, strict, compile_only;
     uint64_t time_limit; /* in seconds, or 0 */
 
     arena memory;
     LIST(const char *) paths;
     test_case_list cases;
+    driver_compiler compiler; /* with compile_only */
     uint64_t start;
     unsigned passed, excused, failed, late;
     LIST(const char *) remarks; /* on each run that did not pass */
@@ -43,6 +45,7 @@ static void print_usage(void)
          "With no FILE, run calvk's own suite on the GPU, and end with a report for a bug.\n\n"
          "Options:\n"
          "  -b, --backend=NAME  Run on interpreter, vulkan or both (the default with a FILE)\n"
+         "  -c, --compile-only  Have the driver compile each launch's shader, and run nothing\n"
          "  -m, --math=MODE     Run with fast, exact or both (the default) kinds of math\n"
          "  -n, --name=TEXT     Run only the tests whose names hold TEXT\n"
          "  -p, --print         Print the tests, with tables expanded, and run nothing\n"
@@ -82,20 +85,27 @@ static bool read_seconds(const char *title, uint64_t *seconds)
 static int read_options(int argc, char **argv, test_command *command)
 {
     static const struct option known[] = {
-        {"backend", required_argument, NULL, 'b'}, {"math", required_argument, NULL, 'm'},
-        {"name", required_argument, NULL, 'n'},    {"print", no_argument, NULL, 'p'},
-        {"rewrite", required_argument, NULL, 'r'}, {"strict", no_argument, NULL, 's'},
-        {"time", required_argument, NULL, 't'},    {"verbose", no_argument, NULL, 'v'},
-        {"help", no_argument, NULL, 'h'},          {0},
+        {"backend", required_argument, NULL, 'b'},
+        {"math", required_argument, NULL, 'm'},
+        {"name", required_argument, NULL, 'n'},
+        {"print", no_argument, NULL, 'p'},
+        {"rewrite", required_argument, NULL, 'r'},
+        {"strict", no_argument, NULL, 's'},
+        {"time", required_argument, NULL, 't'},
+        {"verbose", no_argument, NULL, 'v'},
+        {"help", no_argument, NULL, 'h'},
+        {"compile-only", no_argument, NULL, 'c'},
+        {0},
     };
     bool understood = true, has_backend = false, has_time = false;
     for (int letter;
-         understood && (letter = getopt_long(argc, argv, "b:m:n:pr:st:vh", known, 0)) >= 0;) {
+         understood && (letter = getopt_long(argc, argv, "b:cm:n:pr:st:vh", known, 0)) >= 0;) {
         switch (letter) {
         case 'b':
             understood = has_backend =
                 choose(argv[0], backend_names, COUNT_OF(backend_names), &command->backend);
             break;
+        case 'c': command->compile_only = true; break;
         case 'm':
             understood = choose(argv[0], test_math_names, TEST_MATH_COUNT, &command->math);
             break;
@@ -113,6 +123,8 @@ static int read_options(int argc, char **argv, test_command *command)
     }
     if (!has_backend)
         command->backend = optind < argc ? TEST_BACKEND_COUNT : TEST_BACKEND_VULKAN;
+    if (command->compile_only)
+        command->backend = TEST_BACKEND_VULKAN;
     if (!has_time && optind == argc)
         command->time_limit = SUITE_SECONDS;
     return understood ? CONTINUE : EXIT_USAGE;
@@ -187,7 +199,29 @@ static uint64_t seconds_spent(const test_command *command)
 
 static bool is_chosen(const test_command *command, const test_case *test)
 {
-    return strstr(test->name, command->filter) != NULL;
+    return strstr(test->name, command->filter) && !(command->compile_only && test->error.text);
+}
+
+/* Stands in for the interpreter, whose launches have all that chooses a variant. */
+static bool compile_launch(void *context, const il_program *program, const kernel_launch *launch)
+{
+    const driver_compiler *compiler = context;
+    offline_launch usual = {
+        .launch = *launch, .unvalidated = true, .options = kernel_usual_options()};
+    usual.launch.may_redo = usual.launch.offers_scratch = true;
+    memcpy(usual.views, launch->views, program->bindings.count * sizeof *usual.views);
+    kernel_shader *shader = offline_translate(program, &compiler->profile, &usual, NULL);
+    if (!shader)
+        return false;
+    bool compiled = driver_compile(compiler, shader, false);
+    kernel_shader_free(shader);
+    return compiled;
+}
+
+static test_verdict compile_case(test_command *command, const test_case *test, test_math math)
+{
+    test_inspector inspector = {.context = &command->compiler, .interpret = compile_launch};
+    return test_run_on_interpreter(test, math, inspector) ? TEST_PASSED : TEST_BROKEN;
 }
 
 static void run_case(test_command *command, const test_case *test, test_backend backend,
@@ -197,7 +231,8 @@ static void run_case(test_command *command, const test_case *test, test_backend 
         command->late++;
         return;
     }
-    test_verdict verdict = test_run(test, backend, math);
+    test_verdict verdict =
+        command->compile_only ? compile_case(command, test, math) : test_run(test, backend, math);
     bool passed = verdict == TEST_PASSED;
     bool excused = verdict == TEST_EXCUSED && !command->strict;
     command->passed += passed;
@@ -276,7 +311,7 @@ static int run_cases(test_command *command, const char *setup)
         if (command->backend == backend || command->backend == TEST_BACKEND_COUNT)
             run_backend(command, backend);
     }
-    if (!test_close_vulkan()) {
+    if (command->compile_only ? !driver_close(&command->compiler) : !test_close_vulkan()) {
         const char *remark = arena_format(&command->memory, "FAILED: %s", error_text());
         LIST_APPEND(&command->memory, command->remarks, remark);
         puts(remark);
@@ -287,7 +322,7 @@ static int run_cases(test_command *command, const char *setup)
         fputs("calvk test: the options leave no test to run\n", stderr);
     if (setup)
         print_report(command, setup);
-    printf("%u passed, ", command->passed);
+    printf("%u %s, ", command->passed, command->compile_only ? "compiled" : "passed");
     if (command->excused)
         printf("%u excused, ", command->excused);
     if (command->late)
@@ -324,7 +359,12 @@ static int load_and_run(test_command *command, char **files)
         load_file(command, command->paths.items[i]);
     if (command->print)
         return print_cases(command);
-    if (!is_suite || command->backend == TEST_BACKEND_INTERPRETER)
+    if (command->compile_only && !(options_reload() && driver_open(&command->compiler))) {
+        int status = fail(error_text());
+        driver_close(&command->compiler);
+        return status;
+    }
+    if (!is_suite || command->compile_only || command->backend == TEST_BACKEND_INTERPRETER)
         return run_cases(command, NULL);
 
     /* Many tests earn warnings and errors on purpose. A cached kernel would not test the driver. */

@@ -152,7 +152,7 @@ static bool run_case(host_run *run)
         if (!run_array(run, i, test_array_end(test, i)))
             return false;
     }
-    for (uint32_t i = 0; i < test->resources.count; i++) {
+    for (uint32_t i = 0; run->inspector.inspect && i < test->resources.count; i++) {
         test_rows rows = rows_of(&run->resources[i].view);
         run->inspector.inspect(run->inspector.context, i, &rows);
     }
