@@ -81,24 +81,40 @@ static spirv_id keep_or_zero(editor *self, bits value, spirv_id keeps, uint32_t 
     return join(self, value);
 }
 
+/* The high word with no sign, which is odd if the low word has any bit. */
+static spirv_id magnitude(editor *self, bits value)
+{
+    spirv_id size = masked(self, value.high, ~SIGN);
+    if (!value.low)
+        return size;
+    return combine(self, SpvOpBitwiseOr, size,
+                   choose(self, self->word_type, has_bits(self, value.low, UINT32_MAX),
+                          word(self, 1), word(self, 0)));
+}
+
+/* One less than the magnitude, so that a zero wraps to the top. */
+static spirv_id rank(editor *self, bits value)
+{
+    return combine(self, SpvOpISub, magnitude(self, value), word(self, 1));
+}
+
+/* A zero passes untouched. Otherwise lavapipe would see through those that calvk hides from it. */
 static spirv_id flush(editor *self, spirv_id type, spirv_id value)
 {
     bits parts = split(self, type, value);
-    return keep_or_zero(self, parts, has_bits(self, parts.high, exponent_mask(parts)), SIGN);
+    uint32_t mask = exponent_mask(parts);
+    spirv_id keeps =
+        test(self, SpvOpUGreaterThanEqual, rank(self, parts), word(self, (mask & -mask) - 1));
+    return keep_or_zero(self, parts, keeps, SIGN);
 }
 
 /* -0 and NaN become +0. */
 static spirv_id drop_specials(editor *self, spirv_id type, spirv_id value)
 {
     bits parts = split(self, type, value);
-    spirv_id size = masked(self, parts.high, ~SIGN);
-    if (parts.low)
-        size = combine(self, SpvOpBitwiseOr, size,
-                       choose(self, self->word_type, has_bits(self, parts.low, UINT32_MAX),
-                              word(self, 1), word(self, 0)));
-    spirv_id ordinary = test(self, SpvOpULessThan, combine(self, SpvOpISub, size, word(self, 1)),
-                             word(self, exponent_mask(parts)));
-    return keep_or_zero(self, parts, ordinary, 0);
+    spirv_id keeps =
+        test(self, SpvOpULessThan, rank(self, parts), word(self, exponent_mask(parts)));
+    return keep_or_zero(self, parts, keeps, 0);
 }
 
 /* Moves a normal number by `ulps` of a float, which is 1 or 2. It goes up only where that stays
