@@ -18,8 +18,10 @@ static open_block *current_block(wavefront *wave)
 
 static open_block *open_new_block(machine *vm, wavefront *wave, block_kind kind, uint32_t end)
 {
-    LIST_APPEND(&vm->memory, wave->blocks,
-                (open_block){.kind = kind, .opener = wave->next - 1, .end = end});
+    uint32_t depth = wave->blocks.count ? current_block(wave)->call_depth : 0;
+    LIST_APPEND(
+        &vm->memory, wave->blocks,
+        (open_block){.kind = kind, .call_depth = depth, .opener = wave->next - 1, .end = end});
     return current_block(wave);
 }
 
@@ -158,10 +160,29 @@ static void pass_label(wavefront *wave)
     block->pending &= ~wave->active;
 }
 
+static void skip_call(machine *vm, wavefront *wave, thread_mask callers)
+{
+    for (unsigned i = 0; i < IL_WAVEFRONT_SIZE; i++) {
+        if (!mask_has(callers, i))
+            continue;
+        wave->threads[i].uncertain_address = false;
+        memory_observe(
+            &wave->threads[i],
+            (interpret_access){.instruction = vm->instruction, .space = INTERPRET_SPACE_CALL_STACK},
+            0);
+    }
+}
+
 static void call(machine *vm, wavefront *wave, uint32_t number, thread_mask callers)
 {
     const il_function *function = &vm->program->functions.items[number];
+    bool deepens = number != 0 && !function->macro;
+    if (deepens && current_block(wave)->call_depth == IL_MAX_CALL_DEPTH) {
+        skip_call(vm, wave, callers);
+        return;
+    }
     open_block *block = open_new_block(vm, wave, BLOCK_FUNCTION, function->end);
+    block->call_depth += deepens;
     suspend(wave, wave->active & ~callers, &block->left);
     wave->next = function->first;
 }

@@ -9,7 +9,8 @@ typedef enum interpret_space {
     INTERPRET_SPACE_BINDING,
     INTERPRET_SPACE_LDS,
     INTERPRET_SPACE_GDS,
-    INTERPRET_SPACE_ARRAY, /* x#[] and icb[]: seen only when out of range */
+    INTERPRET_SPACE_ARRAY,      /* x#[] and icb[]: seen only when out of range */
+    INTERPRET_SPACE_CALL_STACK, /* likewise: a call that is too deep, and is skipped */
 } interpret_space;
 
 typedef enum interpret_action {

@@ -19,6 +19,7 @@ typedef enum block_kind {
 /* A block that a wavefront is inside, and the threads that wait for a later part of it. */
 typedef struct open_block {
     block_kind kind;
+    uint32_t call_depth;  /* inside it; main is at 0 */
     uint32_t opener, end; /* instruction numbers */
     thread_mask pending;  /* wait for the else, their case or the loop's next iteration */
     thread_mask left;     /* wait for the block to close */

@@ -1,6 +1,7 @@
 /* From a program to a shader: the pipeline of passes, the device's limits, and the emitter. */
 #include "base/error.h"
 #include "base/options.h"
+#include "translate/lower/recursion.h"
 #include "translate/parameters.h"
 #include "translate/passes/pipeline.h"
 #include "translate/spirv/emit.h"
@@ -100,6 +101,7 @@ static bool fits_spirv(word_list module)
 static bool translate(translation *t)
 {
     const device_facts *facts = &t->device->facts;
+    t->program = remove_recursion(t->program, &t->pool.memory);
     pipeline_result built = run_pipeline(&t->pool, t->program, t->device, t->variant, t->options);
     if (!built.first || !fits_device(built.first, facts))
         return false;

@@ -313,6 +313,17 @@ static void races_are_found_between_wavefronts_that_interleave(void **state)
                  "writes byte 0 of LDS, and on line 6, thread (64,0,0) of group 0 reads it");
 }
 
+static void a_skipped_call_is_reported(void **state)
+{
+    (void)state;
+    /* Thread n needs n calls. */
+    assert_string_equal(
+        run(PLAIN, COMPUTE " mov r0, vAbsTidFlat\n call_logicalnz r0.x, 1\n endmain\n func 1\n"
+                           " isub r0, r0, l0.y\n call_logicalnz r0.x, 1\n ret\n" ONE_WAVEFRONT),
+        "skipped call: on line 11, thread (33,0,0) of group 0 is already 32 calls deep, "
+        "so this one does nothing (31 in all)\n    11 | call_logicalnz r0.x, 1\n");
+}
+
 static void what_cannot_be_tested_is_counted(void **state)
 {
     (void)state;
@@ -423,6 +434,7 @@ int main(void)
         cmocka_unit_test(lanes_that_store_different_values_to_one_word_are_reported),
         cmocka_unit_test(a_store_between_rows_earns_a_note),
         cmocka_unit_test(races_are_found_between_wavefronts_that_interleave),
+        cmocka_unit_test(a_skipped_call_is_reported),
         cmocka_unit_test(what_cannot_be_tested_is_counted),
         cmocka_unit_test(atomics_are_compared_where_their_order_does_not_matter),
         cmocka_unit_test(only_fast_math_may_fuse),

@@ -241,9 +241,12 @@ static void structure(void **state)
         {"mdef(1)\nmend\nmcall(1) (r0), ()", "4:10", "takes 0 outputs"},
         {"mdef(1)_in(1)\nmov r0, in1\nmend", "3:9", "beyond the arguments"},
         {"mdef(1)\nret_dyn\nmend", "3:1", "_outline"},
-        {"call 1\nendmain\nfunc 1\ncall 1", "5:1", "func 1 -> func 1;"},
-        {"call 1\nendmain\nfunc 1\ncall 2\nfunc 2\nmcall(3) (), ()\nmdef(3)\ncall 2\nmend", "9:1",
-         "recursion is not supported: func 2 -> macro 3 -> func 2;"},
+        {"call 1\nendmain\nfunc 1\ncall 2\nfunc 2\nmcall(3) (), ()\nmdef(3)\ncall 2\nmend", "8:1",
+         "macro 3 is recursive"},
+        {"func 1\ncall 1\ncall 2\nfunc 2\nfence_memory", "6:1",
+         "the recursive func 1 reaches this 'fence'"},
+        {"dcl_lds_id(0) 4\nfunc 7\ncall 7\nlds_store_id(0) r0, r0", "5:1",
+         "func 7 reaches this 'lds_store'"},
     };
     check_mistakes("il_cs", cases, COUNT_OF(cases));
 }

@@ -87,7 +87,10 @@ static void long_cycle(void **state)
     text_add(&source, "il_cs\n");
     write_chain(&source, 100000);
     text_add(&source, "call 1\nend\n");
-    must_refuse(source.bytes, "200002:1", "func 15 -> func 16 -> ... -> func 1;");
+    il_program *program = must_parse(source.bytes);
+    assert_true(program->recurses);
+    assert_int_equal(program->functions.items[100000].cycle, program->functions.items[1].cycle);
+    il_free(program);
     text_free(&source);
 }
 

@@ -208,6 +208,8 @@ static void check_address(predictor *self, const interpret_access *access)
 {
     if (access->uncertain_address)
         self->result->untested_accesses += can_be_out_of_range(self, access);
+    else if (access->space == INTERPRET_SPACE_CALL_STACK)
+        note_fault(self, FAULT_SKIPPED_CALL, access, (actor){0});
     else if (!access->bytes)
         note_fault(self, FAULT_OUT_OF_RANGE, access, (actor){0});
     else if (stores_into_padding(self, access))

@@ -21,6 +21,7 @@ typedef struct actor {
 /* An access that is several of these counts as the first. */
 typedef enum fault_kind {
     FAULT_OUT_OF_RANGE,
+    FAULT_SKIPPED_CALL,
     FAULT_RACE,               /* with another wavefront */
     FAULT_CONFLICTING_STORES, /* lanes store different values to one word in one instruction */
     FAULT_MISSING_FENCE,      /* lanes pass data through memory that lock step does not order */

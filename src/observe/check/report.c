@@ -15,6 +15,7 @@ enum {
 
 static const char *const fault_names[] = {
     [FAULT_OUT_OF_RANGE] = "out of range",
+    [FAULT_SKIPPED_CALL] = "skipped call",
     [FAULT_RACE] = "race",
     [FAULT_CONFLICTING_STORES] = "conflicting stores",
     [FAULT_MISSING_FENCE] = "missing fence",
@@ -156,10 +157,8 @@ static const char *describe_disorder(const launch_record *record, const kernel_f
     return "it, with no fence_threads between";
 }
 
-static void report_fault(reporter *self, const kernel_fault *fault)
+static void say_access(reporter *self, const kernel_fault *fault, actor who)
 {
-    actor who = actor_of(&fault->access);
-    TEXT_APPEND(self->text, "%s: ", fault_names[fault->kind]);
     say_action(self, who);
     say_address(self, &fault->access);
     if (fault->kind == FAULT_OUT_OF_RANGE) {
@@ -175,6 +174,20 @@ static void report_fault(reporter *self, const kernel_fault *fault)
         TEXT_APPEND(self->text, ", and ");
         say_action(self, fault->rival);
         TEXT_APPEND(self->text, "%s", describe_disorder(self->record, fault));
+    }
+}
+
+static void report_fault(reporter *self, const kernel_fault *fault)
+{
+    actor who = actor_of(&fault->access);
+    TEXT_APPEND(self->text, "%s: ", fault_names[fault->kind]);
+    if (fault->kind == FAULT_SKIPPED_CALL) {
+        TEXT_APPEND(self->text, "on line %u, ", who.line);
+        say_thread(self, who);
+        TEXT_APPEND(self->text, " is already %d calls deep, so this one does nothing",
+                    IL_MAX_CALL_DEPTH);
+    } else {
+        say_access(self, fault, who);
     }
     finish(self, fault->kind, fault->threads, who.line, fault->rival.line);
 }

@@ -164,7 +164,8 @@ static void move_literals(rewriter *self, uint32_t kernel)
 
 typedef struct main_text {
     const char *first, *end; /* the starts of its first instruction's line, and of what closes it */
-    const char *thread;      /* a register that differs between threads */
+    bool recurses;
+    const char *thread; /* a register that differs between threads */
 } main_text;
 
 static bool closes_main(const char *line)
@@ -181,6 +182,7 @@ static bool find_main(const test_case *test, uint32_t kernel, main_text *found)
     const char *text = test->kernels.items[kernel];
     const il_function *body = program->functions.items;
     found->thread = program->compute ? "vAbsTidFlat.x" : "vObjIndex0.x";
+    found->recurses = program->recurses;
     found->first = NULL;
     found->end = text;
     if (body->first < body->end) {
@@ -200,6 +202,9 @@ static bool wrap_main(rewriter *self, uint32_t kernel, test_rewrite rewrite)
     main_text body;
     if (!find_main(self->test, kernel, &body))
         return false;
+    /* One more call would change which calls are too deep. */
+    if (rewrite == TEST_REWRITE_FUNCTION && body.recurses)
+        return true;
     const char *truth = arena_format(self->memory, SET_TRUTH, body.thread);
     const char *before = "dcl_cb " BUFFER "[1]\n", *after = "";
     switch (rewrite) {

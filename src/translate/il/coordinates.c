@@ -13,6 +13,7 @@ typedef struct tracker {
         uint32_t first, end;
     } skipped[IL_MAX_NESTING];
     uint32_t skipped_count;
+    uint32_t cycle; /* of the function being followed; its recursive calls are not */
 } tracker;
 
 static bool holds_id(const tracker *ids, const il_operand *source, unsigned component)
@@ -117,9 +118,13 @@ static void follow(tracker *ids, uint32_t first, uint32_t end)
             check_sample(ids, instruction, i);
         if (instruction->destination.file == IL_FILE_TEMP) {
             track_result(ids, instruction, i);
-        } else if (il_is_call(instruction->opcode)) {
+        } else if (il_is_call(instruction->opcode) &&
+                   !il_is_recursive_call(program, ids->cycle, instruction)) {
             const il_function *callee = &program->functions.items[instruction->target];
+            uint32_t outer = ids->cycle;
+            ids->cycle = callee->cycle;
             follow(ids, callee->first, callee->end);
+            ids->cycle = outer;
         } else if (il_opens_block(instruction->opcode) &&
                    program->instructions.items[instruction->target].opcode == IL_OP_ELSE) {
             i = follow_both_blocks(ids, i, instruction->target);

@@ -126,6 +126,24 @@ static inline il_type il_source_type(il_opcode opcode, unsigned source)
     return (il_type)il_opcodes[opcode].signature[2 + source];
 }
 
+static inline bool il_is_call(il_opcode opcode)
+{
+    return opcode == IL_OP_CALL || opcode == IL_OP_CALL_LOGICALZ ||
+           opcode == IL_OP_CALL_LOGICALNZ || opcode == IL_OP_CALLNZ;
+}
+
+static inline bool il_is_return(il_opcode opcode)
+{
+    return opcode >= IL_OP_RET && opcode <= IL_OP_RET_LOGICALNZ;
+}
+
+static inline bool il_opens_block(il_opcode opcode)
+{
+    return opcode == IL_OP_IF_LOGICALZ || opcode == IL_OP_IF_LOGICALNZ || opcode == IL_OP_IFNZ ||
+           opcode == IL_OP_IFC || opcode == IL_OP_WHILELOOP || opcode == IL_OP_LOOP ||
+           opcode == IL_OP_SWITCH;
+}
+
 static inline bool il_uses_sampler(il_opcode opcode)
 {
     il_suffix_set set = il_opcodes[opcode].suffixes;

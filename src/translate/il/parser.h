@@ -273,19 +273,6 @@ static inline bool il_is_word_character(char character)
     return il_is_letter(character) || il_is_digit(character) || character == '_';
 }
 
-static inline bool il_is_call(il_opcode opcode)
-{
-    return opcode == IL_OP_CALL || opcode == IL_OP_CALL_LOGICALZ ||
-           opcode == IL_OP_CALL_LOGICALNZ || opcode == IL_OP_CALLNZ;
-}
-
-static inline bool il_opens_block(il_opcode opcode)
-{
-    return opcode == IL_OP_IF_LOGICALZ || opcode == IL_OP_IF_LOGICALNZ || opcode == IL_OP_IFNZ ||
-           opcode == IL_OP_IFC || opcode == IL_OP_WHILELOOP || opcode == IL_OP_LOOP ||
-           opcode == IL_OP_SWITCH;
-}
-
 static inline il_location il_location_of(const il_instruction *instruction)
 {
     return (il_location){instruction->line, instruction->column};

@@ -21,3 +21,10 @@ unsigned il_components_used(const il_instruction *instruction)
     default: return (1 << IL_LANES) - 1;
     }
 }
+
+bool il_is_recursive_call(const il_program *program, uint32_t cycle,
+                          const il_instruction *instruction)
+{
+    return cycle && il_is_call(instruction->opcode) &&
+           program->functions.items[instruction->target].cycle == cycle;
+}

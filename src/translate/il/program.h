@@ -157,6 +157,9 @@ typedef struct il_instruction {
 typedef struct il_function {
     uint32_t label;
     uint32_t first, end;
+    /* 0 unless it is recursive. Functions that reach each other have the index of one of them. */
+    uint32_t cycle;
+    bool macro; /* its calls are never skipped, and do not count towards skipping others */
 } il_function;
 
 typedef enum il_binding_kind {
@@ -205,10 +208,11 @@ typedef struct il_patchable {
 typedef struct il_program {
     arena memory; /* holds the program itself too */
     bool compute;
-    bool loops;
-    bool discards;                     /* a thread may end with no output */
+    bool loops;    /* or recurses */
+    bool recurses; /* only then can a call pass IL_MAX_CALL_DEPTH, and be skipped */
+    bool discards; /* a thread may end with no output */
     LIST(il_instruction) instructions; /* no declarations among them */
-    LIST(il_function) functions;       /* main first; no cycles, and no call passes the depth */
+    LIST(il_function) functions;       /* main first */
     LIST(il_binding) bindings;
     LIST(il_vector) literals;
     LIST(il_vector) immediates;
@@ -232,6 +236,9 @@ typedef struct il_program {
 il_program *il_parse(const char *text, size_t size, il_generation generation);
 void il_free(il_program *program);
 
+/* Whether the instruction, in a function of this cycle, calls into the same one. */
+bool il_is_recursive_call(const il_program *program, uint32_t cycle,
+                          const il_instruction *instruction);
 /* A bit for each component that a destination takes from the result. */
 unsigned il_result_components(const il_operand *destination);
 /* A bit for each component of its swizzled sources that an instruction may look at. */

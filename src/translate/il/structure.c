@@ -18,7 +18,8 @@ void il_add_body(il_parser *parser, il_space space, uint32_t label, il_body body
                 MAX_FUNCTIONS);
     body.location = parser->statement;
     il_set_name(parser, space, 0, label, program->functions.count);
-    LIST_APPEND(&program->memory, program->functions, (il_function){.label = label});
+    LIST_APPEND(&program->memory, program->functions,
+                (il_function){.label = label, .macro = body.macro});
     LIST_APPEND(&parser->scratch, parser->bodies, body);
 }
 

@@ -147,7 +147,7 @@ static bool follow(analysis *self, uint32_t first, uint32_t end)
         if (++self->visits > MAX_VISITS || self->depth > IL_MAX_NESTING + 1)
             il_fail_undeclared(self->parser, 0);
         propagate(self, &instructions[i]);
-        returns |= opcode >= IL_OP_RET && opcode <= IL_OP_RET_LOGICALNZ;
+        returns |= il_is_return(opcode);
         if (opcode == IL_OP_CASE || opcode == IL_OP_DEFAULT) {
             restore(self, mark);
         } else if (il_is_call(opcode)) {

@@ -56,20 +56,22 @@ static void note_instruction(il_program *program, const il_instruction *instruct
         program->bindings.items[instruction->target].counted = true;
 }
 
-static void note_function(il_program *program, uint32_t function, bool *seen)
-{
-    const il_function *range = &program->functions.items[function];
-    seen[function] = true;
-    for (uint32_t i = range->first; i < range->end; i++) {
-        const il_instruction *instruction = &program->instructions.items[i];
-        note_instruction(program, instruction);
-        if (il_is_call(instruction->opcode) && !seen[instruction->target])
-            note_function(program, instruction->target, seen);
-    }
-}
-
 void il_find_usage(il_parser *parser)
 {
     il_program *program = parser->program;
-    note_function(program, 0, ARENA_NEW(&parser->scratch, bool, program->functions.count));
+    bool *seen = ARENA_NEW(&parser->scratch, bool, program->functions.count);
+    uint32_t *reached = ARENA_NEW(&parser->scratch, uint32_t, program->functions.count);
+    for (uint32_t next = 0, count = 1; next < count; next++) {
+        const il_function *function = &program->functions.items[reached[next]];
+        program->recurses |= function->cycle != 0;
+        for (uint32_t i = function->first; i < function->end; i++) {
+            const il_instruction *instruction = &program->instructions.items[i];
+            note_instruction(program, instruction);
+            if (il_is_call(instruction->opcode) && !seen[instruction->target]) {
+                seen[instruction->target] = true;
+                reached[count++] = instruction->target;
+            }
+        }
+    }
+    program->loops |= program->recurses;
 }
