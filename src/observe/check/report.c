@@ -59,8 +59,8 @@ static void finish(reporter *self, uint32_t kind, uint64_t count, uint32_t line,
     if (other && other != line)
         quote_line(self, other);
     uint32_t key[] = {kind, MIN(line, other), MAX(line, other)};
-    self->handle(self->context,
-                 &(finding){self->text, hash_bytes(key, sizeof key), kind == FAULT_PADDING});
+    self->handle(self->context, &(finding){self->text, hash_bytes(key, sizeof key),
+                                           kind == DIFFERENCE, kind == FAULT_PADDING});
     *self->text = '\0';
 }
 

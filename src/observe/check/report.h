@@ -25,7 +25,8 @@ typedef struct check_totals {
 typedef struct finding {
     const char *text; /* may have several lines */
     uint64_t key;     /* equal for findings of one kind at the same lines of a kernel */
-    bool is_note;     /* worth saying, but not always a fault */
+    bool is_difference;
+    bool is_note; /* worth saying, but not always a fault */
 } finding;
 
 typedef void finding_handler(void *context, const finding *found);

@@ -24,13 +24,18 @@ typedef struct summary {
     check_totals totals;
 } summary;
 
+typedef struct shown_findings {
+    uint64_t keys[MAX_SHOWN];
+    unsigned count;
+} shown_findings;
+
 static struct {
     mutex lock;
     once_guard exit_handler;
     uint64_t last_number; /* of a launch */
     summary next;
-    uint64_t shown[MAX_SHOWN];
-    unsigned shown_count;
+    /* Apart, so that many faults of kernels cannot hide one of calvk's. */
+    shown_findings faults, differences;
     kernel_history kernels[MAX_KERNELS]; /* by hash; a newer one may take the place */
 } process;
 
@@ -127,10 +132,10 @@ launch_id summary_number_launch(uint64_t kernel)
     return id;
 }
 
-static bool was_shown(uint64_t key)
+static bool was_shown(const shown_findings *shown, uint64_t key)
 {
-    for (unsigned i = 0; i < process.shown_count; i++) {
-        if (process.shown[i] == key)
+    for (unsigned i = 0; i < shown->count; i++) {
+        if (shown->keys[i] == key)
             return true;
     }
     return false;
@@ -145,13 +150,15 @@ static void print(launch_id id, const char *kind, const char *text)
 void summary_add_finding(void *context, const finding *found)
 {
     const launch_id *id = context;
+    shown_findings *shown = found->is_difference ? &process.differences : &process.faults;
     mutex_lock(&process.lock);
     process.next.findings += !found->is_note;
-    if (process.shown_count < MAX_SHOWN && !was_shown(found->key ^ id->kernel)) {
-        process.shown[process.shown_count++] = found->key ^ id->kernel;
+    if (shown->count < MAX_SHOWN && !was_shown(shown, found->key ^ id->kernel)) {
+        shown->keys[shown->count++] = found->key ^ id->kernel;
         print(*id, "", found->text);
-        if (process.shown_count == MAX_SHOWN)
-            fputs("calvk check: further findings are only counted\n", stderr);
+        if (shown->count == MAX_SHOWN)
+            fprintf(stderr, "calvk check: further %s are only counted\n",
+                    found->is_difference ? "different results" : "faults of kernels");
     }
     mutex_unlock(&process.lock);
 }
