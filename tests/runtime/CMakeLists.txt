@@ -42,8 +42,25 @@ add_stress_test(plain "1;4;400")
 add_stress_test(validated "2;1;1500" ${discrete} ${two} CALVK_VALIDATE=on)
 add_stress_test(queues "3;4;600" ${discrete})
 add_stress_test(no_import "4;3;500" ${discrete} ${two} TEST_DRIVER=queues,no-import)
-add_stress_test(worst "5;3;500" ${discrete} ${two} TEST_DRIVER=worst)
+add_stress_test(worst "5;3;500" ${discrete} ${two} TEST_DRIVER=worst,small-groups)
 add_stress_test(unordered "3;1;1000" ${lavapipe} CALVK_IGNORE_HAZARDS=on)
 add_stress_test(unordered_queues "3;1;1000" ${discrete} CALVK_IGNORE_HAZARDS=on)
 set_tests_properties(runtime_stress.unordered runtime_stress.unordered_queues PROPERTIES
   PASS_REGULAR_EXPRESSION "differs from the model")
+
+# Other tests again, on the worst GPU that Vulkan allows.
+function(add_worst_test name)
+  add_test(NAME worst_gpu.${name} COMMAND ${ARGN})
+  set(quickly GALLIVM_PERF=nopt MESA_SHADER_CACHE_DISABLE=true CALVK_CACHE=off)
+  set_tests_properties(worst_gpu.${name} PROPERTIES ENVIRONMENT
+    "CALVK_DEVICES=llvmpipe;LD_LIBRARY_PATH=${driver_folder};TEST_DRIVER=worst;${quickly}")
+endfunction()
+
+file(GLOB kernel_files CONFIGURE_DEPENDS ../kernels/*.test)
+add_worst_test(kernels calvk test --backend=vulkan --math=fast ${kernel_files})
+foreach(name extensions launches queues)
+  add_worst_test(api_${name} test_api_${name})
+endforeach()
+foreach(name bitonic_sort lds_handover multi_gpu)
+  add_worst_test(${name} example_${name})
+endforeach()

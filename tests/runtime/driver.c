@@ -340,6 +340,7 @@ static void put_on(const char *disguises)
     driver.has_queues |= worst || strstr(disguises, "queues");
     driver.lacks_import |= strstr(disguises, "no-import") != NULL;
     driver.has_least_limits |= worst || strstr(disguises, "least-limits");
+    driver.has_small_groups |= strstr(disguises, "small-groups") != NULL;
     driver.pins_imports |= worst || strstr(disguises, "pins");
     if (worst || strstr(disguises, "incoherent"))
         driver.memory = MEMORY_INCOHERENT; /* with a BAR that is full already */

@@ -4,8 +4,8 @@
  * A program that is not linked to it finds it through LD_LIBRARY_PATH, and TEST_DRIVER then names
  * the disguises, between commas:
  *
- *   queues, no-import, least-limits, incoherent, watchdog, pins   as the members below
- *   worst   all but no-import: the worst GPU that Vulkan allows, as far as the runtime can tell */
+ *   queues, no-import, least-limits, small-groups, incoherent, watchdog, pins   as the members
+ * below worst   all but no-import and small-groups */
 #pragma once
 
 #include <stdatomic.h>
@@ -33,7 +33,8 @@ typedef struct test_driver {
     uint64_t heap_bytes;      /* that it claims, unless 0 */
 
     /* driver_identity.c */
-    bool has_least_limits;                                     /* and aborts if one is passed */
+    bool has_small_groups; /* the least threads and LDS, for which large groups are refused */
+    bool has_least_limits; /* and aborts if one is passed */
     uint32_t max_allocations, vendor_id, device_id, driver_id; /* each unless 0 */
     bool has_second_driver; /* the GPU is listed twice, under two drivers */
     bool is_portable;       /* it is hidden unless asked for, and has the portability subset */

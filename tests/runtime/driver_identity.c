@@ -36,12 +36,15 @@ static void disguise(VkPhysicalDeviceProperties *device)
         device->vendorID = driver.vendor_id;
         device->deviceID = driver.device_id;
     }
-    if (driver.has_least_limits) {
+    if (driver.has_small_groups) {
         limits->maxComputeWorkGroupInvocations = LEAST_GROUP_THREADS;
         limits->maxComputeWorkGroupSize[0] = LEAST_GROUP_THREADS;
         limits->maxComputeWorkGroupSize[1] = LEAST_GROUP_THREADS;
         limits->maxComputeWorkGroupSize[2] = LEAST_GROUP_THREADS / 2;
-        limits->maxComputeSharedMemorySize = limits->maxUniformBufferRange = 16384;
+        limits->maxComputeSharedMemorySize = 16384;
+    }
+    if (driver.has_least_limits) {
+        limits->maxUniformBufferRange = 16384;
         limits->maxStorageBufferRange = 1 << 27;
         limits->maxPerStageDescriptorStorageBuffers = 4;
         limits->maxPushConstantsSize = LEAST_PUSH_CONSTANTS;
@@ -138,7 +141,7 @@ static VkResult my_vkCreateShaderModule(VkDevice device, const VkShaderModuleCre
 {
     const uint32_t set_mode = 6 << 16 | 16, local_size = 17; /* OpExecutionMode, with 3 numbers */
     const uint32_t *end = info->pCode + info->codeSize / sizeof *end;
-    for (const uint32_t *op = info->pCode + 5; driver.has_least_limits && op < end; op += *op >> 16)
+    for (const uint32_t *op = info->pCode + 5; driver.has_small_groups && op < end; op += *op >> 16)
         require(
             op[0] != set_mode || op[2] != local_size ||
                 (op[3] * op[4] * op[5] <= LEAST_GROUP_THREADS && op[5] <= LEAST_GROUP_THREADS / 2),

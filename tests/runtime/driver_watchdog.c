@@ -110,17 +110,16 @@ static VkResult my_vkGetQueryPoolResults(VkDevice device, VkQueryPool pool, uint
                                          uint32_t total, size_t size, void *out,
                                          VkDeviceSize stride, VkQueryResultFlags flags)
 {
-    VkResult result =
-        next_vkGetQueryPoolResults(device, pool, first, total, size, out, stride, flags);
     if (!driver.group_nanoseconds)
-        return result;
+        return next_vkGetQueryPoolResults(device, pool, first, total, size, out, stride, flags);
+    /* lavapipe is not asked, since it would wait for all work, as no GPU's driver does. */
     const recording *held = find_recording(NULL, pool);
     double period = driver.timestamp_period > 0 ? driver.timestamp_period : 1;
     for (uint32_t i = 0; i < total; i++) {
         double ticks = (double)(held->start + held->timestamps[first + i]) / period;
         ((uint64_t *)out)[i] = (uint64_t)ticks % (1ULL << TIMESTAMP_BITS);
     }
-    return result;
+    return VK_SUCCESS;
 }
 
 static VkResult my_vkQueueSubmit(VkQueue queue, uint32_t total, const VkSubmitInfo *info,

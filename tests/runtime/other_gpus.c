@@ -83,7 +83,7 @@ TEST(an_apu_stages_only_when_its_shared_memory_is_full)
 
 TEST(the_copy_kernel_keeps_to_the_least_limits)
 {
-    driver.has_least_limits = driver.is_hardware = true;
+    driver.has_least_limits = driver.has_small_groups = driver.is_hardware = true;
     MUST(rig_open());
     buffer source = counting(129 * MIB_ROWS, 3), destination = zeros(129 * MIB_ROWS);
     CALevent event;
