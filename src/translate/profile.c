@@ -16,8 +16,9 @@ typedef struct driver_row {
 #define LAVAPIPE_QUIRKS                                                                    \
     MESA_QUIRKS, .limits_nesting = true, .slow_uniform_chains = true, .folds_zeros = true, \
                  .misreads_denormals_in_log2 = true
-#define OLD_LAVAPIPE_QUIRKS \
-    LAVAPIPE_QUIRKS, .overwrites_loop_values = true, .mistypes_atomic_operands = true
+#define OLD_LAVAPIPE_QUIRKS                                                    \
+    LAVAPIPE_QUIRKS, .overwrites_loop_values = true, .slow_loop_chains = true, \
+                     .mistypes_atomic_operands = true
 /* lavapipe indexes an array by a tree of branches, and is several times slower by address. */
 #define LAVAPIPE                                                \
     .id = DRIVER_LAVAPIPE, .facts = {.rounds_quotients = true}, \
