@@ -40,3 +40,9 @@ set(memory_files ${files})
 list(FILTER memory_files INCLUDE REGEX
   "/(atomics|buffers|fast_forms|formats|products|ranges|tiling)\\.test$")
 add_vulkan_test(as_on_gpu "--math=fast;${memory_files}" CALVK_TUNING=gpu)
+
+if(NOT CMAKE_CROSSCOMPILING)
+  add_test(NAME kernels_without_workarounds
+    COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/without_workarounds.sh $<TARGET_FILE:calvk>)
+  set_tests_properties(kernels_without_workarounds PROPERTIES SKIP_RETURN_CODE 77)
+endif()

@@ -7,37 +7,6 @@
 
 static unsigned translated, failures;
 
-static void bind_as_the_test_does(const test_case *test, const il_binding *binding,
-                                  kernel_view *view)
-{
-    const kernel_sampler *sampler = test_find_sampler(test, binding->number);
-    const test_resource *resource = test_find_resource(test, binding->name);
-    if (binding->kind == IL_BINDING_SAMPLER && sampler)
-        view->sampler = *sampler;
-    if (resource) {
-        view->format = resource->format;
-        view->tiled = resource->height > 1 && !resource->global && !resource->remote;
-        view->aliased = resource->names.count > 1;
-    }
-}
-
-static void launch_as_the_test_does(const test_kernel *kernel, offline_launch *launch)
-{
-    const test_case *test = kernel->test;
-    const il_program *program = kernel->program;
-    offline_usual_launch(program, launch);
-    for (uint32_t i = 0; i < program->bindings.count; i++)
-        bind_as_the_test_does(test, &program->bindings.items[i], &launch->views[i]);
-    for (uint32_t i = 0; i < test->launches.count && !test->error.text; i++) {
-        const test_launch *described = &test->launches.items[i];
-        if (described->kernel != kernel->index)
-            continue;
-        memcpy(launch->launch.group_size, described->group_size, sizeof described->group_size);
-        launch->launch.interpolants = described->interpolants;
-        launch->launch.kept_lds_stride = described->chained ? IL_MAX_LDS_BYTES : 0;
-    }
-}
-
 static bool translates(const il_program *program, offline_device device,
                        const offline_launch *launch)
 {

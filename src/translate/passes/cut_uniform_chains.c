@@ -7,18 +7,27 @@ enum {
     MAX_VISITS = 200
 };
 
-/* The nodes that the search visits for a value that passes the test, or 0 for one that fails. A
- * variable may come down to either. */
+/* The driver may turn a branch into a selection, and unroll a loop. A variable that a loop carries
+ * counts so much that an expression which uses it twice is cut. */
+static uint32_t count_phi_visits(const ir *b, const uint32_t *visits, const ir_node *phi)
+{
+    bool of_loop = ir_node_at(b, phi->arguments[0])->op == IR_LOOP;
+    uint32_t count = of_loop ? 1 : visits[phi->arguments[0]];
+    for (uint32_t edge = phi->first_edge; edge && count; edge = b->edges.items[edge].next) {
+        ir_value source = b->edges.items[edge].source;
+        if (source && ir_node_at(b, source) < phi)
+            count = visits[source] ? count + visits[source] : 0;
+    }
+    return count && of_loop ? MAX_VISITS / 2 + 1 : count;
+}
+
+/* The nodes that the search visits for a value that passes the test, or 0 for one that fails. */
 static uint32_t count_visits(const ir *b, const uint32_t *visits, const ir_node *node)
 {
     uint32_t count = 0;
-    if (node->op == IR_SET || node->op == IR_PHI) {
-        count = node->op == IR_SET ? visits[node->arguments[0]] : 1 + visits[node->arguments[0]];
-        for (uint32_t edge = node->first_edge; edge; edge = b->edges.items[edge].next)
-            count += visits[b->edges.items[edge].source];
-        return count;
-    }
-    if (node->op == IR_IF)
+    if (node->op == IR_PHI)
+        return count_phi_visits(b, visits, node);
+    if (node->op == IR_IF || node->op == IR_SET)
         return visits[node->arguments[0]];
     if (!(ir_ops[node->op].flags & IR_PURE) || node->op == IR_LOCAL_INDEX ||
         node->op == IR_GROUP_ID || node->op == IR_LOAD_FIXED)

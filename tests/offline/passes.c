@@ -1,0 +1,180 @@
+/* Each pass acts on some kernel test and leaves another alone.
+ * The kernel tests themselves show that the results are right. */
+#include "kernel_files.h"
+#include "translate/ir/analysis.h"
+#include "translate/ir/memory.h"
+#include "translate/passes/pipeline.h"
+
+#include "il_support.h"
+
+typedef struct expectation {
+    const char *name;
+    offline_device device;
+    const char *acts_on, *leaves_alone; /* names of kernel tests; only their first kernels count */
+} expectation;
+
+#define NVIDIA OFFLINE_CAPABLE
+#define LAVAPIPE OFFLINE_LAVAPIPE
+
+static const expectation passes[] = {
+#include "passes.def"
+};
+
+static const char *wanted_test;
+static const expectation *wanted;
+static unsigned found, acted;
+
+static kernel_shader *translate(const test_kernel *kernel, kernel_options chosen)
+{
+    offline_launch launch;
+    launch_as_the_test_does(kernel, &launch);
+    launch.launch.may_redo = launch.launch.offers_scratch = launch.unvalidated = true;
+    launch.options = chosen;
+    device_profile device = offline_profile(wanted->device);
+    return offline_translate(kernel->program, &device, &launch, NULL);
+}
+
+static void observe_pass(const test_kernel *kernel)
+{
+    if (kernel->index || strcmp(kernel->test->name, wanted_test) != 0)
+        return;
+    FILE *printed = tmpfile();
+    assert_non_null(printed);
+    kernel_shader *shader = translate(
+        kernel,
+        (kernel_options){.validates = true, .print_after = wanted->name, .print_stream = printed});
+    assert_non_null(shader);
+    kernel_shader_free(shader);
+    char heading[100];
+    rewind(printed);
+    assert_non_null(fgets(heading, sizeof heading, printed));
+    fclose(printed);
+    found++;
+    acted += !strstr(heading, "changed nothing");
+}
+
+static bool acts(const expectation *row, const char *test)
+{
+    wanted = row, wanted_test = test, found = acted = 0;
+    visit_test_kernels(observe_pass);
+    if (found != 1)
+        fail_msg("%u kernel tests are named '%s'", found, test);
+    return acted;
+}
+
+static void each_pass_acts_and_holds_back(void **state)
+{
+    (void)state;
+    for (const expectation *row = passes; row < passes + COUNT_OF(passes); row++) {
+        if (!acts(row, row->acts_on))
+            fail_msg("%s does nothing to '%s'", row->name, row->acts_on);
+        if (row->leaves_alone && acts(row, row->leaves_alone))
+            fail_msg("%s changes '%s'", row->name, row->leaves_alone);
+    }
+}
+
+static void every_pass_is_listed(void **state)
+{
+    (void)state;
+    for (size_t id = 1; pass_name(id); id++) {
+        size_t row = 0;
+        while (row < COUNT_OF(passes) && strcmp(passes[row].name, pass_name(id)) != 0)
+            row++;
+        if (row == COUNT_OF(passes))
+            fail_msg("tests/offline/passes.def has no row for %s", pass_name(id));
+    }
+}
+
+static kernel_shader *translate_text(const char *source, kernel_options chosen)
+{
+    il_program *program = must_parse(source);
+    offline_launch launch;
+    offline_usual_launch(program, &launch);
+    launch.options = chosen;
+    device_profile device = offline_profile(NVIDIA);
+    kernel_shader *shader = offline_translate(program, &device, &launch, NULL);
+    il_free(program);
+    return shader;
+}
+
+static const char two_stores[] = "il_cs\nishl r7.x, vAbsTidFlat.x, vTidInGrp.y\n"
+                                 "mov g[r7.x], vAbsTid\nmov g[r7.x+1], vTidInGrp\nend";
+
+static uint32_t size_without(const char *disabled)
+{
+    kernel_shader *shader = translate_text(two_stores, (kernel_options){.disabled = disabled});
+    uint32_t size = shader ? shader->spirv.count : 0;
+    kernel_shader_free(shader);
+    return size;
+}
+
+static void passes_are_turned_off_by_name(void **state)
+{
+    (void)state;
+    assert_true(size_without("hoist, pair_stores,compares_by_sign") < size_without("hoist"));
+    assert_int_equal(size_without("hoist"), size_without(NULL));
+    assert_int_equal(size_without("pair_store"), 0);
+    assert_non_null(strstr(error_text(), "'pair_store' is not"));
+    assert_non_null(strstr(error_text(), " pair_stores"));
+    assert_int_equal(size_without("addresses"), 0);
+}
+
+static bool validates(void (*damage)(ir *b, ir_value inner, ir_value store))
+{
+    jmp_buf out_of_memory;
+    if (setjmp(out_of_memory))
+        fail_msg("out of memory");
+    ir_pool pool = {.memory.out_of_memory = &out_of_memory};
+    ir *b = ir_create(&pool, 0);
+    ir_value index = ir_leaf(b, IR_LOCAL_INDEX, IR_U32, 0);
+    ir_if(b, ir_eq_k(b, index, 3));
+    ir_value inner = ir_add_k(b, index, 1);
+    ir_end_if(b);
+    ir_store_word(b, ir_unit_place(IR_SPACE_WORKGROUP, 0, 4, index), ir_mul_k(b, index, 5));
+    if (damage)
+        damage(b, inner, b->nodes.count - 1);
+    ir_finish(b);
+    bool valid = ir_validate(b);
+    ir_pool_free(&pool);
+    return valid;
+}
+
+static void use_out_of_scope(ir *b, ir_value inner, ir_value store)
+{
+    b->nodes.items[store].arguments[2] = inner;
+}
+
+static void mix_types(ir *b, ir_value inner, ir_value store)
+{
+    (void)inner;
+    b->nodes.items[b->nodes.items[store].arguments[2]].op = IR_FMUL;
+}
+
+static void leave_open(ir *b, ir_value inner, ir_value store)
+{
+    (void)inner, (void)store;
+    ir_loop(b);
+}
+
+static void the_validator_notices_faults(void **state)
+{
+    (void)state;
+    assert_true(validates(NULL));
+    assert_false(validates(use_out_of_scope));
+    assert_non_null(strstr(error_text(), "not in scope"));
+    assert_false(validates(mix_types));
+    assert_non_null(strstr(error_text(), "wrong types"));
+    assert_false(validates(leave_open));
+    assert_non_null(strstr(error_text(), "never closed"));
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(each_pass_acts_and_holds_back),
+        cmocka_unit_test(every_pass_is_listed),
+        cmocka_unit_test(passes_are_turned_off_by_name),
+        cmocka_unit_test(the_validator_notices_faults),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
