@@ -83,13 +83,17 @@ static void print_comment(const char *label, const char *name)
     fflush(current->report);
 }
 
-static bool check_seed(arena *memory, uint64_t seed, coverage *words)
+static bool check_seed(arena *memory, uint64_t seed, campaign_result *result)
 {
     test_case test = current->make(memory, seed);
-    bool predicted = expect_prediction(memory, &test, words);
+    bool predicted = expect_prediction(memory, &test, &result->words);
     test_verdict verdict = !predicted     ? TEST_BROKEN
                            : current->run ? run_with_timeout(&test)
                                           : TEST_PASSED;
+    if (verdict == TEST_EXCUSED) {
+        result->excused++;
+        return true;
+    }
     if (verdict != TEST_PASSED)
         print_comment("FAILED", test.name);
     if (predicted && verdict != TEST_PASSED && current->shrinks) {
@@ -112,7 +116,8 @@ static _Noreturn void check_remaining_seeds(arena *memory, progress *shared)
         uint64_t seed = seed_at(shared->done);
         if (current->verbose)
             fprintf(stderr, "seed %" PRIu64 "\n", seed);
-        shared->result.failures += !check_seed(memory, seed, &shared->result.words);
+        if (!check_seed(memory, seed, &shared->result))
+            shared->result.failures++;
         arena_free(memory);
     }
     if (current->close && !current->close()) {

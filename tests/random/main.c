@@ -77,6 +77,8 @@ static int summarize(uint64_t count, campaign_result result)
     printf("# %" PRIu64 " kernels, %" PRIu64 " failed. Of the words stored, %" PRIu64
            " were compared bit for bit, %" PRIu64 " within bounds, and %" PRIu64 " not at all.\n",
            count, result.failures, words.exact, words.bounded, words.open);
+    if (result.excused)
+        printf("# %" PRIu64 " of them were too large for the device.\n", result.excused);
     uint64_t known = words.exact + words.bounded;
     bool telling = count < 100 || 100 * known >= LEAST_KNOWN_PERCENT * (known + words.open);
     if (!telling)

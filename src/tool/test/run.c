@@ -75,6 +75,13 @@ static bool flushes_double_denormals(test_math math)
     return test_run(&probe, TEST_BACKEND_VULKAN, math) == TEST_PASSED;
 }
 
+/* Vulkan promises only 128 threads and 16 KiB of LDS to a group. */
+static bool is_device_limit(const char *error)
+{
+    return strstr(error, "threads, and this device runs at most") ||
+           strstr(error, "bytes of LDS, and this device has");
+}
+
 test_verdict test_run(const test_case *test, test_backend backend, test_math math)
 {
     verification state = {.test = test, .verifier.math = math};
@@ -90,7 +97,8 @@ test_verdict test_run(const test_case *test, test_backend backend, test_math mat
     }
     if (!ran) {
         bool excused =
-            backend == TEST_BACKEND_VULKAN && message_matches(&test->excuse, error_text());
+            backend == TEST_BACKEND_VULKAN &&
+            (message_matches(&test->excuse, error_text()) || is_device_limit(error_text()));
         return excused ? TEST_EXCUSED : TEST_BROKEN;
     }
     if (state.verifier.wrong && test->needs_double_denormals && backend == TEST_BACKEND_VULKAN &&
