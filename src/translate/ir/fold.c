@@ -27,6 +27,7 @@ bool ir_evaluate(const ir *b, const ir_node *node, const uint64_t arguments[3], 
     case IR_ADD: value = x + y; break;
     case IR_SUB: value = x - y; break;
     case IR_MUL: value = x * y; break;
+    case IR_MUL_HIGH: value = x * y >> 32; break;
     case IR_UDIV: value = y ? x / y : 0; break;
     case IR_UMOD: value = y ? x % y : 0; break;
     case IR_BOTH:
@@ -45,6 +46,7 @@ bool ir_evaluate(const ir *b, const ir_node *node, const uint64_t arguments[3], 
     case IR_EQ: value = x == y; break;
     case IR_ULT: value = x < y; break;
     case IR_SLT: value = sx < sy; break;
+    case IR_HIGHEST_BIT: value = x ? 63U - (unsigned)__builtin_clzll(x) : UINT32_MAX; break;
     default: return false;
     }
     *result = ir_is_long(node->type) ? value : (uint32_t)value;
@@ -155,6 +157,7 @@ static ir_value fold_bounded(ir *b, const ir_node *node, uint32_t k)
     bool power_of_two = k && !(k & (k - 1));
     switch (node->op) {
     case IR_AND: return (bits & k) == bits ? value : bits & k ? 0 : ir_u32(b, 0);
+    case IR_MUL_HIGH: return (uint64_t)x.largest * k >> 32 ? 0 : ir_u32(b, 0);
     case IR_UMIN: return x.largest <= k ? value : 0;
     case IR_SMAX: return !k && x.largest <= INT32_MAX ? value : 0;
     case IR_USHR:
@@ -244,6 +247,7 @@ void ir_record_bounds(const ir *b, ir_node *node)
     case IR_MUL:
         largest = (uint64_t)x->largest * y->largest, zeros = (unsigned)x->low_zeros + y->low_zeros;
         break;
+    case IR_MUL_HIGH: largest = (uint64_t)x->largest * y->largest >> 32; break;
     case IR_UDIV: largest = x->largest / (y->op == IR_CONSTANT ? MAX(y->largest, 1U) : 1); break;
     case IR_UMOD: largest = MIN(x->largest, y->largest - 1); break;
     case IR_UMIN: largest = MIN(x->largest, y->largest), zeros = common_zeros; break;
