@@ -24,6 +24,10 @@ enum {
     OPTION_FUNC_INFO_8_95,
 };
 enum {
+    OPTION_DOUBLES_ALWAYS,
+    OPTION_DOUBLES_NATIVE,
+};
+enum {
     OPTION_TUNING_AUTO,
     OPTION_TUNING_GPU,
 };

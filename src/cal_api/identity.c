@@ -81,7 +81,8 @@ CALresult identity_get_attributes(CALdeviceattribs *attributes, CALuint ordinal)
         .memoryClock = radeon->memory_clock,
         .wavefrontSize = IL_WAVEFRONT_SIZE,
         .numberOfSIMD = adapter->simd_count,
-        .doublePrecision = boolean(adapter->profile.facts.float64),
+        .doublePrecision = boolean(adapter->profile.facts.float64 ||
+                                   options_get()->doubles == OPTION_DOUBLES_ALWAYS),
         .localDataShare = computes,
         .globalDataShare = evergreen,
         .globalGPR = computes,

@@ -7,8 +7,6 @@ endfunction()
 
 add_runtime_shader(copy_128 copy.comp -DTHREADS=128)
 add_runtime_shader(copy_256 copy.comp -DTHREADS=256)
-add_runtime_shader(probe_32 probe.comp -DBITS=32)
-add_runtime_shader(probe_64 probe.comp -DBITS=64)
 
 # The disk cache trusts only what the same translator wrote.
 file(GLOB_RECURSE translator CONFIGURE_DEPENDS ../translate/*.[ch] ../translate/*.def ../base/*.h)
@@ -18,7 +16,6 @@ add_custom_command(OUTPUT build_identity.h DEPENDS ${translator} identity.cmake 
   COMMAND ${CMAKE_COMMAND} "-Dfiles=${translator}" -P ${CMAKE_CURRENT_SOURCE_DIR}/identity.cmake)
 
 file(GLOB sources CONFIGURE_DEPENDS *.c)
-add_library(calvk_runtime STATIC ${sources} copy_128.h copy_256.h
-  probe_32.h probe_64.h build_identity.h)
+add_library(calvk_runtime STATIC ${sources} copy_128.h copy_256.h build_identity.h)
 target_include_directories(calvk_runtime SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(calvk_runtime PUBLIC calvk_translate PRIVATE calvk_volk)

@@ -105,6 +105,11 @@ static void read_properties(adapter *described, const extensions *offered)
         features->storage_buffer_bytes = limits->maxStorageBufferRange;
     features->keeps_nan32 = core12.shaderSignedZeroInfNanPreserveFloat32;
     features->keeps_nan64 = core12.shaderSignedZeroInfNanPreserveFloat64;
+    features->shares_denormal_mode =
+        core12.denormBehaviorIndependence == VK_SHADER_FLOAT_CONTROLS_INDEPENDENCE_NONE;
+    features->has_denormal_mode64 =
+        core12.shaderDenormPreserveFloat64 &&
+        (!features->shares_denormal_mode || core12.shaderDenormPreserveFloat32);
 
     /* Every driver in the table keeps its major version in the top ten bits. */
     profile_complete(
@@ -130,17 +135,16 @@ static const char *read_features(adapter *described, const extensions *offered)
     vkGetPhysicalDeviceFeatures2(described->handle, &all);
 
     device_facts *features = &described->facts.profile.facts;
+    features->int64 = all.features.shaderInt64;
     features->float64 = all.features.shaderFloat64;
     features->narrow_storage = core12.storageBuffer8BitAccess && core11.storageBuffer16BitAccess;
-    features->int64_atomics = core12.shaderBufferInt64Atomics;
+    features->int64_atomics = features->int64 && core12.shaderBufferInt64Atomics;
     features->clock = clock.shaderSubgroupClock;
     described->int8 = core12.shaderInt8;
     described->int16 = all.features.shaderInt16;
     described->facts.has_timestamps = core12.hostQueryReset;
     described->facts.has_statistics = offered->statistics;
 
-    if (!all.features.shaderInt64)
-        return "shaderInt64";
     if (!core12.bufferDeviceAddress)
         return "bufferDeviceAddress";
     return core12.timelineSemaphore ? NULL : "timelineSemaphore";

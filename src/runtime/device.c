@@ -103,7 +103,7 @@ static bool create_handle(void *argument)
         .enabledExtensionCount = extension_count,
         .ppEnabledExtensionNames = extensions,
         .pEnabledFeatures = &(VkPhysicalDeviceFeatures){.shaderFloat64 = features->float64,
-                                                        .shaderInt64 = true,
+                                                        .shaderInt64 = features->int64,
                                                         .shaderInt16 = physical->int16},
     };
     if (!vulkan_check(vkCreateDevice(physical->handle, &info, NULL, &device->handle),

@@ -1,33 +1,14 @@
-/* Runs shaders/runtime/probe.comp. */
+/* Runs the shader of translate/probe.h. */
+#include "translate/probe.h"
 #include "base/error.h"
 #include "base/log.h"
 #include "runtime/module.h"
 #include "runtime/resource.h"
 
-#include <probe_32.h>
-#include <probe_64.h>
-
-enum {
-    PROBE_TURNS = 70000 /* more than 16 bits can count */
-};
-
-typedef struct probe {
-    uint32_t turns, state, fuses;
-    float factor;
-} probe;
-
-static uint32_t state_after(uint32_t turns)
-{
-    uint32_t state = 0;
-    while (turns--)
-        state = state * 1664525U + 1013904223U;
-    return state;
-}
-
 static bool run(gpu_device *device, VkPipeline kernel, gpu_resource *memory, device_profile *found)
 {
-    probe *data = (probe *)memory->host;
-    *data = (probe){.turns = PROBE_TURNS, .factor = 1.0F + 0x1p-12F};
+    probe_memory *data = (probe_memory *)memory->host;
+    probe_prepare(data);
     stream *service = device->services[STREAM_COMPUTE];
     const resource_access access = {memory, ACCESS_WRITE};
     const operation launch = {.access_count = 1};
@@ -42,26 +23,45 @@ static bool run(gpu_device *device, VkPipeline kernel, gpu_resource *memory, dev
     resource_wait(memory);
     if (memory->failure)
         return error_set("%s", memory->failure);
-    found->facts.fuses32 = found->facts.fuses64 = data->fuses;
-    found->quirks.cuts_loops = data->state != state_after(PROBE_TURNS);
+    probe_conclude(data, found);
     return true;
+}
+
+static void log_findings(const char *name, const device_profile *profile)
+{
+    const device_facts *facts = &profile->facts;
+    log_info("%s %s fma, and %s long loops", name, facts->fuses32 ? "fuses" : "does not fuse",
+             profile->quirks.cuts_loops ? "cuts" : "finishes");
+    if (facts->float64)
+        log_info("%s %s the fma of doubles, and %s", name,
+                 facts->fuses64 ? "fuses" : "does not fuse",
+                 facts->keeps_denormals64 ? "keeps their denormals"
+                                          : "flushes their denormals, so exact math emulates them");
+    else
+        log_info("%s lacks shaderFloat64, so doubles are emulated", name);
+    if (!facts->keeps_specials || !facts->defines_domains)
+        log_info("%s departs from IEEE 754 in the special values of functions, so they are guarded",
+                 name);
+    if (!facts->int64)
+        log_info("%s lacks shaderInt64, so 64-bit integers are emulated", name);
 }
 
 static bool measure(gpu_device *device, device_profile *profile)
 {
     VkPipeline kernel;
-    if (!pipeline_create(device, profile->facts.float64 ? probe_64 : probe_32,
-                         profile->facts.float64 ? sizeof probe_64 : sizeof probe_32, 0, &kernel))
+    kernel_shader *shader = kernel_translate_probe(profile);
+    bool created = shader && pipeline_create(device, shader->spirv.items,
+                                             shader->spirv.count * sizeof(uint32_t), 0, &kernel);
+    kernel_shader_free(shader);
+    if (!created)
         return false;
-    gpu_resource *memory = resource_create(device, MEMORY_HOST, sizeof(probe));
+    gpu_resource *memory = resource_create(device, MEMORY_HOST, sizeof(probe_memory));
     bool measured = memory && run(device, kernel, memory, profile);
     if (memory)
         resource_release(memory);
     device->vk.vkDestroyPipeline(device->handle, kernel, NULL);
     if (measured)
-        log_info("%s %s fma, and %s long loops", device->adapter->facts.name,
-                 profile->facts.fuses32 ? "fuses" : "does not fuse",
-                 profile->quirks.cuts_loops ? "cuts" : "finishes");
+        log_findings(device->adapter->facts.name, profile);
     return measured;
 }
 

@@ -82,9 +82,14 @@ static void print_notes(const gpu_adapter *adapter, const device_profile *profil
     note_if(profile->quirks.cuts_loops,
             "the driver has a loop cap: a launch that reaches it fails, "
             "and says so");
-    note_if(!profile->facts.float64, "no shaderFloat64: kernels that use doubles are refused");
-    note_if(!profile->facts.fuses32,
-            "the driver does not fuse multiply and add: fma and dmad are emulated");
+    const device_facts *facts = &profile->facts;
+    note_if(!facts->float64, "no shaderFloat64: doubles are emulated, and slow");
+    note_if(!facts->int64, "no shaderInt64: 64-bit integers are emulated");
+    note_if(facts->float64 && !facts->keeps_denormals64,
+            "the driver flushes the denormals of doubles: exact math emulates doubles");
+    note_if(!facts->fuses32, "the driver does not fuse multiply and add: fma is emulated");
+    note_if(facts->float64 && !facts->fuses64,
+            "the driver does not fuse multiply and add of doubles: dmad is emulated");
     note_if(!adapter->imports_memory, "no import of host memory: calResCreate works by copying");
     note_if(!adapter->has_timestamps,
             "no timestamps: traces show no GPU work, and counters read -1");

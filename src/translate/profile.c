@@ -5,13 +5,15 @@ typedef struct driver_row {
     driver_id id;
     uint32_t below_version; /* 0 for every version */
     uint32_t pointer_bits;  /* 0 for either size */
-    device_facts facts;     /* only those that no query tells */
+    device_facts facts;     /* only those that no query tells; the probe has the last word */
     device_quirks quirks;
     device_tuning tuning;
     device_system system;
 } driver_row;
 
 #define BENIGN_SYSTEM .watchdog = WATCHDOG_NONE, .reports_resets = true, .imports_are_free = true
+#define GPU_FACTS \
+    .fuses64 = true, .keeps_denormals64 = true, .keeps_specials = true, .defines_domains = true
 #define MESA_QUIRKS .loses_selected_zero_sign = true
 #define LAVAPIPE_QUIRKS                                                                    \
     MESA_QUIRKS, .limits_nesting = true, .slow_uniform_chains = true, .folds_zeros = true, \
@@ -20,20 +22,21 @@ typedef struct driver_row {
     LAVAPIPE_QUIRKS, .overwrites_loop_values = true, .slow_loop_chains = true, \
                      .mistypes_atomic_operands = true
 /* lavapipe indexes an array by a tree of branches, and is several times slower by address. */
-#define LAVAPIPE                                                \
-    .id = DRIVER_LAVAPIPE, .facts = {.rounds_quotients = true}, \
-    .tuning = {.longest_array = 16,                             \
-               .longest_table = 16,                             \
-               .descriptors = true,                             \
-               .repeats_pixels = true,                          \
-               .hoists = true,                                  \
+#define LAVAPIPE                                                                        \
+    .id = DRIVER_LAVAPIPE, .facts = {.rounds_quotients = true, .rounds_doubles = true}, \
+    .tuning = {.longest_array = 16,                                                     \
+               .longest_table = 16,                                                     \
+               .descriptors = true,                                                     \
+               .repeats_pixels = true,                                                  \
+               .hoists = true,                                                          \
                .loads_wide = true}
 
 /* The first row that matches counts. */
 static const driver_row drivers[] = {
     {.id = DRIVER_NVIDIA,
      .system = {BENIGN_SYSTEM},
-     .facts = {.fuses32 = true, .fuses64 = true, .orders_zeros = true, .needs_no_probe = true},
+     .facts = {GPU_FACTS, .fuses32 = true, .rounds_doubles = true, .orders_zeros = true,
+               .needs_no_probe = true},
      .quirks = {.confuses_one_with_true = true, .compares_by_sign = true, .limits_reloading = true},
      .tuning = {.longest_table = 4096,
                 .prefetches = true,
@@ -46,15 +49,18 @@ static const driver_row drivers[] = {
                 .crashes_on_long_division = true}},
     {LAVAPIPE, .below_version = 25, .quirks = {OLD_LAVAPIPE_QUIRKS}},
     {LAVAPIPE, .quirks = {LAVAPIPE_QUIRKS}},
-    {.id = DRIVER_RADV, .system = {WATCHDOG_AMDGPU}, .quirks = {MESA_QUIRKS}},
-    {.id = DRIVER_ANV, .system = {WATCHDOG_INTEL}, .quirks = {MESA_QUIRKS}},
-    {.id = DRIVER_NVK, .quirks = {MESA_QUIRKS}},
+    {.id = DRIVER_RADV, .system = {WATCHDOG_AMDGPU}, .facts = {GPU_FACTS}, .quirks = {MESA_QUIRKS}},
+    {.id = DRIVER_ANV,
+     .system = {WATCHDOG_INTEL},
+     .facts = {GPU_FACTS, .fuses32 = true},
+     .quirks = {MESA_QUIRKS}},
+    {.id = DRIVER_NVK, .facts = {GPU_FACTS, .fuses32 = true}, .quirks = {MESA_QUIRKS}},
 };
 
 /* Any other driver gets every workaround that is cheap. */
-static const driver_row unlisted = {.quirks = {MESA_QUIRKS, .misreads_denormals_in_log2 = true,
-                                               .confuses_one_with_true = true,
-                                               .compares_by_sign = true, .limits_reloading = true}};
+static const driver_row unlisted = {
+    .quirks = {MESA_QUIRKS, .misreads_denormals_in_log2 = true, .rounds_large_integers_twice = true,
+               .confuses_one_with_true = true, .compares_by_sign = true, .limits_reloading = true}};
 
 static const driver_row *find_row(driver_identity driver)
 {
@@ -72,6 +78,10 @@ void profile_complete(device_profile *profile, driver_identity driver)
     profile->facts.fuses32 |= row->facts.fuses32;
     profile->facts.fuses64 |= row->facts.fuses64;
     profile->facts.rounds_quotients = row->facts.rounds_quotients;
+    profile->facts.rounds_doubles = row->facts.rounds_doubles;
+    profile->facts.keeps_denormals64 |= row->facts.keeps_denormals64;
+    profile->facts.keeps_specials |= row->facts.keeps_specials;
+    profile->facts.defines_domains |= row->facts.defines_domains;
     profile->facts.orders_zeros = row->facts.orders_zeros;
     profile->facts.needs_no_probe = row->facts.needs_no_probe;
     memcpy(&profile->quirks, &row->quirks, sizeof row->quirks);

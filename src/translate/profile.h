@@ -9,17 +9,23 @@ typedef struct device_facts {
     uint32_t push_constant_bytes, max_group_threads, workgroup_bytes;
     uint32_t storage_buffer_bytes; /* the most that one reaches; 0 if they cannot be pushed */
     bool on_cpu;                   /* kernels run on the host's processors */
-    bool float64;
+    bool int64, float64;           /* without them, passes compute in 32-bit integers */
     bool narrow_storage;           /* storageBuffer8BitAccess and storageBuffer16BitAccess */
     bool int64_atomics;            /* shaderBufferInt64Atomics */
     bool clock;                    /* shaderSubgroupClock */
     bool shuffles;                 /* subgroups of several threads have ballots and shuffles */
     bool keeps_nan32, keeps_nan64; /* shaderSignedZeroInfNanPreserveFloat32 and 64 */
+    /* DenormPreserve may be declared for doubles; and if so, it must be for floats too. */
+    bool has_denormal_mode64, shares_denormal_mode;
 
     /* No query tells these. They come from the table of drivers, or from the runtime's probe. */
-    bool fuses32, fuses64; /* Fma rounds once */
-    bool rounds_quotients; /* FDiv of floats is correctly rounded */
-    bool orders_zeros;     /* NMin and NMax put -0 below +0 */
+    bool fuses32, fuses64;  /* Fma rounds once */
+    bool rounds_quotients;  /* FDiv of floats is correctly rounded */
+    bool rounds_doubles;    /* so are FDiv and Sqrt of doubles */
+    bool keeps_denormals64; /* under that mode if the device has it, or else by habit */
+    bool keeps_specials;    /* GLSL.std.450 keeps NaN and -0, which keeps_nan32 does not promise */
+    bool defines_domains;   /* its roots and logarithms give IEEE's results from zero down */
+    bool orders_zeros;      /* NMin and NMax put -0 below +0 */
     bool needs_no_probe;
 } device_facts;
 
@@ -91,6 +97,12 @@ void profile_complete(device_profile *profile, driver_identity driver);
 void profile_tune_as(device_profile *profile, driver_id other);
 /* Returns false if no quirk has the name. */
 bool profile_disable_quirk(device_profile *profile, const char *name, size_t length);
+
+/* Fast math lets a device flush the denormals of doubles, since software is many times slower. */
+static inline bool needs_soft_doubles(const device_facts *facts, bool exact)
+{
+    return !facts->float64 || (exact && !facts->keeps_denormals64);
+}
 
 static inline bool profile_uses_descriptors(const device_profile *profile)
 {

@@ -4,6 +4,7 @@
 #include "translate/lower/recursion.h"
 #include "translate/parameters.h"
 #include "translate/passes/pipeline.h"
+#include "translate/probe.h"
 #include "translate/spirv/emit.h"
 
 #include <stdlib.h>
@@ -25,14 +26,6 @@ kernel_options kernel_usual_options(void)
                             .validates = chosen->validate || chosen->validate_ir};
 }
 
-static bool refuse_feature(const char *need, const char *feature)
-{
-    return error_set(
-        "the kernel needs %s, and this device lacks Vulkan's %s; choose another device "
-        "with CALVK_DEVICES",
-        need, feature);
-}
-
 static bool fits_device(const ir *b, const device_facts *device)
 {
     if (b->properties.threads > device->max_group_threads)
@@ -41,12 +34,9 @@ static bool fits_device(const ir *b, const device_facts *device)
     if (4 * b->properties.workgroup_dwords > device->workgroup_bytes)
         return error_set("the kernel needs %u bytes of LDS, and this device has %u",
                          4 * b->properties.workgroup_dwords, device->workgroup_bytes);
-    for (ir_value value = 1; !device->float64 && value < b->nodes.count; value++)
-        if (b->live[value] && ir_type_of(b, value) == IR_F64)
-            return refuse_feature("doubles, for its own arithmetic or to round floats exactly",
-                                  "shaderFloat64");
     return device->clock || !b->op_counts[IR_CLOCK] ||
-           refuse_feature("a clock for Tmr", "shaderSubgroupClock");
+           error_set("the kernel needs a clock for Tmr, and this device lacks Vulkan's "
+                     "shaderSubgroupClock; choose another device with CALVK_DEVICES");
 }
 
 static int compare_words(const void *first, const void *second)
@@ -98,11 +88,9 @@ static bool fits_spirv(word_list module)
     return !module.count || module.items[ID_BOUND_WORD] <= IR_MAX_NODES;
 }
 
-static bool translate(translation *t)
+static bool emit_shader(translation *t, pipeline_result built)
 {
     const device_facts *facts = &t->device->facts;
-    t->program = remove_recursion(t->program, &t->pool.memory);
-    pipeline_result built = run_pipeline(&t->pool, t->program, t->device, t->variant, t->options);
     if (!built.first || !fits_device(built.first, facts))
         return false;
     kernel_shader *shader = &t->shader;
@@ -113,9 +101,10 @@ static bool translate(translation *t)
         return false;
 
     const ir_properties *properties = &built.first->properties;
-    shader->pixels = choose_pixel_group(t->program, t->variant);
     shader->serializes_groups = properties->serializes_groups;
     shader->reports_loop_cut = properties->reports_loop_cut;
+    shader->emulates_doubles = properties->emulates_doubles;
+    shader->emulates_dmad = properties->emulates_dmad;
     shader->scratch_bytes = 16 * properties->scratch_elements * properties->threads;
     emit_request request = {t->program, facts, t->options->annotates};
     shader->spirv = emit_spirv(built.first, request, shader);
@@ -124,8 +113,20 @@ static bool translate(translation *t)
     return (fits_spirv(shader->spirv) && fits_spirv(shader->redo_spirv)) || refuse_size();
 }
 
+static bool translate_kernel(translation *t)
+{
+    t->program = remove_recursion(t->program, &t->pool.memory);
+    t->shader.pixels = choose_pixel_group(t->program, t->variant);
+    return emit_shader(t, run_pipeline(&t->pool, t->program, t->device, t->variant, t->options));
+}
+
+static bool translate_probe(translation *t)
+{
+    return emit_shader(t, (pipeline_result){probe_build(&t->pool, t->device), NULL});
+}
+
 /* The translation lies outside this frame, as a longjmp may lose changes to what lies in it. */
-static kernel_shader *translate_or_run_out(translation *t)
+static kernel_shader *translate_or_run_out(translation *t, bool (*translate)(translation *t))
 {
     jmp_buf out_of_memory;
     switch (setjmp(out_of_memory)) {
@@ -141,15 +142,29 @@ static kernel_shader *translate_or_run_out(translation *t)
     return translated ? shader : NULL;
 }
 
-kernel_shader *kernel_translate(const il_program *program, const device_profile *device,
-                                const kernel_variant *variant, const kernel_options *chosen)
+static kernel_shader *run(translation t, bool (*translate)(translation *t))
 {
-    translation t = {.program = program, .device = device, .variant = variant, .options = chosen};
-    kernel_shader *shader = translate_or_run_out(&t);
+    kernel_shader *shader = translate_or_run_out(&t, translate);
     ir_pool_free(&t.pool);
     if (!shader)
         arena_free(&t.shader.memory);
     return shader;
+}
+
+kernel_shader *kernel_translate(const il_program *program, const device_profile *device,
+                                const kernel_variant *variant, const kernel_options *chosen)
+{
+    return run(
+        (translation){.program = program, .device = device, .variant = variant, .options = chosen},
+        translate_kernel);
+}
+
+kernel_shader *kernel_translate_probe(const device_profile *device)
+{
+    return run((translation){.program = &(il_program){0},
+                             .device = device,
+                             .options = &(kernel_options){0}},
+               translate_probe);
 }
 
 void kernel_shader_free(kernel_shader *shader)

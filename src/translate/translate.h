@@ -65,6 +65,9 @@ typedef struct kernel_shader {
     /* For each group. Unless this is 0, boxes share the launch's scratch, and need a barrier
      * between them. */
     uint32_t scratch_bytes;
+    /* For reports: all arithmetic on doubles is in integers, or just dmad is made of other
+     * operations. */
+    bool emulates_doubles, emulates_dmad;
 } kernel_shader;
 
 /* A cb# that is not among the parameters is read through its view's address. */
@@ -87,6 +90,8 @@ kernel_options kernel_usual_options(void);
 /* On failure returns NULL and sets the error. Safe to call from several threads. */
 kernel_shader *kernel_translate(const il_program *program, const device_profile *device,
                                 const kernel_variant *variant, const kernel_options *chosen);
+/* See probe.h. */
+kernel_shader *kernel_translate_probe(const device_profile *device);
 void kernel_shader_free(kernel_shader *shader);
 
 /* The workgroups that cover a launch. They may be dispatched in any number of boxes. */

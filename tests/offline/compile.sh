@@ -29,7 +29,16 @@ expect 2 '*name one file*' compile
 expect 2 "*'rv870' is none of: rv670 rv770 cypress cayman" compile -t rv870 pixel.il
 expect 1 "*'fma' needs an Evergreen*" compile --target=rv770 compute.il
 CALVK_TARGET=rv770 expect 1 "*'fma' needs an Evergreen*" compile compute.il
-expect 1 '*lacks*shaderFloat64*' compile --device=minimal compute.il
+
+# Emulation is never silent, and floats need no 64-bit type.
+printf 'il_cs\ndmad g[vTid.x].xy, g[0].xy, g[1].xy, g[2].xy\nend' >dmad.il
+described() { compile --export=described "$@" && python3 -m json.tool --no-indent described.json; }
+expect 0 'dmad.il: note: *dmad is emulated*"emulated": ?"dmad"?*' described dmad.il
+expect 0 '*doubles are emulated*"features": ?"bufferDeviceAddress"?, "emulated": ?"doubles"?*' \
+    described --device=minimal dmad.il
+expect 0 '{*"emulated": ??, *' described --device=capable dmad.il
+expect 0 '{*"features": ?"bufferDeviceAddress"?, "emulated": ??, *' \
+    described --device=minimal --math=exact compute.il
 
 expect 0 '*OpEntryPoint GLCompute*LocalSize 96 1 1*' compile -S --group=8,12 compute.il
 expect 2 '*more than the 128 threads*' compile -g 16,16 compute.il

@@ -78,6 +78,7 @@ static uint64_t run_float_node(const ir *b, const ir_node *node, const uint64_t 
     case IR_FLOOR: return bits_of(to, floor(x));
     case IR_ROUND_EVEN: return bits_of(to, nearbyint(x));
     case IR_FRESIZE: return bits_of(to, x);
+    case IR_IS_NAN: return x != x;
     case IR_FLT: return x < y;
     case IR_FGE: return x >= y;
     case IR_FDIV: return worst_float(x / y, 2.5);
@@ -92,8 +93,8 @@ static uint64_t run_float_node(const ir *b, const ir_node *node, const uint64_t 
 
 /* What one function built, on parameters. */
 typedef struct circuit {
-    arena memory;
-    ir ir;
+    ir_pool pool;
+    ir *ir;
     ir_value in[3], result;
     LIST(ir_value) live;
     uint64_t *values;
@@ -102,26 +103,26 @@ typedef struct circuit {
 static ir *start(circuit *c, ir_type type)
 {
     static jmp_buf never_set;
-    *c = (circuit){.memory.out_of_memory = &never_set};
-    ir_init(&c->ir, &c->memory);
+    *c = (circuit){.pool.memory.out_of_memory = &never_set};
+    c->ir = ir_create(&c->pool, 0);
     for (uint32_t i = 0; i < COUNT_OF(c->in); i++)
-        c->in[i] = ir_leaf(&c->ir, IR_PARAMETER, type, i);
-    return &c->ir;
+        c->in[i] = ir_leaf(c->ir, IR_PARAMETER, type, i);
+    return c->ir;
 }
 
 static void finish(circuit *c, ir_value result)
 {
-    const ir_node *nodes = c->ir.nodes.items;
+    const ir_node *nodes = c->ir->nodes.items;
     c->result = result;
-    c->values = ARENA_NEW(&c->memory, uint64_t, c->ir.nodes.count);
-    bool *needed = ARENA_NEW(&c->memory, bool, c->ir.nodes.count);
+    c->values = ARENA_NEW(c->ir->memory, uint64_t, c->ir->nodes.count);
+    bool *needed = ARENA_NEW(c->ir->memory, bool, c->ir->nodes.count);
     needed[result] = true;
     for (ir_value value = result; value; value--) {
         if (nodes[value].op == IR_CONSTANT)
-            c->values[value] = ir_constant_bits(&c->ir, value);
+            c->values[value] = ir_constant_bits(c->ir, value);
         if (!needed[value] || !ir_ops[nodes[value].op].arguments)
             continue;
-        LIST_APPEND(&c->memory, c->live, value);
+        LIST_APPEND(c->ir->memory, c->live, value);
         for (unsigned i = 0; i < 3; i++)
             needed[nodes[value].arguments[i]] = true;
     }
@@ -132,7 +133,7 @@ static uint64_t run(circuit *c, const uint64_t operands[3])
     for (unsigned i = 0; i < 3; i++)
         c->values[c->in[i]] = operands[i];
     for (uint32_t left = c->live.count; left-- > 0;) {
-        const ir_node *node = &c->ir.nodes.items[c->live.items[left]];
+        const ir_node *node = &c->ir->nodes.items[c->live.items[left]];
         const ir_value *from = node->arguments;
         uint64_t in[3] = {c->values[from[0]], c->values[from[1]], c->values[from[2]]};
         uint64_t *out = &c->values[c->live.items[left]];
@@ -140,8 +141,8 @@ static uint64_t run(circuit *c, const uint64_t operands[3])
             fail_msg("a shift by %" PRIu64, in[1]);
         if (node->op == IR_JOIN)
             *out = in[1] << 32 | in[0];
-        else if (!ir_evaluate(&c->ir, node, in, out))
-            *out = run_float_node(&c->ir, node, in);
+        else if (!ir_evaluate(c->ir, node, in, out))
+            *out = run_float_node(c->ir, node, in);
     }
     return c->values[c->result];
 }
@@ -219,7 +220,7 @@ static bool is_nan_of(ir_type type, uint64_t bits)
 
 static void expect(circuit *c, const uint64_t in[3], uint64_t expected)
 {
-    ir_type type = ir_type_of(&c->ir, c->result);
+    ir_type type = ir_type_of(c->ir, c->result);
     uint64_t found = run(c, in);
     if (found != expected && !(is_nan_of(type, found) && is_nan_of(type, expected)))
         fail_msg("%" PRIx64 ", %" PRIx64 ", %" PRIx64 " gave %" PRIx64 ", not %" PRIx64, in[0],
@@ -231,7 +232,7 @@ typedef uint64_t reference(const uint64_t in[3]);
 static void check(circuit *c, ir_value result, uint32_t most_operations, reference *answer)
 {
     finish(c, result);
-    ir_type type = ir_type_of(&c->ir, c->in[0]);
+    ir_type type = ir_type_of(c->ir, c->in[0]);
     uint64_t in[3];
     for (unsigned i = 0; type != IR_U32 && i < 20 * 20 * 20; i++) {
         edge_operands(type, i, in);
@@ -242,7 +243,7 @@ static void check(circuit *c, ir_value result, uint32_t most_operations, referen
         expect(c, in, answer(in));
     }
     assert_in_range(c->live.count, 1, most_operations);
-    arena_free(&c->memory);
+    ir_pool_free(&c->pool);
 }
 
 #define X double_from_bits(in[0])
@@ -296,7 +297,7 @@ static ir_value flush(ir *b, ir_value x)
 
 static ir_value flush_and_multiply(ir *b, ir_value x, ir_value y)
 {
-    return ir_bitcast(b, IR_F32, flushed_float_product(b, flush(b, x), flush(b, y)));
+    return exact_float_product(b, flush(b, x), flush(b, y));
 }
 
 #define DEFINE(name, type, built, operations, answer)   \
@@ -325,7 +326,7 @@ static void double_to_integer(void **state)
         if (X >= -0x1p31 && X < 0x1p32)
             expect(&c, in, (uint32_t)(int64_t)X);
     }
-    arena_free(&c.memory);
+    ir_pool_free(&c.pool);
 }
 
 static void every_normalized_channel(void **state)
@@ -338,7 +339,7 @@ static void every_normalized_channel(void **state)
         for (int32_t value = -(1 << bits); value <= 1 << bits; value++)
             expect(&c, (uint64_t[3]){float_bits((float)value)},
                    float_bits((float)((double)value / ((1 << bits) - 1))));
-        arena_free(&c.memory);
+        ir_pool_free(&c.pool);
     }
 }
 
@@ -347,7 +348,7 @@ static void whole_float_quotients_are_exact(void **state)
     (void)state;
     circuit c;
     ir *b = start(&c, IR_F32);
-    finish(&c, refined_float_div(b, c.in[0], c.in[1]));
+    finish(&c, unfused_float_div(b, c.in[0], c.in[1]));
     for (unsigned i = 0; i < 5 * RANDOM_CASES; i++) {
         uint64_t in[3] = {random_real(IR_F32), random_real(IR_F32)};
         double y = real(IR_F32, in[1]);
@@ -361,13 +362,13 @@ static void whole_float_quotients_are_exact(void **state)
         else
             assert_true(fabs(real(IR_F32, run(&c, in)) - exact) <= ldexp(2.5, ilogb(exact) - 23));
     }
-    arena_free(&c.memory);
+    ir_pool_free(&c.pool);
 }
 
 /* Returns the host's answer. */
 static uint64_t build_long(circuit *c, unsigned which, const uint64_t in[3], multiword *built)
 {
-    ir *b = &c->ir;
+    ir *b = c->ir;
     multiword x = multiword_of(b, c->in[0]), y = multiword_of(b, c->in[1]), rest;
     ir_value count = ir_and_k(b, y.words[0], 63);
     switch (which) {
@@ -407,7 +408,7 @@ static void long_integers(void **state)
                 finish(&c, multiword_value(b, IR_U64, built));
             expect(&c, in, answer);
         }
-        arena_free(&c.memory);
+        ir_pool_free(&c.pool);
     }
 }
 

@@ -297,6 +297,16 @@ static bool asks_for_output(const compile_command *command)
            command->print_ir || command->statistics;
 }
 
+static void note_emulation(const translation *result)
+{
+    const kernel_shader *shader = result->shader;
+    if (shader->emulates_doubles || shader->emulates_dmad)
+        fprintf(stderr,
+                "%s: note: for this device %s emulated, and many times slower; --device chooses "
+                "another\n",
+                result->source_path, shader->emulates_doubles ? "doubles are" : "dmad is");
+}
+
 /* For the compiler's device, or if that is NULL for the one that --device names. */
 static int translate(const compile_command *command, const il_program *program,
                      const driver_compiler *compiler)
@@ -309,6 +319,7 @@ static int translate(const compile_command *command, const il_program *program,
     result.shader = offline_translate(program, &device, &launch, &result.variant);
     if (!result.shader)
         return fail(command->path, EXIT_FAILURE);
+    note_emulation(&result);
     if (!asks_for_output(command))
         list_names(&result, CALVK_SPIRV_TOOLS && !command->unvalidated);
     bool done = (!command->output || write_file(&result, command->output, "")) &&

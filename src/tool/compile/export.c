@@ -39,6 +39,7 @@ static const char *feature_of(uint32_t capability)
     case SpvCapabilityGroupNonUniformShuffle: return "VK_SUBGROUP_FEATURE_SHUFFLE_BIT";
     case SpvCapabilityShaderClockKHR: return "shaderSubgroupClock";
     case SpvCapabilitySignedZeroInfNanPreserve: return "shaderSignedZeroInfNanPreserveFloat32";
+    case SpvCapabilityDenormPreserve: return "shaderDenormPreserveFloat64";
     default: return "unknown";
     }
 }
@@ -102,6 +103,10 @@ void offline_describe(const il_program *program, const kernel_variant *variant,
         cJSON_AddItemToArray(sizes, cJSON_CreateNumber(group[axis]));
     cJSON_AddBoolToObject(json, "takes_turns", shader->serializes_groups);
     add_features(cJSON_AddArrayToObject(json, "features"), shader);
+    cJSON *emulated = cJSON_AddArrayToObject(json, "emulated");
+    if (shader->emulates_doubles || shader->emulates_dmad)
+        cJSON_AddItemToArray(emulated,
+                             cJSON_CreateString(shader->emulates_doubles ? "doubles" : "dmad"));
     cJSON *bindings = cJSON_AddArrayToObject(json, "bindings");
     for (uint32_t i = 0; i < program->bindings.count; i++)
         describe_binding(json_append_object(bindings), &program->bindings.items[i],

@@ -3,8 +3,9 @@
 const char *const offline_device_names[OFFLINE_DEVICE_COUNT] = {"portable", "capable", "lavapipe",
                                                                 "minimal"};
 
-#define USUAL_FEATURES                                                             \
-    .float64 = true, .clock = true, .narrow_storage = true, .int64_atomics = true, \
+#define USUAL_FEATURES                                                                     \
+    .int64 = true, .float64 = true, .keeps_denormals64 = true, .keeps_specials = true,     \
+    .defines_domains = true, .clock = true, .narrow_storage = true, .int64_atomics = true, \
     .keeps_nan32 = true, .keeps_nan64 = true, .shuffles = true
 
 device_profile offline_profile(offline_device device)
@@ -13,8 +14,8 @@ device_profile offline_profile(offline_device device)
         driver_identity driver;
         device_facts facts;
     } devices[OFFLINE_DEVICE_COUNT] = {
-        [OFFLINE_PORTABLE] = {.facts = {128, IL_MAX_GROUP_THREADS, 32 << 10, .float64 = true,
-                                        .clock = true}},
+        [OFFLINE_PORTABLE] = {.facts = {128, IL_MAX_GROUP_THREADS, 32 << 10, .int64 = true,
+                                        .float64 = true, .keeps_denormals64 = true, .clock = true}},
         [OFFLINE_CAPABLE] = {{DRIVER_NVIDIA, 580, 64},
                              {256, IL_MAX_GROUP_THREADS, 48 << 10, USUAL_FEATURES}},
         [OFFLINE_LAVAPIPE] = {{DRIVER_LAVAPIPE, 22, 64},

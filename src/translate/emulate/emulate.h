@@ -34,10 +34,22 @@ ir_value soft_round(ir *b, ir_op op, ir_value x);
 /* refine.c: from the device's own operations. These two need a double fma that rounds once. */
 ir_value refined_double_div(ir *b, ir_value x, ir_value y);
 ir_value refined_double_sqrt(ir *b, ir_value x);
-/* Exact if the quotient is whole, and nearly always correctly rounded. Needs no fma. */
-ir_value refined_float_div(ir *b, ir_value x, ir_value y);
-/* The bits of the device's product of two flushed floats, flushed if it was below FLT_MIN before
- * rounding. */
-ir_value flushed_float_product(ir *b, ir_value x, ir_value y);
+/* With and without a float fma that rounds once. Exact if the quotient is whole, and nearly always
+ * correctly rounded. */
+ir_value fused_float_div(ir *b, ir_value x, ir_value y);
+ir_value unfused_float_div(ir *b, ir_value x, ir_value y);
 /* x / (2^bits - 1), for a whole x whose magnitude is at most 2^bits, which is at most 2^16. */
 ir_value normalized_quotient(ir *b, ir_value x, unsigned bits);
+
+/* fused.c: x * y + z rounded once, from the device's doubles. */
+ir_value emulate_double_fma(ir *b, ir_value x, ir_value y, ir_value z);
+/* Of floats, as a double that narrows to the right float. */
+ir_value widened_float_fma(ir *b, ir_value x, ir_value y, ir_value z);
+
+/* exact.c */
+/* A value with these bits, or the Radeon's NaN where `value` is any NaN. */
+ir_value with_default_nan(ir *b, ir_value value, ir_value bits);
+/* A double as the float that exact math gives. */
+ir_value exact_narrowing(ir *b, ir_value value);
+/* Of two floats that are no denormals. */
+ir_value exact_float_product(ir *b, ir_value x, ir_value y);

@@ -1,17 +1,22 @@
 #include "translate/emulate/multiword.h"
 
+static bool has_two_words(ir_type type)
+{
+    return ir_is_long(type) || type == IR_U32X2;
+}
+
 multiword multiword_of(ir *b, ir_value value)
 {
-    if (!ir_is_long(ir_type_of(b, value)))
-        return (multiword){1, {ir_bitcast(b, IR_U32, value)}};
+    if (!has_two_words(ir_type_of(b, value)))
+        return (multiword){1, {ir_as_word(b, value)}};
     ir_value low = ir_part(b, value, 0);
     return (multiword){2, {low, ir_part(b, value, 1)}};
 }
 
 ir_value multiword_value(ir *b, ir_type type, multiword x)
 {
-    return ir_is_long(type) ? ir_join(b, type, x.words[0], x.words[1])
-                            : ir_bitcast(b, type, x.words[0]);
+    return has_two_words(type) ? ir_join(b, type, x.words[0], x.words[1])
+                               : ir_bitcast(b, type, x.words[0]);
 }
 
 static multiword extend(multiword x, unsigned count, ir_value fill)
@@ -63,7 +68,7 @@ static ir_value add_word(ir *b, ir_value *sum, ir_value y)
 {
     bool fits = (uint64_t)b->nodes.items[*sum].largest + b->nodes.items[y].largest <= UINT32_MAX;
     *sum = ir_add(b, *sum, y);
-    return fits ? ir_constant(b, IR_BOOL, false) : ir_ult(b, *sum, y);
+    return fits ? ir_bool(b, false) : ir_ult(b, *sum, y);
 }
 
 multiword multiword_add(ir *b, multiword x, multiword y)
@@ -224,7 +229,7 @@ ir_value multiword_equal(ir *b, multiword x, multiword y)
 
 ir_value multiword_less(ir *b, multiword x, multiword y, bool is_signed)
 {
-    ir_value less = ir_constant(b, IR_BOOL, false);
+    ir_value less = ir_bool(b, false);
     for (unsigned i = 0; i < x.count; i++) {
         ir_op compare = is_signed && i == x.count - 1 ? IR_SLT : IR_ULT;
         ir_value below = ir_both(b, ir_eq(b, x.words[i], y.words[i]), less);

@@ -3,7 +3,6 @@
 
 #include <math.h>
 
-#define SIGN 0x80000000U
 #define EXPONENT_FIELD 0x7ff00000U
 
 /* significand * 2^exponent, where the significand has the sign and is from 1 up to 2. Those of a
@@ -111,16 +110,30 @@ ir_value refined_double_sqrt(ir *b, ir_value x)
     return ir_select(b, ir_flt(b, x, zero), ir_float(b, IR_F64, NAN), root);
 }
 
+ir_value fused_float_div(ir *b, ir_value x, ir_value y)
+{
+    /* A GPU divides by a reciprocal, which must not be too small to hold. */
+    ir_value scale =
+        ir_select(b, ir_fge_k(b, ir_fabs(b, y), 0x1p126), ir_f32(b, 0.25), ir_f32(b, 1));
+    x = ir_fmul(b, x, scale);
+    y = ir_fmul(b, y, scale);
+    ir_value quotient = ir_fdiv(b, x, y);
+    /* One Newton step. It yields NaN around zeros and infinities, which were right already. */
+    ir_value remainder = residual(b, quotient, y, x);
+    ir_value better = ir_fma(b, remainder, ir_fdiv(b, ir_f32(b, 1), y), quotient);
+    return ir_select(b, ir_fdiffer(b, better, quotient), better, quotient);
+}
+
 /* Two halves of 12 bits, whose products are exact. */
 static void split_float(ir *b, ir_value x, ir_value halves[2])
 {
-    halves[0] = ir_bitcast(b, IR_F32, ir_and_k(b, ir_bitcast(b, IR_U32, x), 0xfffff000));
+    halves[0] = ir_as_float(b, ir_and_k(b, ir_as_word(b, x), 0xfffff000));
     halves[1] = ir_fsub(b, x, halves[0]);
 }
 
-/* One Newton step, on a remainder that is summed from exact parts. It is left out where those
+/* The same step, on a remainder that is summed from exact parts. It is left out where those
  * parts might leave the range, which the scaling keeps them from doing for a whole quotient. */
-ir_value refined_float_div(ir *b, ir_value x, ir_value y)
+ir_value unfused_float_div(ir *b, ir_value x, ir_value y)
 {
     ir_value size = ir_fabs(b, y), one = ir_f32(b, 1);
     ir_value scale = ir_select(b, ir_flt_k(b, size, 0x1p-50), ir_f32(b, 0x1p50), one);
@@ -138,21 +151,6 @@ ir_value refined_float_div(ir *b, ir_value x, ir_value y)
     ir_value is_sound = ir_fge_k(b, least, 0x1p-78);
     is_sound = ir_both(b, is_sound, ir_flt_k(b, ir_fabs(b, better), INFINITY));
     return ir_select(b, is_sound, better, quotient);
-}
-
-static ir_value float_significand(ir *b, ir_value x)
-{
-    return ir_or_k(b, ir_and_k(b, ir_bitcast(b, IR_U32, x), 0x7fffff), 0x800000);
-}
-
-/* A product that rounds to FLT_MIN is next to a power of two. So the low word of the significands'
- * product, taken as signed, tells from which side it came. */
-ir_value flushed_float_product(ir *b, ir_value x, ir_value y)
-{
-    ir_value word = ir_bitcast(b, IR_U32, ir_fmul(b, x, y)), first = float_significand(b, x);
-    ir_value from_below = ir_ushr_k(b, ir_mul(b, first, float_significand(b, y)), 31);
-    ir_value is_tiny = ir_slt_k(b, ir_sub(b, ir_and_k(b, word, ~SIGN), from_below), 0x800000);
-    return ir_select(b, is_tiny, ir_and_k(b, word, SIGN), word);
 }
 
 /* The reciprocal is 2^-bits + 2^-2bits + ... Its first terms multiply exactly, and the error of

@@ -2,12 +2,10 @@
 #include "translate/emulate/emulate.h"
 #include "translate/emulate/multiword.h"
 
-#define SIGN 0x80000000U
-
 static multiword magnitude_of(ir *b, ir_value x)
 {
     multiword bits = multiword_of(b, x);
-    bits.words[1] = ir_and_k(b, bits.words[1], ~SIGN);
+    bits.words[1] = ir_and_k(b, bits.words[1], ~SIGN_BIT);
     return bits;
 }
 
@@ -59,7 +57,7 @@ ir_value soft_extreme(ir *b, ir_op op, ir_value x, ir_value y)
 ir_value soft_sign(ir *b, ir_op op, ir_value x)
 {
     multiword bits = op == IR_FABS ? magnitude_of(b, x) : multiword_of(b, x);
-    bits.words[1] = ir_xor_k(b, bits.words[1], op == IR_FNEG ? SIGN : 0);
+    bits.words[1] = ir_xor_k(b, bits.words[1], op == IR_FNEG ? SIGN_BIT : 0);
     return multiword_value(b, ir_type_of(b, x), bits);
 }
 
@@ -67,7 +65,7 @@ ir_value soft_sign(ir *b, ir_op op, ir_value x)
 ir_value soft_round(ir *b, ir_op op, ir_value x)
 {
     multiword bits = magnitude_of(b, x), zero = multiword_constant(b, 2, 0);
-    ir_value sign = ir_and_k(b, ir_part(b, x, 1), SIGN);
+    ir_value sign = ir_and_k(b, ir_part(b, x, 1), SIGN_BIT);
     ir_value exponent = ir_sub_k(b, ir_ushr_k(b, bits.words[1], 20), 1023);
     multiword fraction = multiword_shr(b, multiword_constant(b, 2, ((uint64_t)1 << 52) - 1),
                                        ir_umin_k(b, exponent, 52), false);
@@ -82,8 +80,8 @@ ir_value soft_round(ir *b, ir_op op, ir_value x)
         small_becomes_one =
             multiword_less(b, multiword_constant(b, 2, double_bits(0.5)), bits, false);
     } else {
-        ir_value grows = op == IR_TRUNC ? ir_constant(b, IR_BOOL, false)
-                                        : ir_eq_k(b, sign, op == IR_FLOOR ? SIGN : 0);
+        ir_value grows =
+            op == IR_TRUNC ? ir_bool(b, false) : ir_eq_k(b, sign, op == IR_FLOOR ? SIGN_BIT : 0);
         increment = multiword_select(b, grows, fraction, zero);
         small_becomes_one = ir_both(b, grows, ir_not(b, is_zero(b, x)));
     }

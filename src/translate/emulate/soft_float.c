@@ -3,8 +3,6 @@
 #include "translate/emulate/emulate.h"
 #include "translate/emulate/multiword.h"
 
-#define SIGN 0x80000000U
-
 enum {
     /* Exponents that carry infinities and zeros through an operation and out of range. */
     INFINITE_EXPONENT = 1 << 20,
@@ -131,8 +129,8 @@ static ir_value round_and_pack(ir *b, float_format format, number x)
     uint32_t infinity = format.special_field << field_shift(format);
     ir_value overflows = ir_slt(b, ir_u32(b, format.special_field - 2), field);
     *top = select_k(b, vanishes, 0, select_k(b, overflows, infinity, *top));
-    *top = ir_or(b, *top, ir_and_k(b, x.sign, SIGN));
-    *top = select_k(b, x.is_nan, SIGN | infinity | infinity >> 1, *top);
+    *top = ir_or(b, *top, ir_and_k(b, x.sign, SIGN_BIT));
+    *top = select_k(b, x.is_nan, SIGN_BIT | infinity | infinity >> 1, *top);
     if (format.words == 2)
         bits.words[0] = select_k(b, ir_either(b, overflows, x.is_nan), 0, bits.words[0]);
     return multiword_value(b, format.type, bits);
@@ -340,7 +338,7 @@ ir_value soft_from_integer(ir *b, ir_type type, ir_value word, bool is_signed)
 {
     ir_value zero = ir_u32(b, 0), sign = is_signed ? ir_sshr_k(b, word, 31) : zero;
     multiword magnitude = multiword_negate_if(b, sign, multiword_of(b, word));
-    number exact = {sign, zero, magnitude, ir_constant(b, IR_BOOL, false)};
+    number exact = {sign, zero, magnitude, ir_bool(b, false)};
     return round_and_pack(b, format_for(type, false), pad(b, exact, 2));
 }
 

@@ -116,6 +116,7 @@ typedef struct ir_properties {
     uint32_t workgroup_dwords; /* LDS, and what passes add to it */
     uint32_t scratch_elements; /* of device memory, for each thread */
     bool is_redo, is_scheduled, serializes_groups, reports_loop_cut;
+    bool emulates_doubles, emulates_dmad;
 } ir_properties;
 
 typedef struct ir {
@@ -217,6 +218,12 @@ static inline bool ir_is_leaf(const ir_node *node)
 }
 
 /* IL rounds each of these, so a driver must neither fuse nor reorder them. */
+static inline ir_value ir_mark_flushed(ir *b, ir_value value)
+{
+    b->nodes.items[value].flushed = true;
+    return value;
+}
+
 static inline bool ir_rounds(ir_op op)
 {
     return op == IR_FADD || op == IR_FSUB || op == IR_FMUL || op == IR_FDIV || op == IR_FMA;

@@ -22,7 +22,7 @@ typedef enum ir_space {
     IR_SPACE_GDS,     /* a region's index */
     IR_SPACE_RUNTIME, /* the parameter_kind of the address of one of calvk's own buffers */
     /* Only these two are left of device memory once addresses are chosen. */
-    IR_SPACE_ADDRESS,    /* the index is a 64-bit byte address */
+    IR_SPACE_ADDRESS,    /* the index is a byte address: an IR_U64 or an IR_U32X2 */
     IR_SPACE_DESCRIPTOR, /* which storage buffer */
 } ir_space;
 

@@ -26,9 +26,10 @@ static bool is_integer(ir_type type)
 static bool has_valid_access(const ir *b, const ir_node *node)
 {
     ir_access access = ir_access_of(node);
-    ir_type index = access.space == IR_SPACE_ADDRESS ? IR_U64 : IR_U32;
+    ir_type index = ir_type_of(b, node->arguments[0]);
+    bool is_address = index == IR_U64 || index == IR_U32X2;
     unsigned dwords = access.unit == 4 ? IR_COMPONENTS : MAX(access.unit / 4U, 1U);
-    return ir_type_of(b, node->arguments[0]) == index && access.components &&
+    return (access.space == IR_SPACE_ADDRESS ? is_address : index == IR_U32) && access.components &&
            access.components < 1U << dwords && __builtin_popcount(access.unit) == 1 &&
            !node->arguments[1] == (access.space != IR_SPACE_ELEMENT) &&
            !node->arguments[2] == !(ir_ops[node->op].flags & IR_WRITES);

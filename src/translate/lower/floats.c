@@ -1,21 +1,11 @@
 /* IL's basic arithmetic. By default each operation is the device's own. In exact mode denormals
  * are flushed by hand, every NaN becomes the Radeon's, and what Vulkan may round loosely is
- * computed in doubles. */
+ * left to passes/arithmetic.c. */
 #include "translate/lower/floats.h"
 
-#include "translate/ir/fused.h"
-
-#include <float.h>
+#include "translate/emulate/emulate.h"
 
 #define EXPONENT_BITS 0x7f800000U
-#define DEFAULT_FLOAT_NAN 0xffc00000U
-#define DEFAULT_DOUBLE_NAN 0xfff8000000000000U
-
-static ir_value mark_flushed(ir *b, ir_value value)
-{
-    b->nodes.items[value].flushed = true;
-    return value;
-}
 
 static ir_value flush_word(ir *b, ir_value word, ir_value tiny)
 {
@@ -33,16 +23,7 @@ ir_value float_operand(lowering *l, ir_value word)
     ir_value value = ir_as_float(b, word);
     if (!l->variant->exact || b->nodes.items[value].flushed)
         return value;
-    return mark_flushed(b, ir_as_float(b, flush_word(b, word, is_tiny(b, word))));
-}
-
-/* Selects among integers, as a driver may hold one NaN to be as good as another. */
-static ir_value with_default_nan(ir *b, ir_value value, ir_value bits)
-{
-    ir_type type = ir_type_of(b, value);
-    ir_value nan =
-        type == IR_F64 ? ir_constant(b, IR_U64, DEFAULT_DOUBLE_NAN) : ir_u32(b, DEFAULT_FLOAT_NAN);
-    return mark_flushed(b, ir_bitcast(b, type, ir_select(b, ir_is_nan(b, value), nan, bits)));
+    return ir_mark_flushed(b, ir_as_float(b, flush_word(b, word, is_tiny(b, word))));
 }
 
 ir_value float_result(lowering *l, ir_value value)
@@ -56,21 +37,9 @@ ir_value float_result(lowering *l, ir_value value)
     return with_default_nan(b, value, flush_word(b, word, is_tiny(b, word)));
 }
 
-static ir_value widen(ir *b, ir_value value)
-{
-    return ir_fresize(b, IR_F64, value);
-}
-
 ir_value narrow_to_float(lowering *l, ir_value value)
 {
-    ir *b = l->ir;
-    ir_value narrow = ir_fresize(b, IR_F32, value);
-    if (!l->variant->exact)
-        return narrow;
-    /* Devices disagree on values that round up to FLT_MIN, so decide before rounding. */
-    ir_value tiny = ir_flt_k(b, ir_fabs(b, value), FLT_MIN);
-    ir_value zero = ir_and_k(b, ir_part(b, value, 1), SIGN_BIT);
-    return with_default_nan(b, narrow, ir_select(b, tiny, zero, ir_as_word(b, narrow)));
+    return l->variant->exact ? exact_narrowing(l->ir, value) : ir_fresize(l->ir, IR_F32, value);
 }
 
 ir_value float_add(lowering *l, ir_value x, ir_value y)
@@ -86,9 +55,7 @@ ir_value float_sub(lowering *l, ir_value x, ir_value y)
 ir_value float_mul(lowering *l, ir_value x, ir_value y)
 {
     ir *b = l->ir;
-    if (!l->variant->exact)
-        return ir_fmul(b, x, y);
-    return narrow_to_float(l, ir_fmul(b, widen(b, x), widen(b, y)));
+    return l->variant->exact ? ir_mark_flushed(b, ir_exact_mul(b, x, y)) : ir_fmul(b, x, y);
 }
 
 static bool is_constant_zero(const ir *b, ir_value value)
@@ -106,8 +73,8 @@ ir_value float_legacy_mul(lowering *l, ir_value x, ir_value y)
         return ir_f32(b, 0);
     ir_value product = float_mul(l, x, y), zero = ir_feq_k(b, x, 0);
     zero = ir_either(b, zero, ir_feq_k(b, y, 0));
-    return mark_flushed(b,
-                        ir_as_float(b, ir_select(b, zero, ir_u32(b, 0), ir_as_word(b, product))));
+    return ir_mark_flushed(
+        b, ir_as_float(b, ir_select(b, zero, ir_u32(b, 0), ir_as_word(b, product))));
 }
 
 ir_value float_mad(lowering *l, ir_value x, ir_value y, ir_value z, bool ieee)
@@ -119,9 +86,8 @@ ir_value float_mad(lowering *l, ir_value x, ir_value y, ir_value z, bool ieee)
 
 ir_value float_fma(lowering *l, ir_value x, ir_value y, ir_value z)
 {
-    if (!l->variant->exact)
-        return ir_fused(l->ir, x, y, z);
-    return narrow_to_float(l, widened_float_fma(l->ir, x, y, z));
+    ir *b = l->ir;
+    return l->variant->exact ? ir_mark_flushed(b, ir_exact_fma(b, x, y, z)) : ir_fused(b, x, y, z);
 }
 
 /* Returns 0 unless `value` is a constant power of two with a normal reciprocal. */
@@ -141,9 +107,7 @@ ir_value float_div(lowering *l, ir_value x, ir_value y)
     ir_value reciprocal = exact_reciprocal(b, y);
     if (reciprocal)
         return float_mul(l, x, reciprocal);
-    if (!l->variant->exact)
-        return ir_quotient(b, x, y);
-    return narrow_to_float(l, ir_fdiv(b, widen(b, x), widen(b, y)));
+    return l->variant->exact ? ir_mark_flushed(b, ir_exact_div(b, x, y)) : ir_quotient(b, x, y);
 }
 
 ir_value float_rcp(lowering *l, ir_value x)
@@ -155,22 +119,20 @@ ir_value float_rcp(lowering *l, ir_value x)
 ir_value float_sqrt(lowering *l, ir_value x)
 {
     ir *b = l->ir;
-    return l->variant->exact ? narrow_to_float(l, ir_sqrt(b, widen(b, x))) : ir_sqrt(b, x);
+    return l->variant->exact ? ir_mark_flushed(b, ir_exact_sqrt(b, x)) : ir_sqrt(b, x);
 }
 
 ir_value float_rsq(lowering *l, ir_value x)
 {
     ir *b = l->ir;
-    if (!l->variant->exact)
-        return ir_rsq(b, x);
-    return narrow_to_float(l, ir_fdiv(b, ir_float(b, IR_F64, 1), ir_sqrt(b, widen(b, x))));
+    return l->variant->exact ? ir_mark_flushed(b, ir_exact_rsq(b, x)) : ir_rsq(b, x);
 }
 
 ir_value float_sign(lowering *l, ir_value x)
 {
     ir *b = l->ir;
     ir_value magnitude = ir_select(b, ir_feq_k(b, x, 0), ir_f32(b, 0), ir_f32(b, 1));
-    return mark_flushed(b, ir_select(b, ir_flt_k(b, x, 0), ir_f32(b, -1), magnitude));
+    return ir_mark_flushed(b, ir_select(b, ir_flt_k(b, x, 0), ir_f32(b, -1), magnitude));
 }
 
 ir_value float_saturate(lowering *l, ir_value x)

@@ -44,7 +44,7 @@ static ir_vector split_exponent(ir *b, ir_value x)
 static ir_value reciprocal(lowering *l, ir_value operand, ir_value divisor)
 {
     ir *b = l->ir;
-    ir_value value = ir_fdiv(b, ir_float(b, IR_F64, 1), divisor);
+    ir_value value = ir_quotient(b, ir_float(b, IR_F64, 1), divisor);
     return apply_zero_rule(l, operand, value, ir_float(b, IR_F64, DBL_MAX));
 }
 
@@ -57,10 +57,10 @@ static ir_value lower_double(lowering *l, ir_value x, ir_value y, ir_value z)
     case IL_OP_DADD: return ir_fadd(b, x, y);
     case IL_OP_DMUL: return ir_fmul(b, x, y);
     case IL_OP_DMAD: return ir_fused(b, x, y, z);
-    case IL_OP_DDIV: return ir_fdiv(b, x, y);
+    case IL_OP_DDIV: return ir_quotient(b, x, y);
     case IL_OP_DRCP: return reciprocal(l, x, x);
-    case IL_OP_DRSQ: return reciprocal(l, x, ir_sqrt(b, x));
-    case IL_OP_DSQRT: return ir_sqrt(b, x);
+    case IL_OP_DRSQ: return reciprocal(l, x, ir_root(b, x));
+    case IL_OP_DSQRT: return ir_root(b, x);
     case IL_OP_DMIN: return float_extreme(l, x, y, false);
     case IL_OP_DMAX: return float_extreme(l, x, y, true);
     case IL_OP_DFRAC: return float_fraction(l, x);

@@ -1,35 +1,100 @@
 /* Spells the arithmetic for which IL asks more than Vulkan promises, as cheaply as this device
  * allows. */
-#include "translate/ir/fused.h"
+#include "translate/emulate/emulate.h"
+#include "translate/emulate/multiword.h"
 #include "translate/passes/passes.h"
 
-static ir_value expand_fused(ir *b, const device_facts *facts, ir_value x, ir_value y, ir_value z)
+typedef struct speller {
+    const pass_context *context;
+    const device_facts *facts;
+    bool soft_doubles; /* a later pass computes them, and rounds each operation correctly */
+} speller;
+
+static ir_value widen(ir *b, ir_value value)
 {
-    if (ir_type_of(b, x) == IR_F64)
-        return facts->fuses64 ? ir_fma(b, x, y, z) : emulate_double_fma(b, x, y, z);
-    return facts->fuses32 ? ir_fma(b, x, y, z)
-                          : ir_fresize(b, IR_F32, widened_float_fma(b, x, y, z));
+    return ir_fresize(b, IR_F64, value);
 }
 
-/* Vulkan allows a quotient an error of 2.5 ulp. */
-static ir_value expand_quotient(ir *b, const device_facts *facts, ir_value x, ir_value y)
+static ir_value expand_fused(ir *b, const speller *s, ir_value x, ir_value y, ir_value z)
 {
-    if (facts->rounds_quotients)
-        return ir_fdiv(b, x, y);
-    if (!facts->fuses32) {
-        ir_value wide = ir_fresize(b, IR_F64, x);
-        return ir_fresize(b, IR_F32, ir_fdiv(b, wide, ir_fresize(b, IR_F64, y)));
+    bool is_double = ir_type_of(b, x) == IR_F64;
+    if (is_double ? s->facts->fuses64 || s->soft_doubles : s->facts->fuses32)
+        return ir_fma(b, x, y, z);
+    b->properties.emulates_dmad |= is_double;
+    if (is_double)
+        return emulate_double_fma(b, x, y, z);
+    return s->soft_doubles ? soft_fma(b, x, y, z)
+                           : ir_fresize(b, IR_F32, widened_float_fma(b, x, y, z));
+}
+
+/* The bits of a normalised channel, if x / y reads one; else 0. */
+static unsigned normalized_bits(const ir *b, ir_value x, ir_value y)
+{
+    const ir_node *converted = ir_node_at(b, x);
+    if (!ir_is_constant(b, y) || (converted->op != IR_UTOF && converted->op != IR_STOF))
+        return 0;
+    const ir_node *integer = ir_node_at(b, converted->arguments[0]);
+    uint32_t largest = integer->largest;
+    if (converted->op == IR_STOF && integer->op == IR_SSHR &&
+        ir_is_constant(b, integer->arguments[1]))
+        largest = SIGN_BIT >> ir_constant_bits(b, integer->arguments[1]);
+    for (unsigned bits = 1; bits <= 16; bits++)
+        if (largest <= 1U << bits && ir_equals(b, y, float_bits((float)((1U << bits) - 1))))
+            return bits;
+    return 0;
+}
+
+/* Vulkan allows a quotient an error of 2.5 ulp, and those are a float's ulps even for doubles. */
+static ir_value expand_quotient(ir *b, const speller *s, ir_value x, ir_value y)
+{
+    if (ir_type_of(b, x) == IR_F64) {
+        if (s->facts->rounds_doubles || s->soft_doubles)
+            return ir_fdiv(b, x, y);
+        return s->facts->fuses64 ? refined_double_div(b, x, y) : soft_div(b, x, y);
     }
-    /* A GPU divides by a reciprocal, which must not be too small to hold. */
-    ir_value scale =
-        ir_select(b, ir_fge_k(b, ir_fabs(b, y), 0x1p126), ir_f32(b, 0.25), ir_f32(b, 1));
-    x = ir_fmul(b, x, scale);
-    y = ir_fmul(b, y, scale);
-    ir_value quotient = ir_fdiv(b, x, y);
-    /* One Newton step. It yields NaN around zeros and infinities, which were right already. */
-    ir_value remainder = ir_fma(b, ir_fneg(b, quotient), y, x);
-    ir_value better = ir_fma(b, remainder, ir_fdiv(b, ir_f32(b, 1), y), quotient);
-    return ir_select(b, ir_fdiffer(b, better, quotient), better, quotient);
+    if (s->facts->rounds_quotients)
+        return ir_fdiv(b, x, y);
+    if (s->facts->fuses32)
+        return fused_float_div(b, x, y);
+    unsigned bits = normalized_bits(b, x, y);
+    return bits ? normalized_quotient(b, x, bits) : unfused_float_div(b, x, y);
+}
+
+static ir_value expand_root(ir *b, const speller *s, ir_value x)
+{
+    if (s->facts->rounds_doubles || s->soft_doubles)
+        return ir_sqrt(b, x);
+    return s->facts->fuses64 ? refined_double_sqrt(b, x) : soft_sqrt(b, x);
+}
+
+/* A double has more than twice the bits, so rounding to one first does no harm. */
+static ir_value exact_by_doubles(ir *b, ir_op op, ir_value x, ir_value y, ir_value z)
+{
+    if (op == IR_EXACT_FMA)
+        return widened_float_fma(b, x, y, z);
+    x = widen(b, x);
+    switch (op) {
+    case IR_EXACT_MUL: return ir_fmul(b, x, widen(b, y));
+    case IR_EXACT_DIV: return ir_fdiv(b, x, widen(b, y));
+    case IR_EXACT_SQRT: return ir_sqrt(b, x);
+    default: return ir_fdiv(b, ir_float(b, IR_F64, 1), ir_sqrt(b, x));
+    }
+}
+
+static ir_value expand_exact(ir *b, const speller *s, ir_op op, ir_value x, ir_value y, ir_value z)
+{
+    if (!s->soft_doubles && (s->facts->rounds_doubles || op == IR_EXACT_FMA))
+        return exact_narrowing(b, exact_by_doubles(b, op, x, y, z));
+    switch (op) {
+    case IR_EXACT_MUL: return exact_float_product(b, x, y);
+    case IR_EXACT_FMA: return soft_fma(b, x, y, z);
+    case IR_EXACT_SQRT: return soft_sqrt(b, x);
+    case IR_EXACT_RSQ: return soft_float_rsq(b, x);
+    default: {
+        unsigned bits = normalized_bits(b, x, y);
+        return bits ? normalized_quotient(b, x, bits) : soft_div(b, x, y);
+    }
+    }
 }
 
 static ir_value expand_extreme(ir *b, bool orders_zeros, bool larger, ir_value x, ir_value y)
@@ -65,59 +130,73 @@ static ir_value log2_of_scaled(ir *b, ir_value x)
     return ir_select(b, tiny, ir_fsub_k(b, scaled, 32), scaled);
 }
 
-static ir_value long_division(ir *b, ir_op op, ir_value remainder, ir_value divisor)
+/* Both halves convert exactly, so only their sum rounds. */
+static ir_value convert_by_halves(ir *b, ir_value word)
 {
-    ir_value quotient = ir_constant(b, IR_U64, 0);
-    for (unsigned bit = 64; bit-- > 0;) {
-        ir_value too_small = ir_ult(b, ir_ushr_k(b, remainder, bit), divisor);
-        remainder =
-            ir_select(b, too_small, remainder, ir_sub(b, remainder, ir_shl_k(b, divisor, bit)));
-        quotient = ir_select(b, too_small, quotient, ir_or_k(b, quotient, (uint64_t)1 << bit));
-    }
-    return op == IR_UDIV ? quotient : remainder;
+    ir_value high = ir_fmul_k(b, ir_stof(b, IR_F32, ir_ushr_k(b, word, 16)), 0x1p16);
+    return ir_fadd(b, high, ir_stof(b, IR_F32, ir_and_k(b, word, 0xffff)));
+}
+
+static ir_value divide_in_words(ir *b, ir_op op, ir_value x, ir_value y)
+{
+    multiword dividend = multiword_of(b, x), remainder;
+    multiword quotient = multiword_divide(b, dividend, multiword_of(b, y), &remainder);
+    return multiword_value(b, IR_U64, op == IR_UDIV ? quotient : remainder);
 }
 
 static bool needs_spelling(const ir *from, const ir_node *node, const void *context)
 {
-    (void)from;
-    const device_quirks *quirks = &((const pass_context *)context)->device->quirks;
+    const device_profile *device = ((const speller *)context)->context->device;
     switch (node->op) {
     case IR_FUSED:
     case IR_QUOTIENT:
+    case IR_ROOT:
     case IR_MINIMUM:
     case IR_MAXIMUM:
     case IR_FUNNEL_SHIFT: return true;
-    case IR_LOG2: return quirks->misreads_denormals_in_log2;
+    case IR_UTOF:
+        return device->quirks.rounds_large_integers_twice &&
+               ir_node_at(from, node->arguments[0])->largest > INT32_MAX;
+    case IR_LOG2: return device->quirks.misreads_denormals_in_log2;
     case IR_UDIV:
-    case IR_UMOD: return node->type == IR_U64 && quirks->crashes_on_long_division;
-    default: return false;
+    case IR_UMOD:
+        return node->type == IR_U64 &&
+               (!device->facts.int64 || device->quirks.crashes_on_long_division);
+    default: return node->op >= IR_EXACT_MUL && node->op <= IR_EXACT_RSQ;
     }
 }
 
-static ir_value spelling(ir *b, const ir_node *node, const pass_context *context)
+static ir_value spelling(ir *b, const speller *s, const ir_node *node)
 {
-    const device_facts *facts = &context->device->facts;
     ir_value x = node->arguments[0], y = node->arguments[1], z = node->arguments[2];
     switch (node->op) {
-    case IR_FUSED: return expand_fused(b, facts, x, y, z);
-    case IR_QUOTIENT: return expand_quotient(b, facts, x, y);
+    case IR_FUSED: return expand_fused(b, s, x, y, z);
+    case IR_QUOTIENT: return expand_quotient(b, s, x, y);
+    case IR_ROOT: return expand_root(b, s, x);
     case IR_MINIMUM:
-    case IR_MAXIMUM:
-        return expand_extreme(b, facts->orders_zeros && !context->variant->exact,
-                              node->op == IR_MAXIMUM, x, y);
+    case IR_MAXIMUM: {
+        bool orders_zeros = (node->type == IR_F64 && s->soft_doubles) ||
+                            (s->facts->orders_zeros && !s->context->variant->exact);
+        return expand_extreme(b, orders_zeros, node->op == IR_MAXIMUM, x, y);
+    }
     case IR_FUNNEL_SHIFT:
-        return expand_funnel_shift(b, context->device->tuning.wide_funnel_shift, x, y, z);
+        return expand_funnel_shift(b, s->context->device->tuning.wide_funnel_shift, x, y, z);
+    case IR_UTOF: return convert_by_halves(b, x);
     case IR_LOG2: return log2_of_scaled(b, x);
-    default: return long_division(b, node->op, x, y);
+    case IR_UDIV:
+    case IR_UMOD: return divide_in_words(b, node->op, x, y);
+    default: return ir_mark_flushed(b, expand_exact(b, s, node->op, x, y, z));
     }
 }
 
 static void spell(ir_rewriter *r, const void *context)
 {
-    ir_replace(r, spelling(r->to, &r->node, context));
+    ir_replace(r, spelling(r->to, context, &r->node));
 }
 
 const ir *arithmetic_pass(const ir *from, pass_context *context)
 {
-    return ir_rewrite_matches(from, needs_spelling, spell, context);
+    const device_facts *facts = &context->device->facts;
+    speller s = {context, facts, needs_soft_doubles(facts, context->variant->exact)};
+    return ir_rewrite_matches(from, needs_spelling, spell, &s);
 }

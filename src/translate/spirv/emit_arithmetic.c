@@ -63,6 +63,14 @@ static spirv_id emit_part(emitter *e, const ir_node *node)
     return emit_value(e, SpvOpCompositeExtract, node->type, WORDS(whole, node->detail));
 }
 
+static spirv_id emit_high_product(emitter *e, const spirv_id *factors)
+{
+    spirv_module *m = &e->module;
+    spirv_id both =
+        spirv_value(m, SECTION_CODE, SpvOpUMulExtended, spirv_word_pair_type(m), factors, 2);
+    return emit_value(e, SpvOpCompositeExtract, IR_U32, WORDS(both, 1));
+}
+
 spirv_id emit_arithmetic(emitter *e, const ir_node *node)
 {
     spirv_id arguments[4];
@@ -71,6 +79,7 @@ spirv_id emit_arithmetic(emitter *e, const ir_node *node)
         arguments[count] = argument_id(e, node, count);
     switch (node->op) {
     case IR_JOIN: return emit_join(e, node->type, arguments, count);
+    case IR_MUL_HIGH: return emit_high_product(e, arguments);
     case IR_PART: return emit_part(e, node);
     default: return emit_table_op(e, node, arguments, count);
     }

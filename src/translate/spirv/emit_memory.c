@@ -178,8 +178,10 @@ static spirv_id emit_device_pointer(emitter *e, const ir_node *node, spirv_id ty
         return emit_buffer_pointer(e, node, type);
     const SpvStorageClass storage = SpvStorageClassPhysicalStorageBuffer;
     spirv_id pointer_type = spirv_pointer_type(m, storage, spirv_block_type(m, type, use_of(node)));
-    spirv_id block = spirv_value(m, SECTION_CODE, SpvOpConvertUToPtr, pointer_type,
-                                 WORDS(argument_id(e, node, 0)));
+    SpvOp cast =
+        ir_type_of(e->ir, node->arguments[0]) == IR_U64 ? SpvOpConvertUToPtr : SpvOpBitcast;
+    spirv_id block =
+        spirv_value(m, SECTION_CODE, cast, pointer_type, WORDS(argument_id(e, node, 0)));
     spirv_id member = spirv_u32(m, 0);
     return emit_chain(e, storage, type, WORDS(block, member));
 }

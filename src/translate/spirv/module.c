@@ -70,6 +70,8 @@ void spirv_require(spirv_module *m, SpvCapability capability)
 
 spirv_id spirv_integer_type(spirv_module *m, unsigned bits)
 {
+    if (bits == 64)
+        spirv_require(m, SpvCapabilityInt64);
     if (bits < 32)
         spirv_require(m, bits == 8 ? SpvCapabilityStorageBuffer8BitAccess
                                    : SpvCapabilityStorageBuffer16BitAccess);
@@ -94,6 +96,15 @@ spirv_id spirv_type(spirv_module *m, ir_type type)
     case IR_U32X4: return spirv_vector_type(m, 4);
     default: return declare_type(m, SpvOpTypeVoid, 0, 0, 0);
     }
+}
+
+spirv_id spirv_word_pair_type(spirv_module *m)
+{
+    spirv_id word = spirv_integer_type(m, 32), id;
+    /* A block's key has a decoration in this place, and none has a number so high. */
+    if (declare(m, SpvOpTypeStruct, word, UINT32_MAX, &id))
+        spirv_add(m, SECTION_GLOBALS, SpvOpTypeStruct, WORDS(id, word, word));
+    return id;
 }
 
 spirv_id spirv_pointer_type(spirv_module *m, SpvStorageClass storage, spirv_id pointee)
@@ -175,7 +186,6 @@ void spirv_begin(spirv_module *m, arena *memory, bool annotated)
         add_parts(m, SECTION_NAMES, SpvOpString, WORDS(m->source), file.items, file.count);
     }
     spirv_require(m, SpvCapabilityShader);
-    spirv_require(m, SpvCapabilityInt64);
     spirv_require(m, SpvCapabilityPhysicalStorageBufferAddresses);
     spirv_id nothing = spirv_type(m, IR_VOID);
     spirv_id signature = declare_type(m, SpvOpTypeFunction, nothing, 0, 1);
@@ -204,6 +214,25 @@ static void add_entry_point(spirv_module *m, uint32_t threads)
               WORDS(m->main, SpvExecutionModeLocalSize, threads, 1, 1));
 }
 
+static void add_mode(spirv_module *m, SpvCapability capability, SpvExecutionMode mode,
+                     uint32_t bits)
+{
+    spirv_require(m, capability);
+    spirv_add(m, SECTION_ENTRY, SpvOpExecutionMode, WORDS(m->main, mode, bits));
+}
+
+static void add_float_modes(spirv_module *m, const device_facts *facts)
+{
+    for (uint32_t bits = 32; bits <= (m->has_doubles ? 64 : 32); bits *= 2) {
+        if (bits == 32 ? facts->keeps_nan32 : facts->keeps_nan64)
+            add_mode(m, SpvCapabilitySignedZeroInfNanPreserve,
+                     SpvExecutionModeSignedZeroInfNanPreserve, bits);
+        if (m->has_doubles && facts->has_denormal_mode64 &&
+            (bits == 64 || facts->shares_denormal_mode))
+            add_mode(m, SpvCapabilityDenormPreserve, SpvExecutionModeDenormPreserve, bits);
+    }
+}
+
 word_list spirv_finish(spirv_module *m, uint32_t threads, const device_facts *facts, arena *memory)
 {
     spirv_add(m, SECTION_CODE, SpvOpReturn, NULL, 0);
@@ -211,13 +240,7 @@ word_list spirv_finish(spirv_module *m, uint32_t threads, const device_facts *fa
     add_entry_point(m, threads);
     if (m->has_doubles)
         spirv_require(m, SpvCapabilityFloat64);
-    for (uint32_t bits = 32; bits <= (m->has_doubles ? 64 : 32); bits *= 2) {
-        if (!(bits == 32 ? facts->keeps_nan32 : facts->keeps_nan64))
-            continue;
-        spirv_require(m, SpvCapabilitySignedZeroInfNanPreserve);
-        spirv_add(m, SECTION_ENTRY, SpvOpExecutionMode,
-                  WORDS(m->main, SpvExecutionModeSignedZeroInfNanPreserve, bits));
-    }
+    add_float_modes(m, facts);
 
     const uint32_t header[] = {SpvMagicNumber, VERSION_1_5, 0, m->last_id + 1, 0};
     word_list whole = {.capacity = COUNT_OF(header)};

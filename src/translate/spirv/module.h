@@ -51,6 +51,7 @@ void spirv_require(spirv_module *m, SpvCapability capability);
 spirv_id spirv_type(spirv_module *m, ir_type type);
 spirv_id spirv_integer_type(spirv_module *m, unsigned bits);
 spirv_id spirv_vector_type(spirv_module *m, unsigned components);
+spirv_id spirv_word_pair_type(spirv_module *m); /* a structure */
 spirv_id spirv_pointer_type(spirv_module *m, SpvStorageClass storage, spirv_id pointee);
 spirv_id spirv_array_type(spirv_module *m, spirv_id element, uint32_t length);
 /* An array as long as its buffer. */

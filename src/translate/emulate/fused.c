@@ -1,6 +1,6 @@
 /* A fused multiply-add from operations that each round, after Boldo and Melquiond, "Emulation of
  * a FMA and correctly-rounded sums: proved algorithms using rounding to odd". */
-#include "translate/ir/fused.h"
+#include "translate/emulate/emulate.h"
 
 #include <float.h>
 
@@ -76,6 +76,7 @@ ir_value emulate_double_fma(ir *b, ir_value x, ir_value y, ir_value z)
     ir_value x_size = ir_fabs(b, x), y_size = ir_fabs(b, y), z_size = ir_fabs(b, z);
     ir_value x_leads = ir_flt(b, y_size, x_size);
     ir_value larger = ir_select(b, x_leads, x, y), smaller = ir_select(b, x_leads, y, x);
+    ir_value has_no_zero = ir_fdiffer_k(b, smaller, 0);
 
     /* Move the work away from both ends of the exponent's range. Trading a factor between x and y
      * keeps the larger from overflowing as it is split. */
@@ -101,5 +102,8 @@ ir_value emulate_double_fma(ir *b, ir_value x, ir_value y, ir_value z)
     ir_value z_decides = ir_both(b, ir_flt(b, ir_float(b, IR_F64, DBL_MAX), z_size),
                                  ir_flt_k(b, ir_fabs(b, larger), DBL_MAX));
     ir_value stand_in = ir_select(b, z_decides, smaller, product);
-    return ir_select(b, special, ir_fadd(b, stand_in, z), rounded);
+    /* Nor does a product that merely underflowed lose its sign to a z of zero. */
+    ir_value product_decides = ir_both(b, ir_feq_k(b, z, 0), has_no_zero);
+    ir_value unfused = ir_select(b, product_decides, product, ir_fadd(b, stand_in, z));
+    return ir_select(b, special, unfused, rounded);
 }
