@@ -22,6 +22,7 @@ if(NOT WIN32)
   target_include_directories(translation_speed PRIVATE ../translate)
 endif()
 if(CALVK_SPIRV_TOOLS)
+  calvk_add_test(arithmetic arithmetic.c LIBRARIES ${libraries} calvk_spirv_headers)
   calvk_add_test(spirv spirv.c LIBRARIES ${libraries})
   add_test(NAME compile_command COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/compile.sh ${PROJECT_SOURCE_DIR}
     $<TARGET_FILE:calvk>)
