@@ -40,7 +40,8 @@ static bool interpret(void *context, const il_program *program, const kernel_lau
         return false;
     for (uint32_t i = 0; i < self->predicted.fault_count; i++) {
         const kernel_fault *fault = &self->predicted.faults[i];
-        if (fault->kind == FAULT_RACE)
+        if (fault->kind == FAULT_RACE || fault->kind == FAULT_CONFLICTING_STORES ||
+            fault->kind == FAULT_MISSING_FENCE)
             return error_set("the kernel races with its line %u", fault->rival.line);
     }
     return true;
