@@ -64,9 +64,9 @@ static uint32_t power(double base, double exponent)
 uint32_t arithmetic_component(const il_instruction *instruction, const il_vector *in,
                               unsigned component)
 {
-    uint32_t a = in[0].lanes[component];
-    uint32_t b = in[1].lanes[component];
-    uint32_t c = in[2].lanes[component];
+    uint32_t a = in[0].components[component];
+    uint32_t b = in[1].components[component];
+    uint32_t c = in[2].components[component];
     double x = exact_value(a);
     double y = exact_value(b);
     bool ieee = instruction->flags & IL_FLAG_IEEE;
@@ -148,29 +148,29 @@ uint32_t arithmetic_component(const il_instruction *instruction, const il_vector
     case IL_OP_F2F16_PLUS_INF: return exact_to_half(a, EXACT_UP);
     case IL_OP_F162F: return exact_round(exact_value(exact_from_half(a)));
 
-    default: return arithmetic_integer(instruction->opcode, a, b, c, in[3].lanes[component]);
+    default: return arithmetic_integer(instruction->opcode, a, b, c, in[3].components[component]);
     }
 }
 
 static uint32_t dot(il_vector a, il_vector b, unsigned components, bool ieee)
 {
-    uint32_t sum = multiply(a.lanes[0], b.lanes[0], ieee);
+    uint32_t sum = multiply(a.components[0], b.components[0], ieee);
     for (unsigned component = 1; component < components; component++)
-        sum = exact_add(sum, multiply(a.lanes[component], b.lanes[component], ieee));
+        sum = exact_add(sum, multiply(a.components[component], b.components[component], ieee));
     return sum;
 }
 
 static il_vector scaled(il_vector a, uint32_t factor)
 {
-    for (unsigned component = 0; component < IL_LANES; component++)
-        a.lanes[component] = exact_mul(a.lanes[component], factor);
+    for (unsigned component = 0; component < IL_COMPONENTS; component++)
+        a.components[component] = exact_mul(a.components[component], factor);
     return a;
 }
 
 static il_vector difference(il_vector a, il_vector b)
 {
-    for (unsigned component = 0; component < IL_LANES; component++)
-        a.lanes[component] = exact_sub(a.lanes[component], b.lanes[component]);
+    for (unsigned component = 0; component < IL_COMPONENTS; component++)
+        a.components[component] = exact_sub(a.components[component], b.components[component]);
     return a;
 }
 
@@ -185,15 +185,15 @@ static il_vector cross(il_vector a, il_vector b)
     for (unsigned component = 0; component < 3; component++) {
         unsigned next = (component + 1) % 3;
         unsigned last = (component + 2) % 3;
-        result.lanes[component] = exact_sub(exact_mul(a.lanes[next], b.lanes[last]),
-                                            exact_mul(a.lanes[last], b.lanes[next]));
+        result.components[component] = exact_sub(exact_mul(a.components[next], b.components[last]),
+                                                 exact_mul(a.components[last], b.components[next]));
     }
     return result;
 }
 
 static il_vector normalize(const il_instruction *instruction, il_vector a)
 {
-    double square = exact_value(dot(a, a, instruction->flags & IL_FLAG_FOUR_LANES ? 4 : 3, false));
+    double square = exact_value(dot(a, a, instruction->flags & IL_FLAG_NRM4 ? 4 : 3, false));
     return scaled(a, guard_zero(instruction, square, FLT_MAX, 1 / sqrt(square)));
 }
 
@@ -220,24 +220,25 @@ static il_vector logarithm_parts(const il_instruction *instruction, double w)
 
 static uint32_t sum_differences(const il_vector *in)
 {
-    uint32_t sum = in[2].lanes[0];
-    for (unsigned component = 0; component < IL_LANES; component++)
-        sum = arithmetic_integer(IL_OP_SAD, in[0].lanes[component], in[1].lanes[component], sum, 0);
+    uint32_t sum = in[2].components[0];
+    for (unsigned component = 0; component < IL_COMPONENTS; component++)
+        sum = arithmetic_integer(IL_OP_SAD, in[0].components[component],
+                                 in[1].components[component], sum, 0);
     return sum;
 }
 
 static uint32_t pack_bytes(il_vector a)
 {
     uint32_t word = 0;
-    for (unsigned component = 0; component < IL_LANES; component++)
-        word |= (to_unsigned(exact_value(a.lanes[component])) & 255) << 8 * component;
+    for (unsigned component = 0; component < IL_COMPONENTS; component++)
+        word |= (to_unsigned(exact_value(a.components[component])) & 255) << 8 * component;
     return word;
 }
 
 static il_vector compute_across_components(const il_instruction *instruction, const il_vector *in)
 {
     bool ieee = instruction->flags & IL_FLAG_IEEE;
-    double w = exact_value(in[0].lanes[3]);
+    double w = exact_value(in[0].components[3]);
     switch (instruction->opcode) {
     case IL_OP_SINCOS:
         return (il_vector){
@@ -248,7 +249,7 @@ static il_vector compute_across_components(const il_instruction *instruction, co
     case IL_OP_DP3: return vector_broadcast(dot(in[0], in[1], 3, ieee));
     case IL_OP_DP4: return vector_broadcast(dot(in[0], in[1], 4, ieee));
     case IL_OP_DP2ADD:
-        return vector_broadcast(exact_add(dot(in[0], in[1], 2, ieee), in[2].lanes[2]));
+        return vector_broadcast(exact_add(dot(in[0], in[1], 2, ieee), in[2].components[2]));
     case IL_OP_CRS: return cross(in[0], in[1]);
     case IL_OP_LEN: return length(in[0]);
     case IL_OP_DIST: return length(difference(in[0], in[1]));
@@ -269,9 +270,9 @@ il_vector arithmetic_compute(const il_instruction *instruction, const il_vector 
     default: break;
     }
     il_vector result = {{0}};
-    for (unsigned component = 0; component < IL_LANES; component++) {
+    for (unsigned component = 0; component < IL_COMPONENTS; component++) {
         if (instruction->destination.select[component] == component)
-            result.lanes[component] = arithmetic_component(instruction, in, component);
+            result.components[component] = arithmetic_component(instruction, in, component);
     }
     return result;
 }

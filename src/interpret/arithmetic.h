@@ -3,9 +3,10 @@
 
 #include "translate/il/program.h"
 
-/* For the families LANE, SCALAR, VECTOR and PAIR. The result is not yet scaled or masked. */
+/* For the families COMPONENTWISE, SCALAR, VECTOR and PAIR. The result is not yet scaled or masked.
+ */
 il_vector arithmetic_compute(const il_instruction *instruction, const il_vector *in);
-/* One component of an instruction of the family LANE or SCALAR. */
+/* One component of an instruction of the family COMPONENTWISE or SCALAR. */
 uint32_t arithmetic_component(const il_instruction *instruction, const il_vector *in,
                               unsigned component);
 
@@ -21,7 +22,7 @@ static inline il_vector vector_broadcast(uint32_t word)
 
 static inline uint64_t vector_pair(il_vector vector)
 {
-    return (uint64_t)vector.lanes[1] << 32 | vector.lanes[0];
+    return (uint64_t)vector.components[1] << 32 | vector.components[0];
 }
 
 static inline il_vector vector_from_pair(uint64_t pair)

@@ -31,8 +31,8 @@ static il_vector split_exponent(double a)
 {
     int exponent = -1;
     il_vector result = from_double(isfinite(a) ? frexp(a, &exponent) : NAN);
-    result.lanes[0] = 0;
-    result.lanes[1] = (uint32_t)exponent;
+    result.components[0] = 0;
+    result.components[1] = (uint32_t)exponent;
     return result;
 }
 
@@ -81,9 +81,9 @@ il_vector arithmetic_pair(const il_instruction *instruction, const il_vector *in
     double b = double_from_bits(vector_pair(in[1]));
     switch (instruction->opcode) {
     case IL_OP_D2F: return vector_broadcast(exact_round(a));
-    case IL_OP_F2D: return from_double(exact_value(in[0].lanes[0]));
+    case IL_OP_F2D: return from_double(exact_value(in[0].components[0]));
     case IL_OP_DMOV: return vector_from_pair(vector_pair(in[0]));
-    case IL_OP_DMOVC: return vector_from_pair(vector_pair(in[0].lanes[0] ? in[1] : in[2]));
+    case IL_OP_DMOVC: return vector_from_pair(vector_pair(in[0].components[0] ? in[1] : in[2]));
     case IL_OP_DADD: return from_double(a + b);
     case IL_OP_DMUL: return from_double(a * b);
     case IL_OP_DMAD: return from_double(maths_fma(a, b, double_from_bits(vector_pair(in[2]))));
@@ -94,7 +94,7 @@ il_vector arithmetic_pair(const il_instruction *instruction, const il_vector *in
     case IL_OP_DMIN: return from_double(exact_min(a, b));
     case IL_OP_DMAX: return from_double(exact_max(a, b));
     case IL_OP_DFRAC: return from_double(fraction(a));
-    case IL_OP_DLDEXP: return from_double(ldexp(a, (int32_t)in[1].lanes[0]));
+    case IL_OP_DLDEXP: return from_double(ldexp(a, (int32_t)in[1].components[0]));
     case IL_OP_DFREXP: return split_exponent(a);
     case IL_OP_DEQ: return from_condition(a == b);
     case IL_OP_DNE: return from_condition(a != b);

@@ -45,29 +45,30 @@ static uint32_t encode_channel(format_kind kind, uint32_t value, unsigned bits)
 
 il_vector element_decode(const format_info *format, const uint8_t *bytes)
 {
-    uint32_t words[IL_LANES] = {0};
+    uint32_t words[IL_COMPONENTS] = {0};
     memcpy(words, bytes, format->size);
     il_vector value;
-    for (unsigned channel = 0; channel < IL_LANES; channel++) {
+    for (unsigned channel = 0; channel < IL_COMPONENTS; channel++) {
         if (channel >= format->channels) {
-            value.lanes[channel] = format_missing_channel(format, channel);
+            value.components[channel] = format_missing_channel(format, channel);
             continue;
         }
         unsigned shift = format_channel_shift(format, channel);
         unsigned bits = format->bits[channel];
         uint32_t field = words[shift / 32] >> shift % 32 & low_bits(bits);
-        value.lanes[channel] = decode_channel(format->kind, field, bits);
+        value.components[channel] = decode_channel(format->kind, field, bits);
     }
     return value;
 }
 
 void element_encode(const format_info *format, il_vector value, uint8_t *bytes)
 {
-    uint32_t words[IL_LANES] = {0};
+    uint32_t words[IL_COMPONENTS] = {0};
     for (unsigned channel = 0; channel < format->channels; channel++) {
         unsigned shift = format_channel_shift(format, channel);
         unsigned bits = format->bits[channel];
-        uint32_t field = encode_channel(format->kind, value.lanes[channel], bits) & low_bits(bits);
+        uint32_t field =
+            encode_channel(format->kind, value.components[channel], bits) & low_bits(bits);
         words[shift / 32] |= field << shift % 32;
     }
     memcpy(bytes, words, format->size);

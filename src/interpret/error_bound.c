@@ -38,13 +38,14 @@ static estimate apply_float_modifiers(unsigned modifiers, estimate a, bool exact
 
 void estimate_modifiers(const il_operand *source, bool as_float, estimate *components, bool exact)
 {
-    for (unsigned component = 0; source->modifiers && component < IL_LANES; component++)
+    for (unsigned component = 0; source->modifiers && component < IL_COMPONENTS; component++)
         components[component] =
             apply_float_modifiers(source->modifiers, components[component], exact);
-    for (unsigned component = 0; component < IL_LANES; component++) {
+    for (unsigned component = 0; component < IL_COMPONENTS; component++) {
         estimate *a = &components[component];
-        if (source->modifiers & IL_MODIFIER_DIVCOMP && component < source->divisor_lane)
-            *a = estimate_operation(IL_OP_DIV, *a, components[source->divisor_lane], ZERO, exact);
+        if (source->modifiers & IL_MODIFIER_DIVCOMP && component < source->divisor_component)
+            *a = estimate_operation(IL_OP_DIV, *a, components[source->divisor_component], ZERO,
+                                    exact);
         if (!as_float) {
             if (bound_fixes_bits(a->bound))
                 a->bound = CERTAIN;
@@ -73,7 +74,7 @@ static bool sources_are_certain(const il_instruction *instruction, const vector_
     for (unsigned i = 0; i < il_source_count(instruction->opcode); i++) {
         bool is_float = il_source_type(instruction->opcode, i) == IL_TYPE_FLOAT;
         for (unsigned component = first; component < end; component++) {
-            if (estimate_may_vary(in[i].lanes[component], exact || !is_float))
+            if (estimate_may_vary(in[i].components[component], exact || !is_float))
                 return false;
         }
     }
@@ -92,9 +93,9 @@ static error_bound bound_of_modulo(estimate a, estimate b, bool exact)
 static error_bound bound_of_component(const il_instruction *instruction, const vector_estimate *in,
                                       unsigned component, uint32_t result, bool exact)
 {
-    estimate a = in[0].lanes[component];
-    estimate b = in[1].lanes[component];
-    estimate c = in[2].lanes[component];
+    estimate a = in[0].components[component];
+    estimate b = in[1].components[component];
+    estimate c = in[2].components[component];
     switch (instruction->opcode) {
     case IL_OP_MOV:
     case IL_OP_INVARIANT_MOVE: return a.bound;
@@ -128,10 +129,11 @@ static error_bound bound_of_component(const il_instruction *instruction, const v
 static estimate dot(const vector_estimate *a, const vector_estimate *b, unsigned components,
                     unsigned flags, bool exact)
 {
-    estimate sum = estimate_with_flags(IL_OP_MUL, flags, a->lanes[0], b->lanes[0], ZERO, exact);
+    estimate sum =
+        estimate_with_flags(IL_OP_MUL, flags, a->components[0], b->components[0], ZERO, exact);
     for (unsigned component = 1; component < components; component++)
-        sum = estimate_with_flags(IL_OP_MAD, flags, a->lanes[component], b->lanes[component], sum,
-                                  exact);
+        sum = estimate_with_flags(IL_OP_MAD, flags, a->components[component],
+                                  b->components[component], sum, exact);
     return sum;
 }
 
@@ -139,7 +141,7 @@ static vector_bound bound_across_components(const il_instruction *instruction,
                                             const vector_estimate *in, bool exact)
 {
     unsigned flags = instruction->flags;
-    estimate w = in[0].lanes[3];
+    estimate w = in[0].components[3];
     estimate result;
     switch (instruction->opcode) {
     case IL_OP_SINCOS:
@@ -150,7 +152,7 @@ static vector_bound bound_across_components(const il_instruction *instruction,
     case IL_OP_DP4: result = dot(&in[0], &in[1], 4, flags, exact); break;
     case IL_OP_DP2ADD:
         result = dot(&in[0], &in[1], 2, flags, exact);
-        result = estimate_operation(IL_OP_ADD, result, in[2].lanes[2], ZERO, exact);
+        result = estimate_operation(IL_OP_ADD, result, in[2].components[2], ZERO, exact);
         break;
     case IL_OP_LEN:
         result = estimate_operation(IL_OP_SQRT, dot(in, in, 3, 0, exact), ZERO, ZERO, exact);
@@ -159,7 +161,7 @@ static vector_bound bound_across_components(const il_instruction *instruction,
     case IL_OP_LOGP: return bound_broadcast(UNBOUNDED);
     default:
         result.bound = certain_if((exact || il_result_type(instruction->opcode) != IL_TYPE_FLOAT) &&
-                                  sources_are_certain(instruction, in, 0, IL_LANES, exact));
+                                  sources_are_certain(instruction, in, 0, IL_COMPONENTS, exact));
         break;
     }
     return bound_broadcast(result.bound);
@@ -172,7 +174,8 @@ static error_bound bound_of_pair(const il_instruction *instruction, const vector
         return UNBOUNDED;
     if (exact)
         return CERTAIN;
-    double a = double_from_bits((uint64_t)in[0].lanes[1].bits << 32 | in[0].lanes[0].bits);
+    double a =
+        double_from_bits((uint64_t)in[0].components[1].bits << 32 | in[0].components[0].bits);
     if (instruction->opcode == IL_OP_D2F)
         return isnan(a) ? (error_bound){.kind = BOUND_NAN}
                         : certain_if(a == 0 || fabs(a) >= FLT_MIN);
@@ -202,16 +205,16 @@ vector_bound estimate_arithmetic(const il_instruction *instruction, const vector
 {
     switch (il_opcodes[instruction->opcode].family) {
     case IL_FAMILY_SCALAR:
-        return bound_broadcast(bound_of_component(instruction, in, 3, result.lanes[3], exact));
+        return bound_broadcast(bound_of_component(instruction, in, 3, result.components[3], exact));
     case IL_FAMILY_VECTOR: return bound_across_components(instruction, in, exact);
     case IL_FAMILY_PAIR: return bound_broadcast(bound_of_pair(instruction, in, result, exact));
     default: break;
     }
     vector_bound bounds = {0};
-    for (unsigned component = 0; component < IL_LANES; component++) {
+    for (unsigned component = 0; component < IL_COMPONENTS; component++) {
         if (instruction->destination.select[component] == component)
-            bounds.lanes[component] =
-                bound_of_component(instruction, in, component, result.lanes[component], exact);
+            bounds.components[component] =
+                bound_of_component(instruction, in, component, result.components[component], exact);
     }
     return bounds;
 }

@@ -21,7 +21,7 @@ typedef struct error_bound {
 } error_bound;
 
 typedef struct vector_bound {
-    error_bound lanes[IL_LANES];
+    error_bound components[IL_COMPONENTS];
 } vector_bound;
 
 /* The interpreter's value of a word, and its error bound. */
@@ -31,7 +31,7 @@ typedef struct estimate {
 } estimate;
 
 typedef struct vector_estimate {
-    estimate lanes[IL_LANES];
+    estimate components[IL_COMPONENTS];
 } vector_estimate;
 
 static const error_bound CERTAIN = {.kind = BOUND_CERTAIN};
@@ -62,7 +62,7 @@ bool estimate_decides_relation(il_relation relation, estimate a, estimate b, boo
 estimate estimate_operation(il_opcode opcode, estimate a, estimate b, estimate c, bool exact);
 /* Applies a source's modifiers to its swizzled components. Only a float's bits come out right. */
 void estimate_modifiers(const il_operand *source, bool as_float, estimate *components, bool exact);
-/* For the families LANE, SCALAR, VECTOR and PAIR, whose unscaled result is `result`. */
+/* For the families COMPONENTWISE, SCALAR, VECTOR and PAIR, whose unscaled result is `result`. */
 vector_bound estimate_arithmetic(const il_instruction *instruction, const vector_estimate *in,
                                  il_vector result, bool exact);
 /* Whether flushing denormal doubles could change the result of an instruction. */

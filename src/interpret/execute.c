@@ -49,19 +49,21 @@ static void prepare_operation(thread_state *thread)
 /* Transposes the results of each four threads. An inactive thread gives zeros. */
 static void exchange_results(wavefront *wave)
 {
-    for (unsigned first = 0; first < IL_WAVEFRONT_SIZE; first += IL_LANES) {
-        il_vector given[IL_LANES] = {{{0}}};
-        vector_bound bounds[IL_LANES] = {0};
-        for (unsigned i = 0; i < IL_LANES; i++) {
+    for (unsigned first = 0; first < IL_WAVEFRONT_SIZE; first += IL_COMPONENTS) {
+        il_vector given[IL_COMPONENTS] = {{{0}}};
+        vector_bound bounds[IL_COMPONENTS] = {0};
+        for (unsigned i = 0; i < IL_COMPONENTS; i++) {
             if (!mask_has(wave->active, first + i))
                 continue;
             given[i] = wave->threads[first + i].result;
             bounds[i] = wave->threads[first + i].carried;
         }
-        for (unsigned i = 0; i < IL_LANES; i++) {
-            for (unsigned component = 0; component < IL_LANES; component++) {
-                wave->threads[first + i].result.lanes[component] = given[component].lanes[i];
-                wave->threads[first + i].carried.lanes[component] = bounds[component].lanes[i];
+        for (unsigned i = 0; i < IL_COMPONENTS; i++) {
+            for (unsigned component = 0; component < IL_COMPONENTS; component++) {
+                wave->threads[first + i].result.components[component] =
+                    given[component].components[i];
+                wave->threads[first + i].carried.components[component] =
+                    bounds[component].components[i];
             }
         }
     }

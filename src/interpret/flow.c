@@ -41,8 +41,8 @@ static void suspend(wavefront *wave, thread_mask threads, thread_mask *waiting)
 
 static bool any_component_negative(il_vector a)
 {
-    for (unsigned component = 0; component < IL_LANES; component++) {
-        if (exact_value(a.lanes[component]) < 0)
+    for (unsigned component = 0; component < IL_COMPONENTS; component++) {
+        if (exact_value(a.components[component]) < 0)
             return true;
     }
     return false;
@@ -50,7 +50,7 @@ static bool any_component_negative(il_vector a)
 
 static bool condition_holds(const il_instruction *instruction, const il_vector *in)
 {
-    uint32_t a = in[0].lanes[0];
+    uint32_t a = in[0].components[0];
     switch (instruction->opcode) {
     case IL_OP_IF_LOGICALZ:
     case IL_OP_BREAK_LOGICALZ:
@@ -61,7 +61,7 @@ static bool condition_holds(const il_instruction *instruction, const il_vector *
     case IL_OP_IFNZ: return exact_value(a) != 0;
     case IL_OP_IFC:
     case IL_OP_BREAKC:
-    case IL_OP_CONTINUEC: return exact_compare(instruction->relation, a, in[1].lanes[0]);
+    case IL_OP_CONTINUEC: return exact_compare(instruction->relation, a, in[1].components[0]);
     case IL_OP_KILL: return any_component_negative(in[0]);
     default: return il_source_count(instruction->opcode) == 0 || a != 0;
     }
@@ -106,7 +106,7 @@ static void begin_counted_loop(machine *vm, wavefront *wave)
     open_block *block = open_new_block(vm, wave, BLOCK_LOOP, vm->instruction->target);
     for (unsigned i = 0; i < IL_WAVEFRONT_SIZE; i++) {
         if (mask_has(wave->active, i))
-            block->progress[i] = wave->threads[i].in[0].lanes[0] & 255;
+            block->progress[i] = wave->threads[i].in[0].components[0] & 255;
     }
     count_iteration(wave, block);
 }
@@ -145,7 +145,8 @@ static void begin_switch(machine *vm, wavefront *wave)
     open_block *block = open_new_block(vm, wave, BLOCK_SWITCH, vm->instruction->target);
     for (unsigned i = 0; i < IL_WAVEFRONT_SIZE; i++) {
         if (mask_has(wave->active, i))
-            block->progress[i] = find_label(vm->program, block, wave->threads[i].in[0].lanes[0]);
+            block->progress[i] =
+                find_label(vm->program, block, wave->threads[i].in[0].components[0]);
     }
     suspend(wave, wave->active, &block->pending);
 }

@@ -3,7 +3,7 @@
 
 #include "interpret/error_bound.h"
 
-/* An instruction of the family LANE or SCALAR whose sources are all floats. */
+/* An instruction of the family COMPONENTWISE or SCALAR whose sources are all floats. */
 estimate estimate_float(const il_instruction *instruction, const estimate *in, bool exact);
 estimate estimate_negated(estimate a);
 estimate estimate_magnitude(estimate a);

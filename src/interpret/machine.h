@@ -4,7 +4,7 @@
 #include "interpret/interpret.h"
 
 enum {
-    ALL_COMPONENTS = (1 << IL_LANES) - 1
+    ALL_COMPONENTS = (1 << IL_COMPONENTS) - 1
 };
 
 typedef uint64_t thread_mask;
@@ -29,7 +29,7 @@ typedef struct open_block {
 
 typedef struct output_register {
     il_vector value;
-    const il_instruction *writers[IL_LANES];
+    const il_instruction *writers[IL_COMPONENTS];
     vector_bound bounds;
 } output_register;
 

@@ -24,7 +24,7 @@ void memory_observe(thread_state *thread, interpret_access access, unsigned comp
         return;
     if (thread->uncertain_address && access.action != INTERPRET_READ)
         track_uncertain_path(thread);
-    error_bound *carried = &thread->carried.lanes[component];
+    error_bound *carried = &thread->carried.components[component];
     access.uncertain_address = thread->uncertain_address || thread->uncertain_path;
     access.value.bound = access.uncertain_address ? UNBOUNDED : *carried;
     access.group = vm->group;
@@ -106,9 +106,10 @@ static il_vector load_vector(thread_state *thread, const window *memory, uint64_
                              unsigned components)
 {
     il_vector value = {{0}};
-    for (unsigned component = 0; component < IL_LANES; component++) {
+    for (unsigned component = 0; component < IL_COMPONENTS; component++) {
         if (components >> component & 1)
-            value.lanes[component] = load(thread, memory, address + 4 * component, 4, component);
+            value.components[component] =
+                load(thread, memory, address + 4 * component, 4, component);
     }
     return value;
 }
@@ -116,9 +117,10 @@ static il_vector load_vector(thread_state *thread, const window *memory, uint64_
 static void store_vector(thread_state *thread, const window *memory, uint64_t address,
                          unsigned components, il_vector value)
 {
-    for (unsigned component = 0; component < IL_LANES; component++) {
+    for (unsigned component = 0; component < IL_COMPONENTS; component++) {
         if (components >> component & 1)
-            store(thread, memory, address + 4 * component, 4, component, value.lanes[component]);
+            store(thread, memory, address + 4 * component, 4, component,
+                  value.components[component]);
     }
 }
 
@@ -163,8 +165,8 @@ il_vector memory_load_indexed(thread_state *thread, uint32_t binding, uint32_t e
     il_vector value = {{0}};
     for (uint32_t at = 0; at < sizeof value; at += piece) {
         if (components >> at / 4 & 1)
-            value.lanes[at / 4] |= load(thread, &memory, untile(view, address + at), piece, at / 4)
-                                   << 8 * (at % 4);
+            value.components[at / 4] |=
+                load(thread, &memory, untile(view, address + at), piece, at / 4) << 8 * (at % 4);
     }
     return value;
 }
@@ -183,7 +185,7 @@ void memory_store_indexed(thread_state *thread, uint32_t binding, uint32_t eleme
     for (uint32_t at = 0; at < sizeof value; at += piece) {
         if (components >> at / 4 & 1)
             store(thread, &memory, untile(view, address + at), piece, at / 4,
-                  value.lanes[at / 4] >> 8 * (at % 4));
+                  value.components[at / 4] >> 8 * (at % 4));
     }
 }
 
@@ -200,18 +202,18 @@ il_vector memory_load_element(thread_state *thread, uint32_t binding, uint32_t x
     const format_info *format = &formats[view->format];
     window memory = element_window(thread->machine, binding, x, y);
     uint64_t address = element_address(view, x, y);
-    uint32_t words[IL_LANES] = {0};
+    uint32_t words[IL_COMPONENTS] = {0};
     for (uint32_t at = 0; at < format->size; at += 4)
         words[at / 4] = load(thread, &memory, address + at, MIN(format->size, 4U), at / 4);
     bool converts = format->bits[0] != 32;
-    if (converts && (thread->carried.lanes[0].kind || thread->carried.lanes[1].kind))
+    if (converts && (thread->carried.components[0].kind || thread->carried.components[1].kind))
         thread->carried = bound_broadcast(UNBOUNDED);
     il_vector value =
         address == NO_ADDRESS ? vector_broadcast(0) : element_decode(format, (uint8_t *)words);
-    if (!format_fills_lanes(format, &thread->machine->program->bindings.items[binding]))
+    if (!format_fills_components(format, &thread->machine->program->bindings.items[binding]))
         return value;
-    thread->carried = bound_broadcast(thread->carried.lanes[0]);
-    return vector_broadcast(value.lanes[0]);
+    thread->carried = bound_broadcast(thread->carried.components[0]);
+    return vector_broadcast(value.components[0]);
 }
 
 /* Each dword is stored in the name of the writer of its first channel. */
@@ -222,7 +224,7 @@ static void store_element(thread_state *thread, uint32_t binding, uint32_t x, ui
     const format_info *format = &formats[vm->launch->views[binding].format];
     window memory = element_window(vm, binding, x, y);
     uint64_t address = element_address(&vm->launch->views[binding], x, y);
-    uint32_t words[IL_LANES] = {0};
+    uint32_t words[IL_COMPONENTS] = {0};
     element_encode(format, element->value, (uint8_t *)words);
     if (is_tracked(thread) && format->bits[0] != 32)
         track_encoding(thread, format, element->value);
@@ -272,7 +274,7 @@ static uint32_t update(thread_state *thread, const window *memory, uint64_t addr
     if (bytes) {
         memcpy(&old, bytes, sizeof old);
         uint32_t value = combine(il_opcodes[thread->machine->instruction->opcode].access, old,
-                                 thread->in[1].lanes[0], thread->in[2].lanes[0]);
+                                 thread->in[1].components[0], thread->in[2].components[0]);
         change(thread, bytes, value, sizeof value);
     }
     return old;
@@ -282,8 +284,8 @@ static il_vector access_element(thread_state *thread, il_access access)
 {
     const il_instruction *instruction = thread->machine->instruction;
     const kernel_view *view = &thread->machine->launch->views[instruction->target];
-    uint32_t x = thread->in[0].lanes[0];
-    uint32_t y = instruction->addressing == IL_ADDRESS_TYPED_2D ? thread->in[0].lanes[1] : 0;
+    uint32_t x = thread->in[0].components[0];
+    uint32_t y = instruction->addressing == IL_ADDRESS_TYPED_2D ? thread->in[0].components[1] : 0;
     if (access == IL_ACCESS_LOAD_VECTOR)
         return memory_load_element(thread, instruction->target, x, y);
     uint64_t address = element_address(view, x, y);
@@ -313,11 +315,12 @@ static window target_window(const machine *vm)
 
 static uint64_t byte_address(const il_instruction *instruction, const il_vector *in)
 {
-    uint64_t address = in[0].lanes[0];
+    uint64_t address = in[0].components[0];
     if (instruction->addressing == IL_ADDRESS_STRUCTURED) {
         bool offset_apart =
             instruction->opcode == IL_OP_LDS_LOAD_VEC || instruction->opcode == IL_OP_LDS_STORE_VEC;
-        address = address * instruction->stride + (offset_apart ? in[1].lanes[0] : in[0].lanes[1]);
+        address = address * instruction->stride +
+                  (offset_apart ? in[1].components[0] : in[0].components[1]);
     }
     return address > UINT32_MAX ? NO_ADDRESS : address - address % instruction->size;
 }
@@ -342,7 +345,7 @@ il_vector memory_execute(thread_state *thread)
     case IL_ACCESS_LOAD_SIGNED:
         word = (uint32_t)sign_extend(load(thread, &memory, address, size, 0), 8 * size);
         break;
-    case IL_ACCESS_STORE: store(thread, &memory, address, size, 0, data.lanes[0]); break;
+    case IL_ACCESS_STORE: store(thread, &memory, address, size, 0, data.components[0]); break;
     case IL_ACCESS_STORE_VECTOR: store_masked(thread, &memory, address, data); break;
     default: word = update(thread, &memory, address); break;
     }
@@ -364,7 +367,8 @@ il_vector memory_read_owned_lds(thread_state *thread)
 {
     const machine *vm = thread->machine;
     window memory = owned_lds_window(vm);
-    uint64_t address = owned_lds_address(vm, thread->in[0].lanes[0], thread->in[0].lanes[1]);
+    uint64_t address =
+        owned_lds_address(vm, thread->in[0].components[0], thread->in[0].components[1]);
     bool exchanges = vm->instruction->flags & IL_FLAG_EXCHANGE;
     return load_vector(thread, &memory, address,
                        exchanges ? ALL_COMPONENTS

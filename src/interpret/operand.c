@@ -20,13 +20,13 @@ static il_vector interpolate(const thread_state *thread, uint32_t number)
     uint32_t across = exact_round((thread->id[0] - launch->origin[0] + 0.5) / launch->extent[0]);
     uint32_t down = exact_round((thread->id[1] - launch->origin[1] + 0.5) / launch->extent[1]);
     il_vector value;
-    for (unsigned component = 0; component < IL_LANES; component++) {
+    for (unsigned component = 0; component < IL_COMPONENTS; component++) {
         uint32_t upper_left = float_bits(corners->upper_left[component]);
         uint32_t lower_left = float_bits(corners->lower_left[component]);
         uint32_t lower_right = float_bits(corners->lower_right[component]);
         uint32_t rightward = exact_mul(across, exact_sub(lower_right, lower_left));
         uint32_t downward = exact_mul(down, exact_sub(lower_left, upper_left));
-        value.lanes[component] = exact_add(exact_add(upper_left, rightward), downward);
+        value.components[component] = exact_add(exact_add(upper_left, rightward), downward);
     }
     return value;
 }
@@ -36,7 +36,7 @@ static il_vector id_in_group(const thread_state *thread)
     const machine *vm = thread->machine;
     il_vector id = {{0}};
     for (unsigned axis = 0; axis < 3; axis++)
-        id.lanes[axis] = thread->id[axis] - vm->group_id[axis] * vm->launch->group_size[axis];
+        id.components[axis] = thread->id[axis] - vm->group_id[axis] * vm->launch->group_size[axis];
     return id;
 }
 
@@ -83,7 +83,8 @@ static il_vector read_register(const thread_state *thread, il_file file, uint32_
 uint32_t operand_element(const thread_state *thread, const il_operand *operand)
 {
     const il_index *index = &operand->index;
-    return read_register(thread, index->file, index->number).lanes[index->lane] + index->offset;
+    return read_register(thread, index->file, index->number).components[index->component] +
+           index->offset;
 }
 
 /* An element of x#[] or icb[], or NULL if it is out of range. */
@@ -116,7 +117,7 @@ static unsigned components_to_load(const il_instruction *instruction, const il_o
     unsigned used =
         source->modifiers & IL_MODIFIER_DIVCOMP ? ALL_COMPONENTS : il_components_used(instruction);
     unsigned components = 0;
-    for (unsigned component = 0; component < IL_LANES; component++)
+    for (unsigned component = 0; component < IL_COMPONENTS; component++)
         components |= (used >> component & 1) << source->select[component];
     return components & ALL_COMPONENTS;
 }
@@ -137,7 +138,7 @@ static il_vector read_unmodified(thread_state *thread, const il_operand *source)
 uint32_t operand_select(const il_vector *value, il_select select)
 {
     if (select <= IL_SELECT_W)
-        return value->lanes[select];
+        return value->components[select];
     return select == IL_SELECT_ONE ? EXACT_ONE : 0;
 }
 
@@ -148,7 +149,7 @@ static uint32_t saturate(uint32_t a)
 
 static void apply_float_modifiers(const il_operand *source, uint32_t *components)
 {
-    for (unsigned component = 0; component < IL_LANES; component++) {
+    for (unsigned component = 0; component < IL_COMPONENTS; component++) {
         if (source->modifiers & IL_MODIFIER_INVERT)
             components[component] = exact_sub(EXACT_ONE, components[component]);
         if (source->modifiers & IL_MODIFIER_BIAS)
@@ -159,45 +160,45 @@ static void apply_float_modifiers(const il_operand *source, uint32_t *components
             components[component] = exact_sign(components[component]);
     }
     if (source->modifiers & IL_MODIFIER_DIVCOMP) {
-        for (unsigned component = 0; component < source->divisor_lane; component++)
+        for (unsigned component = 0; component < source->divisor_component; component++)
             components[component] =
-                exact_div(components[component], components[source->divisor_lane]);
+                exact_div(components[component], components[source->divisor_component]);
     }
 }
 
 static void apply_signs(const il_operand *source, il_type type, il_vector *value)
 {
-    for (unsigned component = 0; component < IL_LANES; component++) {
+    for (unsigned component = 0; component < IL_COMPONENTS; component++) {
         if (source->modifiers & IL_MODIFIER_ABS && (type != IL_TYPE_DOUBLE || component == 1))
-            value->lanes[component] &= ~EXACT_SIGN;
+            value->components[component] &= ~EXACT_SIGN;
     }
     if (type == IL_TYPE_LONG) {
         if (source->negate & 2)
             *value = vector_from_pair(0 - vector_pair(*value));
         return;
     }
-    for (unsigned component = 0; component < IL_LANES; component++) {
+    for (unsigned component = 0; component < IL_COMPONENTS; component++) {
         if (!(source->negate >> component & 1))
             continue;
         if (type == IL_TYPE_INTEGER)
-            value->lanes[component] = 0 - value->lanes[component];
+            value->components[component] = 0 - value->components[component];
         else if (type != IL_TYPE_DOUBLE || component == 1)
-            value->lanes[component] ^= EXACT_SIGN;
+            value->components[component] ^= EXACT_SIGN;
     }
 }
 
 static il_vector modify(const il_operand *source, il_type type, il_vector stored)
 {
     il_vector value;
-    for (unsigned component = 0; component < IL_LANES; component++)
-        value.lanes[component] = operand_select(&stored, source->select[component]);
+    for (unsigned component = 0; component < IL_COMPONENTS; component++)
+        value.components[component] = operand_select(&stored, source->select[component]);
     if (!source->modifiers && !source->negate)
         return value;
-    apply_float_modifiers(source, value.lanes);
+    apply_float_modifiers(source, value.components);
     apply_signs(source, type, &value);
-    for (unsigned component = 0; source->modifiers & IL_MODIFIER_CLAMP && component < IL_LANES;
+    for (unsigned component = 0; source->modifiers & IL_MODIFIER_CLAMP && component < IL_COMPONENTS;
          component++)
-        value.lanes[component] = saturate(value.lanes[component]);
+        value.components[component] = saturate(value.components[component]);
     return value;
 }
 
@@ -226,10 +227,10 @@ static il_vector scale_result(const il_instruction *instruction, il_vector resul
         value = saturates ? exact_saturate(value) : value;
         return vector_from_pair(isnan(value) ? EXACT_DOUBLE_NAN : double_bits(value));
     }
-    for (unsigned component = 0; component < IL_LANES; component++) {
+    for (unsigned component = 0; component < IL_COMPONENTS; component++) {
         uint32_t scaled =
-            exact_round(ldexp(exact_value(result.lanes[component]), instruction->scale));
-        result.lanes[component] = saturates ? saturate(scaled) : scaled;
+            exact_round(ldexp(exact_value(result.components[component]), instruction->scale));
+        result.components[component] = saturates ? saturate(scaled) : scaled;
     }
     return result;
 }
@@ -242,8 +243,9 @@ static unsigned components_left_alone(const thread_state *thread)
     case IL_OP_SINCOS: return 1 << IL_SELECT_Z | 1 << IL_SELECT_W;
     case IL_OP_CRS: return 1 << IL_SELECT_W;
     case IL_OP_CMOV:
-        for (unsigned component = 0; component < IL_LANES; component++)
-            components |= (unsigned)(exact_value(thread->in[0].lanes[component]) == 0) << component;
+        for (unsigned component = 0; component < IL_COMPONENTS; component++)
+            components |= (unsigned)(exact_value(thread->in[0].components[component]) == 0)
+                          << component;
         return components;
     default: return 0;
     }
@@ -252,8 +254,8 @@ static unsigned components_left_alone(const thread_state *thread)
 unsigned operand_apply_mask(const il_operand *destination, il_vector *value)
 {
     unsigned components = 0;
-    for (unsigned component = 0; component < IL_LANES; component++) {
-        value->lanes[component] = operand_select(value, destination->select[component]);
+    for (unsigned component = 0; component < IL_COMPONENTS; component++) {
+        value->components[component] = operand_select(value, destination->select[component]);
         components |= (unsigned)(destination->select[component] != IL_SELECT_NOTHING) << component;
     }
     return components;
@@ -290,10 +292,10 @@ void operand_write_result(thread_state *thread)
     if (is_tracked(thread))
         track_register_write(thread, components);
     il_vector *target = writable_register(thread, destination);
-    for (unsigned component = 0; target && component < IL_LANES; component++) {
+    for (unsigned component = 0; target && component < IL_COMPONENTS; component++) {
         if (!(components >> component & 1))
             continue;
-        target->lanes[component] = value.lanes[component];
+        target->components[component] = value.components[component];
         if (destination->file == IL_FILE_OUTPUT)
             output_of(thread, destination->number)->writers[component] = instruction;
     }
@@ -306,9 +308,9 @@ void operand_init_shared_registers(thread_state *thread)
         if (strcmp(program->bindings.items[binding].name, "cb0") != 0)
             continue;
         il_vector range = memory_load_indexed(thread, binding, 0, ALL_COMPONENTS);
-        il_vector value = {{UINT32_MAX, range.lanes[2], UINT32_MAX, UINT32_MAX}};
-        uint32_t end = MIN(range.lanes[1], IL_MAX_SHARED_REGISTERS);
-        for (uint32_t number = range.lanes[0]; number < end; number++)
+        il_vector value = {{UINT32_MAX, range.components[2], UINT32_MAX, UINT32_MAX}};
+        uint32_t end = MIN(range.components[1], IL_MAX_SHARED_REGISTERS);
+        for (uint32_t number = range.components[0]; number < end; number++)
             *shared_register(thread, number) = value;
         thread->machine->shared_changes++;
     }

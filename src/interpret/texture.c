@@ -59,7 +59,7 @@ static double texel_offset(const thread_state *thread, unsigned axis)
     const il_instruction *instruction = thread->machine->instruction;
     double offset = instruction->offset[axis] / 2.0;
     if (instruction->opcode == IL_OP_FETCH4PO)
-        offset += sign_extend(thread->in[1].lanes[axis], 6);
+        offset += sign_extend(thread->in[1].components[axis], 6);
     return offset;
 }
 
@@ -67,7 +67,7 @@ static double texel_offset(const thread_state *thread, unsigned axis)
 static double coordinate(const thread_state *thread, unsigned axis, uint32_t size)
 {
     const il_instruction *instruction = thread->machine->instruction;
-    uint32_t place = thread->in[0].lanes[axis];
+    uint32_t place = thread->in[0].components[axis];
     if (instruction->flags & IL_FLAG_NORMALIZED)
         place = exact_mul(place, exact_round(size));
     double value = exact_value(exact_add(place, exact_round(texel_offset(thread, axis))));
@@ -78,7 +78,7 @@ static bool axis_is_certain(const thread_state *thread, unsigned axis, bool filt
 {
     const machine *vm = thread->machine;
     bool exact = vm->launch->exact;
-    estimate place = thread->estimates[0].lanes[axis];
+    estimate place = thread->estimates[0].components[axis];
     estimate zero = estimate_certain(0);
     uint32_t size = axis ? texture_view(vm)->height : texture_view(vm)->width;
     uint32_t scale = vm->instruction->flags & IL_FLAG_NORMALIZED ? exact_round(size) : EXACT_ONE;
@@ -101,7 +101,7 @@ bool texture_place_is_certain(const thread_state *thread)
 {
     const machine *vm = thread->machine;
     il_opcode opcode = vm->instruction->opcode;
-    const estimate *shift = thread->estimates[1].lanes;
+    const estimate *shift = thread->estimates[1].components;
     if (opcode == IL_OP_FETCH4PO && (shift[0].bound.kind || shift[1].bound.kind))
         return false;
     bool filtered = blends(vm) || opcode == IL_OP_FETCH4 || opcode == IL_OP_FETCH4PO;
@@ -112,8 +112,8 @@ bool texture_place_is_certain(const thread_state *thread)
 /* Several texels make one result, which is certain or else unbounded. */
 static void merge_bounds(thread_state *thread, bool certain)
 {
-    for (unsigned component = 0; component < IL_LANES; component++)
-        certain &= thread->carried.lanes[component].kind == BOUND_CERTAIN;
+    for (unsigned component = 0; component < IL_COMPONENTS; component++)
+        certain &= thread->carried.components[component].kind == BOUND_CERTAIN;
     thread->carried = bound_broadcast(certain ? CERTAIN : UNBOUNDED);
 }
 
@@ -141,16 +141,16 @@ static il_vector fetch(thread_state *thread, int64_t x, int64_t y)
     if (x != BORDER && y != BORDER)
         return memory_load_element(thread, vm->instruction->target, (uint32_t)x, (uint32_t)y);
     il_vector border;
-    memcpy(border.lanes, texture_sampler(vm)->border, sizeof border.lanes);
+    memcpy(border.components, texture_sampler(vm)->border, sizeof border.components);
     return border;
 }
 
 static il_vector blend(il_vector first, il_vector second, uint32_t weight)
 {
-    for (unsigned component = 0; component < IL_LANES; component++) {
-        first.lanes[component] =
-            exact_add(exact_mul(first.lanes[component], exact_sub(EXACT_ONE, weight)),
-                      exact_mul(second.lanes[component], weight));
+    for (unsigned component = 0; component < IL_COMPONENTS; component++) {
+        first.components[component] =
+            exact_add(exact_mul(first.components[component], exact_sub(EXACT_ONE, weight)),
+                      exact_mul(second.components[component], weight));
     }
     return first;
 }
@@ -174,14 +174,14 @@ static il_vector sample(thread_state *thread)
 
 static il_vector gather(thread_state *thread)
 {
-    static const unsigned corners[IL_LANES][2] = {{0, 1}, {1, 1}, {1, 0}, {0, 0}};
+    static const unsigned corners[IL_COMPONENTS][2] = {{0, 1}, {1, 1}, {1, 0}, {0, 0}};
     span x = locate(thread, 0, true);
     span y = locate(thread, 1, true);
     il_vector result;
-    for (unsigned component = 0; component < IL_LANES; component++) {
+    for (unsigned component = 0; component < IL_COMPONENTS; component++) {
         il_vector texel =
             fetch(thread, x.texels[corners[component][0]], y.texels[corners[component][1]]);
-        result.lanes[component] = texel.lanes[thread->machine->instruction->component];
+        result.components[component] = texel.components[thread->machine->instruction->component];
     }
     merge_bounds(thread, true);
     return result;
@@ -193,7 +193,7 @@ static il_vector load(thread_state *thread)
     uint32_t texel[2];
     for (unsigned axis = 0; axis < 2; axis++) {
         int64_t offset = vm->instruction->offset[axis] >> 1;
-        texel[axis] = (uint32_t)(thread->in[0].lanes[axis] + offset);
+        texel[axis] = (uint32_t)(thread->in[0].components[axis] + offset);
     }
     return memory_load_element(thread, vm->instruction->target, texel[0],
                                texture_binding(vm)->one_dimensional ? 0 : texel[1]);
@@ -203,12 +203,12 @@ static il_vector measure_texture(const machine *vm, uint32_t level)
 {
     il_vector info = {{0, 0, 0, 1}};
     if (level == 0) {
-        info.lanes[0] = texture_view(vm)->width;
-        info.lanes[1] = texture_binding(vm)->one_dimensional ? 0 : texture_view(vm)->height;
+        info.components[0] = texture_view(vm)->width;
+        info.components[1] = texture_binding(vm)->one_dimensional ? 0 : texture_view(vm)->height;
     }
-    for (unsigned component = 0; !(vm->instruction->flags & IL_FLAG_UINT) && component < IL_LANES;
-         component++)
-        info.lanes[component] = exact_round(info.lanes[component]);
+    for (unsigned component = 0;
+         !(vm->instruction->flags & IL_FLAG_UINT) && component < IL_COMPONENTS; component++)
+        info.components[component] = exact_round(info.components[component]);
     return info;
 }
 
@@ -228,7 +228,7 @@ il_vector texture_execute(thread_state *thread)
     case IL_OP_FETCH4:
     case IL_OP_FETCH4PO: return gather(thread);
     case IL_OP_LOAD: return load(thread);
-    case IL_OP_RESINFO: return measure_texture(thread->machine, thread->in[0].lanes[0]);
+    case IL_OP_RESINFO: return measure_texture(thread->machine, thread->in[0].components[0]);
     case IL_OP_BUFINFO: return vector_broadcast(measure_buffer(thread->machine));
     default: return sample(thread);
     }

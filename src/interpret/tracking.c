@@ -48,7 +48,7 @@ static void track_index_bound(thread_state *thread, const il_operand *operand)
     thread->uncertain_address =
         index->file != IL_FILE_NONE &&
         !bound_fixes_bits(
-            register_bounds(thread, index->file, index->number, 0).lanes[index->lane]);
+            register_bounds(thread, index->file, index->number, 0).components[index->component]);
 }
 
 void track_index(thread_state *thread, const il_operand *source)
@@ -68,26 +68,26 @@ void track_source(thread_state *thread, unsigned number, il_vector stored)
         bounds =
             register_bounds(thread, source->file, source->number, operand_element(thread, source));
 
-    estimate *components = thread->estimates[number].lanes;
+    estimate *components = thread->estimates[number].components;
     il_type type = il_source_type(instruction->opcode, number);
     bool as_float = type == IL_TYPE_FLOAT || type == IL_TYPE_BITS;
-    for (unsigned component = 0; component < IL_LANES; component++) {
+    for (unsigned component = 0; component < IL_COMPONENTS; component++) {
         il_select select = source->select[component];
         components[component].bits = operand_select(&stored, select);
-        components[component].bound = select < IL_SELECT_ZERO ? bounds.lanes[select] : CERTAIN;
+        components[component].bound = select < IL_SELECT_ZERO ? bounds.components[select] : CERTAIN;
     }
     if (source->modifiers || source->negate || !as_float)
         estimate_modifiers(source, as_float, components, is_exact(thread));
-    for (unsigned component = 0; component < IL_LANES; component++)
-        components[component].bits = thread->in[number].lanes[component];
+    for (unsigned component = 0; component < IL_COMPONENTS; component++)
+        components[component].bits = thread->in[number].components[component];
 }
 
 /* Whether comparing with zero is decided in each of `components` of the first source. */
 static bool decides_sign(const thread_state *thread, il_relation relation, unsigned components)
 {
-    for (unsigned component = 0; component < IL_LANES; component++) {
+    for (unsigned component = 0; component < IL_COMPONENTS; component++) {
         if (components >> component & 1 &&
-            !estimate_decides_relation(relation, thread->estimates[0].lanes[component],
+            !estimate_decides_relation(relation, thread->estimates[0].components[component],
                                        estimate_certain(0), is_exact(thread)))
             return false;
     }
@@ -107,20 +107,20 @@ static bool is_decided(const thread_state *thread)
     case IL_OP_IFC:
     case IL_OP_BREAKC:
     case IL_OP_CONTINUEC:
-        return estimate_decides_relation(instruction->relation, in[0].lanes[0], in[1].lanes[0],
-                                         is_exact(thread));
+        return estimate_decides_relation(instruction->relation, in[0].components[0],
+                                         in[1].components[0], is_exact(thread));
     case IL_OP_SWITCH:
-    case IL_OP_LOOP: return bound_fixes_bits(in[0].lanes[0].bound);
+    case IL_OP_LOOP: return bound_fixes_bits(in[0].components[0].bound);
     default:
         return il_opcodes[instruction->opcode].family != IL_FAMILY_FLOW ||
-               !il_source_count(instruction->opcode) || estimate_decides_truth(in[0].lanes[0]);
+               !il_source_count(instruction->opcode) || estimate_decides_truth(in[0].components[0]);
     }
 }
 
 static bool is_certain(const thread_state *thread, unsigned source, unsigned component)
 {
     return source >= il_source_count(thread->machine->instruction->opcode) ||
-           bound_fixes_bits(thread->estimates[source].lanes[component].bound);
+           bound_fixes_bits(thread->estimates[source].components[component].bound);
 }
 
 static bool address_is_certain(const thread_state *thread)
@@ -153,11 +153,11 @@ void track_operation(thread_state *thread)
     il_access access = il_opcodes[opcode].access;
     if (access >= IL_ACCESS_ADD) {
         if (!is_certain(thread, 1, 0) || !is_certain(thread, 2, 0))
-            thread->carried.lanes[0] = UNBOUNDED;
+            thread->carried.components[0] = UNBOUNDED;
     } else if (access >= IL_ACCESS_STORE || opcode == IL_OP_LDS_WRITE_VEC) {
         const vector_estimate *data = &thread->estimates[il_source_count(opcode) - 1];
-        for (unsigned component = 0; component < IL_LANES; component++)
-            thread->carried.lanes[component] = data->lanes[component].bound;
+        for (unsigned component = 0; component < IL_COMPONENTS; component++)
+            thread->carried.components[component] = data->components[component].bound;
     }
 }
 
@@ -177,7 +177,7 @@ void track_result(thread_state *thread)
              opcode == IL_OP_APPEND_BUF_CONSUME)
         thread->carried = bound_broadcast(UNBOUNDED);
     else if (access != IL_ACCESS_NONE && access != IL_ACCESS_LOAD_VECTOR)
-        thread->carried = bound_broadcast(thread->carried.lanes[0]);
+        thread->carried = bound_broadcast(thread->carried.components[0]);
 }
 
 void track_destination(thread_state *thread)
@@ -187,12 +187,13 @@ void track_destination(thread_state *thread)
     if (thread->uncertain_address)
         track_uncertain_path(thread);
     bool scales = instruction->scale || instruction->flags & IL_FLAG_SATURATE;
-    for (unsigned component = 0; component < IL_LANES; component++) {
-        error_bound *word = &thread->carried.lanes[component];
+    for (unsigned component = 0; component < IL_COMPONENTS; component++) {
+        error_bound *word = &thread->carried.components[component];
         if (instruction->destination.select[component] != component)
             *word = CERTAIN;
         else if (scales)
-            *word = estimate_scaled(instruction, (estimate){thread->result.lanes[component], *word},
+            *word = estimate_scaled(instruction,
+                                    (estimate){thread->result.components[component], *word},
                                     is_exact(thread));
     }
 }
@@ -202,9 +203,9 @@ void track_register_write(thread_state *thread, unsigned components)
     const il_operand *target = &thread->machine->instruction->destination;
     vector_bound *kept =
         stored_bounds(thread, target->file, target->number, operand_element(thread, target));
-    for (unsigned component = 0; kept && component < IL_LANES; component++) {
+    for (unsigned component = 0; kept && component < IL_COMPONENTS; component++) {
         if (components >> component & 1)
-            kept->lanes[component] = thread->carried.lanes[component];
+            kept->components[component] = thread->carried.components[component];
     }
 }
 
@@ -213,10 +214,10 @@ void track_encoding(thread_state *thread, const format_info *format, il_vector v
     il_vector ends[2] = {value, value};
     bool certain = true;
     for (unsigned channel = 0; channel < format->channels; channel++) {
-        error_bound word = thread->carried.lanes[channel];
+        error_bound word = thread->carried.components[channel];
         if (word.kind == BOUND_RANGE || word.kind == BOUND_ZERO_SIGN) {
-            ends[0].lanes[channel] = word.low;
-            ends[1].lanes[channel] = word.high;
+            ends[0].components[channel] = word.low;
+            ends[1].components[channel] = word.high;
         }
         certain &=
             word.kind == BOUND_CERTAIN || (word.kind < BOUND_NAN && !format_is_integer(format));

@@ -74,7 +74,7 @@ bool format_is_integer(const format_info *format)
            format->kind == FORMAT_SIGNED;
 }
 
-bool format_fills_lanes(const format_info *format, const il_binding *binding)
+bool format_fills_components(const format_info *format, const il_binding *binding)
 {
     return format->channels == 1 && binding->kind == IL_BINDING_INPUT;
 }

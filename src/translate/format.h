@@ -34,7 +34,7 @@ extern const format_info formats[FORMAT_COUNT];
 bool format_is_integer(const format_info *format);
 /* The position of a channel's lowest bit in its element. */
 unsigned format_channel_shift(const format_info *format, unsigned channel);
-/* Whether the one channel of a texture is read in all four lanes, as AMD's driver arranged. */
-bool format_fills_lanes(const format_info *format, const il_binding *binding);
+/* Whether the one channel of a texture is read in all four components, as AMD's driver arranged. */
+bool format_fills_components(const format_info *format, const il_binding *binding);
 /* Otherwise, what a channel that the format lacks reads as. */
 uint32_t format_missing_channel(const format_info *format, unsigned channel);

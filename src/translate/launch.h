@@ -34,7 +34,7 @@ typedef enum kernel_wrap {
 typedef struct kernel_sampler {
     bool linear;
     uint8_t wrap[2]; /* kernel_wrap, for x and y */
-    uint32_t border[IL_LANES];
+    uint32_t border[IL_COMPONENTS];
 } kernel_sampler;
 
 /* What is bound to one il_binding. Rows always lie one after another, `pitch` elements apart. */
@@ -54,7 +54,7 @@ typedef struct kernel_view {
 /* A pixel kernel's v#: upper left + across * (lower right - lower left) + down * (lower left -
  * upper left), where across is (x - domain x + 0.5) / domain width, and down likewise. */
 typedef struct kernel_interpolant {
-    float upper_left[IL_LANES], lower_left[IL_LANES], lower_right[IL_LANES];
+    float upper_left[IL_COMPONENTS], lower_left[IL_COMPONENTS], lower_right[IL_COMPONENTS];
 } kernel_interpolant;
 
 typedef struct kernel_launch {

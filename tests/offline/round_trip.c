@@ -36,7 +36,8 @@ static uint32_t canonical_number(listing *list, il_file file, uint32_t number)
             list->temps[number] = ++list->temp_count;
         return list->temps[number];
     case IL_FILE_LITERAL:
-        list_words(list, "literal", list->program->literals.items[number].lanes, IL_LANES);
+        list_words(list, "literal", list->program->literals.items[number].components,
+                   IL_COMPONENTS);
         return 0;
     case IL_FILE_CONSTANT:
     case IL_FILE_GLOBAL:
@@ -94,7 +95,7 @@ static text list_program(const il_program *program)
     list_words(&list, "group", program->group_size, 3);
     list_words(&list, "arrays", program->arrays.items, program->arrays.count);
     for (uint32_t i = 0; i < program->immediates.count; i++)
-        list_words(&list, "icb", program->immediates.items[i].lanes, IL_LANES);
+        list_words(&list, "icb", program->immediates.items[i].components, IL_COMPONENTS);
     for (uint32_t i = 0; i < program->functions.count; i++) {
         text_add(&list.lines, "\nfunction %u\n", i);
         for (uint32_t at = program->functions.items[i].first; at < program->functions.items[i].end;

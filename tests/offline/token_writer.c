@@ -71,7 +71,7 @@ static void add_operand(writer *w, const il_operand *operand, uint32_t modifier,
         add(w, modifier);
     if (index->file) {
         add_register(w, index->file, index->number, MODIFIED);
-        add(w, index->lane * 0x1111U);
+        add(w, index->component * 0x1111U);
     }
     if (index->offset)
         add(w, index->offset);
@@ -82,9 +82,10 @@ static void add_source(writer *w, const il_operand *source)
     static const uint8_t positions[][2] = {{IL_MODIFIER_INVERT, 16}, {IL_MODIFIER_BIAS, 17},
                                            {IL_MODIFIER_X2, 18},     {IL_MODIFIER_SIGN, 19},
                                            {IL_MODIFIER_ABS, 20},    {IL_MODIFIER_CLAMP, 24}};
-    uint32_t modifier = (uint32_t)source->divisor_lane << 21;
-    for (unsigned lane = 0; lane < IL_LANES; lane++)
-        modifier |= (source->select[lane] | (source->negate >> lane & 1U) << 3) << 4 * lane;
+    uint32_t modifier = (uint32_t)source->divisor_component << 21;
+    for (unsigned component = 0; component < IL_COMPONENTS; component++)
+        modifier |= (source->select[component] | (source->negate >> component & 1U) << 3)
+                    << 4 * component;
     for (size_t i = 0; i < COUNT_OF(positions); i++)
         if (source->modifiers & positions[i][0])
             modifier |= 1U << positions[i][1];
@@ -99,8 +100,8 @@ static void add_destination(writer *w, const il_instruction *instruction)
         (uint32_t)(instruction->scale < 0 ? 3 - instruction->scale : instruction->scale) << 9;
     if (instruction->flags & IL_FLAG_SATURATE)
         modifier |= 1 << 8;
-    for (unsigned lane = 0; lane < IL_LANES; lane++)
-        modifier |= writes[instruction->destination.select[lane]] << 2 * lane;
+    for (unsigned component = 0; component < IL_COMPONENTS; component++)
+        modifier |= writes[instruction->destination.select[component]] << 2 * component;
     add_operand(w, &instruction->destination, modifier, 0x55);
 }
 
@@ -161,8 +162,7 @@ static uint32_t control_of(const il_program *program, const il_instruction *inst
         return instruction->opcode == IL_OP_FFB_SHI ? 2 : instruction->opcode == IL_OP_FFB_HI;
     case IL_SUFFIXES_IEEE: return flag_at(instruction, IL_FLAG_IEEE, 0);
     case IL_SUFFIXES_ZEROOP:
-    case IL_SUFFIXES_NRM:
-        return instruction->zero_rule | flag_at(instruction, IL_FLAG_FOUR_LANES, 2);
+    case IL_SUFFIXES_NRM: return instruction->zero_rule | flag_at(instruction, IL_FLAG_NRM4, 2);
     case IL_SUFFIXES_RELOP:
     case IL_SUFFIXES_CMP:
         return relations[instruction->relation] | comparison_number(instruction->value) << 5;
@@ -315,14 +315,14 @@ static void declare_values(writer *w)
     for (uint32_t i = 0; i < program->literals.count; i++) {
         add_keyword(w, IL_KEYWORD_DCL_LITERAL, 0);
         add_register(w, IL_FILE_LITERAL, i, 0);
-        words_add_all(&w->tokens, program->literals.items[i].lanes, IL_LANES);
+        words_add_all(&w->tokens, program->literals.items[i].components, IL_COMPONENTS);
     }
     if (program->immediates.count) {
         add_keyword(w, IL_KEYWORD_DCL_CB, PRIMARY);
-        add(w, IL_LANES * program->immediates.count);
+        add(w, IL_COMPONENTS * program->immediates.count);
     }
     for (uint32_t i = 0; i < program->immediates.count; i++)
-        words_add_all(&w->tokens, program->immediates.items[i].lanes, IL_LANES);
+        words_add_all(&w->tokens, program->immediates.items[i].components, IL_COMPONENTS);
     for (uint32_t i = 0; i < program->arrays.count; i++) {
         add_keyword(w, IL_KEYWORD_DCL_INDEXED_TEMP_ARRAY, 0);
         add_register(w, IL_FILE_ARRAY, i, IMMEDIATE);

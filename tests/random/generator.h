@@ -141,7 +141,7 @@ typedef struct generator {
 
 static inline bool is_large(const generator *self)
 {
-    return self->components == IL_LANES;
+    return self->components == IL_COMPONENTS;
 }
 
 static inline bool is_first_kernel(const generator *self)

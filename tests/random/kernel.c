@@ -98,9 +98,9 @@ static void emit_packed_results(generator *self)
         for (unsigned word = 0; word < self->count[type] * width; word++) {
             emit(self, "mov r21.%c, r%u.%c", "xyzw"[filled], self -> first[type] + word / width,
                  "xyzw"[word % width]);
-            filled = (filled + 1) % IL_LANES;
+            filled = (filled + 1) % IL_COMPONENTS;
             if (!filled)
-                emit_result(self, slot++, 21, IL_LANES);
+                emit_result(self, slot++, 21, IL_COMPONENTS);
         }
     }
     if (filled)
@@ -130,7 +130,7 @@ static void emit_results(generator *self)
     }
     for (unsigned number = 0; number < self->first[CLASS_INEXACT] + self->count[CLASS_INEXACT];
          number++)
-        emit_result(self, number, number, IL_LANES);
+        emit_result(self, number, number, IL_COMPONENTS);
 }
 
 static void emit_main(generator *self)

@@ -135,7 +135,8 @@ void choose_kind(generator *self)
     static const unsigned special_percents[] = {0, 1, 4, 15};
     static const char *const atomics[] = {"add", "sub", "min", "umax", "and", "or", "xor"};
     static const char *const updates[] = {"iadd", "isub", "ixor", "ior", "umax", "imin", "i64add"};
-    self->components = random_chance(self, LARGE_PERCENT) ? IL_LANES : 1 + random_chance(self, 15);
+    self->components =
+        random_chance(self, LARGE_PERCENT) ? IL_COMPONENTS : 1 + random_chance(self, 15);
     self->compute = random_chance(self, 65);
     self->grid_array = self->compute && !is_large(self) && random_chance(self, 12);
     if (self->compute || random_chance(self, 35)) {

@@ -22,8 +22,8 @@ static void fill(generator *self, test_resource *resource, value_class type)
 {
     const format_info *format = &formats[resource->format];
     size_t count = (size_t)resource->width * MAX(resource->height, 1) * format->size / 4;
-    il_vector *vectors = ARENA_NEW(self->memory, il_vector, count / IL_LANES + 1);
-    for (size_t i = 0; i <= count / IL_LANES; i++)
+    il_vector *vectors = ARENA_NEW(self->memory, il_vector, count / IL_COMPONENTS + 1);
+    for (size_t i = 0; i <= count / IL_COMPONENTS; i++)
         vectors[i] = random_vector(self, format->bits[0] == 32 ? type : CLASS_INTEGER);
     if (count)
         test_add_words(self->memory, resource, (const uint32_t *)vectors, count);
@@ -54,7 +54,7 @@ static void add_tables(generator *self)
     if (!self->weights[STATEMENT_ARRAY])
         return;
     const char *words = "";
-    for (unsigned i = 0; i < TABLE_ELEMENTS * IL_LANES; i++)
+    for (unsigned i = 0; i < TABLE_ELEMENTS * IL_COMPONENTS; i++)
         words = arena_format(self->memory, "%s, <0..999>", words);
     emit(self, "dcl_indexed_temp_array x0[%d]\ndcl_cb icb[%d]%s", TABLE_ELEMENTS, TABLE_ELEMENTS,
          words);
@@ -67,7 +67,7 @@ static void add_sampler(generator *self, unsigned id)
     for (unsigned axis = 0; axis < 2; axis++)
         sampler.state.wrap[axis] = (uint8_t)random_below(self, KERNEL_WRAP_MIRROR_BORDER + 1);
     il_vector border = random_vector(self, CLASS_FLOAT);
-    memcpy(sampler.state.border, border.lanes, sizeof border);
+    memcpy(sampler.state.border, border.components, sizeof border);
     LIST_APPEND(self->memory, self->test->samplers, sampler);
 }
 

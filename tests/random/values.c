@@ -56,12 +56,13 @@ static uint64_t random_double(generator *self)
 il_vector random_vector(generator *self, value_class type)
 {
     il_vector vector;
-    for (unsigned i = 0; i < IL_LANES; i++) {
+    for (unsigned i = 0; i < IL_COMPONENTS; i++) {
         if (type == CLASS_DOUBLE) {
             uint64_t bits = random_double(self);
-            memcpy(&vector.lanes[i++], &bits, sizeof bits);
+            memcpy(&vector.components[i++], &bits, sizeof bits);
         } else {
-            vector.lanes[i] = type == CLASS_INTEGER ? random_integer(self) : random_float(self);
+            vector.components[i] =
+                type == CLASS_INTEGER ? random_integer(self) : random_float(self);
         }
     }
     return vector;
@@ -93,7 +94,7 @@ static const char *random_place(generator *self, value_class type)
     unsigned kind = random_below(self, 100);
     if (kind < 12 || !self->count[type]) {
         il_vector vector = random_vector(self, type);
-        const uint32_t *words = vector.lanes;
+        const uint32_t *words = vector.components;
         const char *text = arena_format(self->memory, "0x%x, 0x%x, 0x%x, 0x%x", words[0], words[1],
                                         words[2], words[3]);
         return arena_format(self->memory, "l%u", declare_literal(self, text));
@@ -113,9 +114,9 @@ static const char *random_swizzle(generator *self)
 {
     if (self->components > 1 && random_chance(self, 45))
         return "";
-    char letters[IL_LANES + 1] = "";
+    char letters[IL_COMPONENTS + 1] = "";
     unsigned count = is_large(self) && random_chance(self, 60)
-                         ? IL_LANES
+                         ? IL_COMPONENTS
                          : 1 + random_below(self, self->components);
     for (unsigned i = 0; i < count; i++) {
         const char *letter = random_chance(self, 3) ? &"01"[random_below(self, 2)]

@@ -39,7 +39,7 @@ static void add_instructions(text *page)
 {
     static const char *const headings[] = {
         [IL_FAMILY_FLOW] = "Control flow",
-        [IL_FAMILY_LANE] = "Component by component",
+        [IL_FAMILY_COMPONENTWISE] = "Component by component",
         [IL_FAMILY_SCALAR] = "From w to all components",
         [IL_FAMILY_VECTOR] = "Across components",
         [IL_FAMILY_PAIR] = "Doubles and 64-bit integers",

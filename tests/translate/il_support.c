@@ -72,16 +72,16 @@ static void describe_operand(text *buffer, const il_operand *operand)
     const il_index *index = &operand->index;
     text_add(buffer, " %s%u", file_name(operand->file), operand->number);
     if (index->file != IL_FILE_NONE)
-        text_add(buffer, "[%s%u.%c%+d]", file_name(index->file), index->number, "xyzw"[index->lane],
-                 (int32_t)index -> offset);
+        text_add(buffer, "[%s%u.%c%+d]", file_name(index->file), index->number,
+                 "xyzw"[index->component], (int32_t)index -> offset);
     else if (index->offset)
         text_add(buffer, "[%u]", index->offset);
     text_add(buffer, ".");
-    for (unsigned lane = 0; lane < IL_LANES; lane++)
-        text_add(buffer, "%c", "xyzw01_"[operand->select[lane]]);
+    for (unsigned component = 0; component < IL_COMPONENTS; component++)
+        text_add(buffer, "%c", "xyzw01_"[operand->select[component]]);
     add_if_set(buffer, "modifiers", operand->modifiers);
     add_if_set(buffer, "negate", operand->negate);
-    add_if_set(buffer, "divisor", operand->divisor_lane);
+    add_if_set(buffer, "divisor", operand->divisor_component);
 }
 
 void describe_instruction(text *buffer, const il_instruction *instruction)

@@ -184,7 +184,7 @@ static void check_numbers(void)
 {
     static const struct {
         const char *declaration;
-        uint32_t lanes[IL_LANES];
+        uint32_t components[IL_COMPONENTS];
     } cases[] = {
         {"dcl_literal l0, 1, 1.0, 0x1, -1", {1, 0x3f800000, 1, 0xffffffff}},
         {"dcl_literal l0,0XfFe,010,+7,4294967295", {0xffe, 10, 7, 0xffffffff}},
@@ -202,7 +202,8 @@ static void check_numbers(void)
         char source[200];
         snprintf(source, sizeof source, "il_ps\n%s\nend", cases[i].declaration);
         il_program *program = must_parse(source);
-        assert_memory_equal(program->literals.items[0].lanes, cases[i].lanes, sizeof(il_vector));
+        assert_memory_equal(program->literals.items[0].components, cases[i].components,
+                            sizeof(il_vector));
         il_free(program);
     }
 }
@@ -282,7 +283,7 @@ static void check_variant(const variant *change)
                             "sample sampler=1 addressing=3 temp0.xyzw position0.xyxy"
                             "mad flags=2 global2[256].xy__ temp0.xyzw negate=2 literal0.yyyy "
                             "temp0.0000");
-        assert_int_equal(program->literals.items[0].lanes[1], float_bits(15));
+        assert_int_equal(program->literals.items[0].components[1], float_bits(15));
         assert_int_equal(program->instructions.items[1].line, change->last_line);
         assert_int_equal(program->warnings.count, 0);
         text_free(&meaning);

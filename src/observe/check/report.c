@@ -103,7 +103,7 @@ static void say_place(reporter *self, uint32_t number, uint64_t offset, bool in_
                         "xyzw"[offset % size / (formats[view->format].bits[0] / 8U)]);
     } else if (is_indexed(binding)) {
         TEXT_APPEND(self->text, "%.*s[%" PRIu64 "].%c", (int)strcspn(binding->name, "["),
-                    binding->name, offset / sizeof(il_vector), "xyzw"[offset / 4 % IL_LANES]);
+                    binding->name, offset / sizeof(il_vector), "xyzw"[offset / 4 % IL_COMPONENTS]);
     } else {
         TEXT_APPEND(self->text, "byte %" PRIu64 " of %s", offset, binding->name);
     }

@@ -148,8 +148,8 @@ static bool scan_value_size(test_scanner *scanner, unsigned *size)
 static bool scan_lane_values(test_scanner *scanner, const test_resource *resource, unsigned size,
                              test_span *span)
 {
-    static const char *const lanes[IL_LANES] = {"x", "y", "z", "w"};
-    unsigned count = MIN(formats[resource->format].size / size, IL_LANES);
+    static const char *const lanes[IL_COMPONENTS] = {"x", "y", "z", "w"};
+    unsigned count = MIN(formats[resource->format].size / size, IL_COMPONENTS);
     unsigned lane;
     test_span packed = {0};
     if (!test_scan_choice(scanner, "a lane", lanes, count, &lane) ||
@@ -264,7 +264,7 @@ static bool parse_sampler(file_parser *parser)
         sampler.state.wrap[axis] = (uint8_t)choice;
     }
     if (test_scan_keyword(scanner, "color") &&
-        !test_scan_words(scanner, IL_LANES, sampler.state.border))
+        !test_scan_words(scanner, IL_COMPONENTS, sampler.state.border))
         return false;
     LIST_APPEND(scanner->memory, parser->test.samplers, sampler);
     return true;
@@ -314,7 +314,7 @@ static bool parse_corners(file_parser *parser)
     if (!launch || launch->compute)
         return test_scan_fail(scanner, "'corners' needs a domain before it");
     unsigned number;
-    uint32_t words[3 * IL_LANES];
+    uint32_t words[3 * IL_COMPONENTS];
     if (!test_scan_choice(scanner, "an input", names, IL_MAX_INTERPOLANTS, &number) ||
         !test_scan_words(scanner, COUNT_OF(words), words))
         return false;

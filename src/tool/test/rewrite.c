@@ -264,7 +264,7 @@ bool test_apply_rewrite(arena *memory, test_rewrite rewrite, test_case *test)
     test_resource buffer = {.format = TEST_WORDS_FORMAT, .width = self.constants.count};
     LIST_APPEND(memory, buffer.names, BUFFER);
     test_add_words(memory, &buffer, (const uint32_t *)self.constants.items,
-                   (size_t)self.constants.count * IL_LANES);
+                   (size_t)self.constants.count * IL_COMPONENTS);
     LIST_APPEND(memory, test->resources, buffer);
     return true;
 }

@@ -23,7 +23,7 @@ static bool scan_register(test_scanner *scanner, test_span *span)
     return true;
 }
 
-static bool scan_source(test_scanner *scanner, uint32_t *lanes)
+static bool scan_source(test_scanner *scanner, uint32_t *components)
 {
     test_span span = {0};
     if (!scan_register(scanner, &span))
@@ -32,9 +32,9 @@ static bool scan_source(test_scanner *scanner, uint32_t *lanes)
         const test_value *value = &span.values.items[i];
         if (value->alternative || value->match == TEST_MATCH_ANY)
             return test_scan_fail(scanner, "a source takes neither '|' nor '_'");
-        *lanes++ = (uint32_t)value->bits;
+        *components++ = (uint32_t)value->bits;
         if (value->size == 8)
-            *lanes++ = (uint32_t)(value->bits >> 32);
+            *components++ = (uint32_t)(value->bits >> 32);
     }
     return true;
 }
@@ -95,10 +95,10 @@ static void add_line(table_builder *builder, const char *line)
 
 #define ADD_LINE(builder, ...) add_line(builder, arena_format((builder)->memory, __VA_ARGS__))
 
-static void add_data(table_builder *builder, uint32_t element, const uint32_t *lanes)
+static void add_data(table_builder *builder, uint32_t element, const uint32_t *components)
 {
     test_resource *buffer = &builder->buffer;
-    test_add_words(builder->memory, buffer, lanes, IL_LANES);
+    test_add_words(builder->memory, buffer, components, IL_COMPONENTS);
     buffer->data.items[buffer->data.count - 1].offset = (uint64_t)element * ELEMENT_BYTES;
 }
 
@@ -107,7 +107,8 @@ static void expect_row(table_builder *builder, const test_table *table, uint32_t
                        const char *how)
 {
     /* Many results are zero, which must not pass when nothing is stored. */
-    static const uint32_t unwritten[IL_LANES] = {0xcdcdcdcd, 0xcdcdcdcd, 0xcdcdcdcd, 0xcdcdcdcd};
+    static const uint32_t unwritten[IL_COMPONENTS] = {0xcdcdcdcd, 0xcdcdcdcd, 0xcdcdcdcd,
+                                                      0xcdcdcdcd};
     uint32_t thread = builder->next_thread++;
     add_data(builder, thread, unwritten);
     test_span result = table->rows.items[row].result;
@@ -146,9 +147,9 @@ static void add_rows_from_literals(table_builder *builder, const test_table *tab
 {
     for (uint32_t row = 0; row < table->rows.count; row++) {
         for (unsigned source = 0; source < table->source_count; source++) {
-            const uint32_t *lanes = table->rows.items[row].sources[source];
-            ADD_LINE(builder, "dcl_literal l1000, 0x%x, 0x%x, 0x%x, 0x%x", lanes[0], lanes[1],
-                     lanes[2], lanes[3]);
+            const uint32_t *components = table->rows.items[row].sources[source];
+            ADD_LINE(builder, "dcl_literal l1000, 0x%x, 0x%x, 0x%x, 0x%x", components[0],
+                     components[1], components[2], components[3]);
             ADD_LINE(builder, "mov r%u, l1000", source + 1);
         }
         add_code(builder, table);

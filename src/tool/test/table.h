@@ -5,7 +5,7 @@
 #include "tool/test/scanner.h"
 
 typedef struct test_table_row {
-    uint32_t sources[IL_MAX_SOURCES][IL_LANES];
+    uint32_t sources[IL_MAX_SOURCES][IL_COMPONENTS];
     test_span result; /* 16 bytes */
 } test_table_row;
 

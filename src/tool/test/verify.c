@@ -73,7 +73,7 @@ static void report_mismatch(test_verifier *verifier, const test_resource *resour
     else
         TEXT_APPEND(verifier->report, "%s at %" PRIu64 ",%" PRIu64 " lane",
                     resource->names.items[0], element % resource->width, element / resource->width);
-    if (lane < IL_LANES)
+    if (lane < IL_COMPONENTS)
         TEXT_APPEND(verifier->report, " %c is ", "xyzw"[lane]);
     else
         TEXT_APPEND(verifier->report, " %" PRIu64 " is ", lane);

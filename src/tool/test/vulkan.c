@@ -165,7 +165,7 @@ static bool set_sampler(CALcontext context, CALname name, const kernel_sampler *
     CALuint minifying = state->linear ? CAL_SAMPLER_MIN_LINEAR : CAL_SAMPLER_MIN_NEAREST;
     CALuint magnifying = state->linear ? CAL_SAMPLER_MAG_LINEAR : CAL_SAMPLER_MAG_NEAREST;
     CALuint wrap[2] = {state->wrap[0], state->wrap[1]};
-    uint32_t border[IL_LANES];
+    uint32_t border[IL_COMPONENTS];
     memcpy(border, state->border, sizeof border);
     return succeeded(set(context, name, CAL_SAMPLER_PARAM_MIN_FILTER, &minifying)) &&
            succeeded(set(context, name, CAL_SAMPLER_PARAM_MAG_FILTER, &magnifying)) &&

@@ -102,7 +102,7 @@ static void write_sampler(const test_sampler *sampler, FILE *file)
     fprintf(file, "sampler s%u %s %s %s color", sampler->number,
             state->linear ? "linear" : "nearest", test_wrap_names[state->wrap[0]],
             test_wrap_names[state->wrap[1]]);
-    write_words(state->border, IL_LANES, file);
+    write_words(state->border, IL_COMPONENTS, file);
 }
 
 static void write_launch(const test_launch *launch, FILE *file)
@@ -117,7 +117,7 @@ static void write_launch(const test_launch *launch, FILE *file)
             launch->origin[0], launch->origin[1]);
     for (unsigned i = 0; launch->interpolants && i < IL_MAX_INTERPOLANTS; i++) {
         fprintf(file, "corners v%u", i);
-        write_words(&launch->interpolants[i], 3 * IL_LANES, file);
+        write_words(&launch->interpolants[i], 3 * IL_COMPONENTS, file);
     }
 }
 

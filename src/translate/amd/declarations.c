@@ -42,7 +42,7 @@ static void decode_resource(amd_decoder *decoder)
     amd_write_choice(decoder, "_type(", resource_types, amd_take(decoder, 8, 4),
                      amd_take(decoder, FIRST_MODIFIER_BIT, 1) ? ",unnorm)" : ")");
     uint32_t formats = amd_read(decoder);
-    for (unsigned component = 0; component < IL_LANES; component++)
+    for (unsigned component = 0; component < IL_COMPONENTS; component++)
         amd_write_choice(decoder, components[component], element_formats,
                          amd_bits(formats, 20 + 3 * component, 3), ")");
 }
@@ -142,7 +142,7 @@ void amd_decode_keyword(amd_decoder *decoder, il_keyword keyword)
     case IL_KEYWORD_DEF:
     case IL_KEYWORD_DEFB:
         copy_declared(decoder);
-        copy_words(decoder, keyword == IL_KEYWORD_DEFB ? 1 : IL_LANES);
+        copy_words(decoder, keyword == IL_KEYWORD_DEFB ? 1 : IL_COMPONENTS);
         break;
     case IL_KEYWORD_DCL_CB:
     case IL_KEYWORD_DCL_INDEXED_TEMP_ARRAY:

@@ -83,15 +83,15 @@ static void write_source_modifier(amd_decoder *decoder, const amd_register *sour
 {
     static const char *const flags[] = {"_invert", "_bias", "_x2", "_sign", "_abs"};
     uint32_t modifier = source->modified ? source->modifier : NO_SWIZZLE;
-    char swizzle[IL_LANES + 1] = "", negated[IL_LANES + 1] = "";
-    for (unsigned component = 0, count = 0; component < IL_LANES; component++) {
+    char swizzle[IL_COMPONENTS + 1] = "", negated[IL_COMPONENTS + 1] = "";
+    for (unsigned component = 0, count = 0; component < IL_COMPONENTS; component++) {
         swizzle[component] = "xyzw01??"[amd_bits(modifier, 4 * component, 3)];
         if (amd_bits(modifier, 4 * component + 3, 1))
             negated[count++] = "xyzw"[component];
     }
     if ((modifier & SWIZZLE_BITS) != NO_SWIZZLE)
-        amd_write(decoder, ".%.*s", memcmp(swizzle, swizzle + 1, IL_LANES - 1) ? IL_LANES : 1,
-                  swizzle);
+        amd_write(decoder, ".%.*s",
+                  memcmp(swizzle, swizzle + 1, IL_COMPONENTS - 1) ? IL_COMPONENTS : 1, swizzle);
     for (unsigned i = 0; i < COUNT_OF(flags); i++)
         if (amd_bits(modifier, 16 + i, 1))
             amd_write(decoder, "%s", flags[i]);
@@ -129,8 +129,8 @@ void amd_write_destination(amd_decoder *decoder, const amd_operand *destination)
     uint32_t mask = amd_bits(destination->base.modifier, 0, 8);
     if (!destination->base.modified || mask == WRITE_ALL)
         return;
-    char components[IL_LANES + 1] = "";
-    for (unsigned component = 0; component < IL_LANES; component++)
+    char components[IL_COMPONENTS + 1] = "";
+    for (unsigned component = 0; component < IL_COMPONENTS; component++)
         components[component] =
             (char[]){'_', "xyzw"[component], '0', '1'}[amd_bits(mask, 2 * component, 2)];
     amd_write(decoder, ".%s", components);

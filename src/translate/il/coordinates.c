@@ -6,7 +6,7 @@ typedef struct tracker {
     il_parser *parser;
     /* For each component of each temp that holds an id, one more than the instruction that wrote
      * it. */
-    uint32_t (*writers)[IL_LANES];
+    uint32_t (*writers)[IL_COMPONENTS];
     bool *warned; /* for each instruction */
     /* The first blocks of the ifs whose else block is being followed. */
     struct {
@@ -19,7 +19,7 @@ typedef struct tracker {
 static bool holds_id(const tracker *ids, const il_operand *source, unsigned component)
 {
     uint8_t select = source->select[component];
-    if (select >= IL_LANES)
+    if (select >= IL_COMPONENTS)
         return false;
     if (source->file != IL_FILE_TEMP)
         return source->file >= IL_FILE_OBJECT_INDEX && source->file <= IL_FILE_THREAD_FLAT;
@@ -69,8 +69,8 @@ static bool result_is_id(const tracker *ids, const il_instruction *instruction, 
 static void track_result(tracker *ids, const il_instruction *instruction, uint32_t index)
 {
     const il_operand *destination = &instruction->destination;
-    uint32_t writers[IL_LANES];
-    for (unsigned component = 0; component < IL_LANES; component++)
+    uint32_t writers[IL_COMPONENTS];
+    for (unsigned component = 0; component < IL_COMPONENTS; component++)
         if (destination->select[component] == IL_SELECT_NOTHING)
             writers[component] = ids->writers[destination->number][component];
         else if (destination->select[component] == component &&

@@ -44,9 +44,9 @@ static void declare_immediates(il_parser *parser, uint32_t words)
         if (!il_skip_blank_lines(parser) || il_is_letter(*parser->cursor.next))
             il_fail(parser, parser->statement, "this icb needs %u words, but only %u follow", words,
                     word);
-        if (word % IL_LANES == 0)
+        if (word % IL_COMPONENTS == 0)
             LIST_APPEND(&program->memory, program->immediates, (il_vector){{0}});
-        program->immediates.items[word / IL_LANES].lanes[word % IL_LANES] =
+        program->immediates.items[word / IL_COMPONENTS].components[word % IL_COMPONENTS] =
             il_read_word(parser, false);
     }
     parser->immediates_end = parser->cursor.next;
@@ -56,13 +56,13 @@ static uint32_t read_word_count(il_parser *parser)
 {
     if (il_accept_word(parser, "count"))
         il_expect(parser, '=');
-    return il_read_number(parser, "the number of words", 1, IL_MAX_CONSTANTS * IL_LANES);
+    return il_read_number(parser, "the number of words", 1, IL_MAX_CONSTANTS * IL_COMPONENTS);
 }
 
 static void declare_constants(il_parser *parser)
 {
     if (il_accept_word(parser, "icb")) {
-        declare_immediates(parser, IL_LANES * read_size(parser, 1, IL_MAX_CONSTANTS));
+        declare_immediates(parser, IL_COMPONENTS * read_size(parser, 1, IL_MAX_CONSTANTS));
         return;
     }
     uint32_t number = read_register_number(parser, "cb", "cb#[size]", LAST_CONSTANT_BUFFER);
@@ -216,7 +216,7 @@ static void declare_thread_lds(il_parser *parser)
     il_require_compute(parser, "LDS");
     il_location location = il_here(parser);
     uint32_t dwords = il_read_number(parser, "the number of dwords", 0, MAX_THREAD_DWORDS);
-    if (dwords % IL_LANES)
+    if (dwords % IL_COMPONENTS)
         il_fail(parser, location, "the number of dwords must be a multiple of 4");
     if (program->lds_thread_dwords && program->lds_thread_dwords != dwords)
         il_fail(parser, location, "each thread's LDS is already declared as %u dwords",
@@ -294,9 +294,9 @@ void il_read_literal(il_parser *parser, il_keyword keyword)
         uint32_t truth = il_read_integer(parser) ? float_bits(1.0F) : 0;
         vector = (il_vector){{truth, truth, truth, truth}};
     } else {
-        for (unsigned component = 0; component < IL_LANES; component++) {
+        for (unsigned component = 0; component < IL_COMPONENTS; component++) {
             il_accept_commas(parser);
-            vector.lanes[component] = il_read_word(parser, space == SPACE_FLOAT_CONSTANT);
+            vector.components[component] = il_read_word(parser, space == SPACE_FLOAT_CONSTANT);
         }
     }
     uint32_t scope = space == SPACE_LITERAL ? il_current_scope(parser) : 0;

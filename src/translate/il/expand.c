@@ -74,7 +74,7 @@ static uint32_t read_matrix(il_parser *parser)
     uint32_t first;
     il_accept_commas(parser);
     il_location location = il_here(parser);
-    if (!il_accept_numbered(parser, "r", &first) || first > UINT32_MAX - IL_LANES ||
+    if (!il_accept_numbered(parser, "r", &first) || first > UINT32_MAX - IL_COMPONENTS ||
         *parser->cursor.next == '.' || *parser->cursor.next == '_')
         il_fail(parser, location,
                 "each operand of 'transpose' is the first of four r#, with no mask, swizzle or "
@@ -87,11 +87,11 @@ static void read_transpose(il_parser *parser)
     uint32_t scope = il_current_scope(parser);
     uint32_t destination = read_matrix(parser);
     uint32_t source = read_matrix(parser);
-    for (unsigned row = 0; row < IL_LANES; row++)
+    for (unsigned row = 0; row < IL_COMPONENTS; row++)
         il_append_move(parser, own_temp(parser, row), il_temp(parser, scope, source + row));
-    for (unsigned row = 0; row < IL_LANES; row++) {
+    for (unsigned row = 0; row < IL_COMPONENTS; row++) {
         il_operand target = il_temp(parser, scope, destination + row);
-        for (unsigned column = 0; column < IL_LANES; column++)
+        for (unsigned column = 0; column < IL_COMPONENTS; column++)
             il_append_move(parser, il_into_component(target, column),
                            il_from_component(own_temp(parser, column), row));
     }
@@ -150,8 +150,8 @@ void il_expand_bfi(il_parser *parser, const il_instruction *instruction, unsigne
         il_append(parser, &select);
         return;
     }
-    char mask[IL_LANES + 1] = "";
-    for (unsigned i = 0; i < IL_LANES; i++)
+    char mask[IL_COMPONENTS + 1] = "";
+    for (unsigned i = 0; i < IL_COMPONENTS; i++)
         mask[i] = (char)(components >> i & 1 ? "xyzw"[i] : '_');
     char body[96];
     snprintf(body, sizeof body, "%s r0, r8, r9, r10\nbfi r0.%s, %s\n",

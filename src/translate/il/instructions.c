@@ -8,7 +8,7 @@ static const struct {
     {SUFFIX_SATURATE, IL_FLAG_SATURATE},
     {SUFFIX_IEEE, IL_FLAG_IEEE},
     {SUFFIX_UINT, IL_FLAG_UINT},
-    {SUFFIX_NRM4, IL_FLAG_FOUR_LANES},
+    {SUFFIX_NRM4, IL_FLAG_NRM4},
     {SUFFIX_NORMALIZE, IL_FLAG_NORMALIZE},
     {SUFFIX_THREADS, IL_FLAG_THREADS},
     {SUFFIX_EXCHANGE, IL_FLAG_EXCHANGE},
@@ -121,7 +121,7 @@ static void resolve_thread_lds(il_parser *parser, il_instruction *instruction,
     il_require_compute(parser, "LDS");
     if (!dwords)
         il_fail(parser, parser->statement, "threads own no LDS: add dcl_lds_size_per_thread");
-    if (instruction->value % IL_LANES || instruction->value >= dwords)
+    if (instruction->value % IL_COMPONENTS || instruction->value >= dwords)
         il_fail(parser, parser->statement,
                 "_lOffset must be a multiple of 4 below the %u dwords that each thread owns",
                 dwords);

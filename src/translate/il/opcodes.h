@@ -12,9 +12,10 @@ typedef enum il_opcode {
 /* Instructions of one family are executed by one routine. */
 typedef enum il_family {
     IL_FAMILY_FLOW,
-    IL_FAMILY_LANE,   /* each component of the result depends on that component of the sources */
-    IL_FAMILY_SCALAR, /* reads component w; the result goes to all components */
-    IL_FAMILY_VECTOR, /* reads across components */
+    IL_FAMILY_COMPONENTWISE, /* each component of the result depends on that component of the
+                                sources */
+    IL_FAMILY_SCALAR,        /* reads component w; the result goes to all components */
+    IL_FAMILY_VECTOR,        /* reads across components */
     IL_FAMILY_PAIR, /* reads components x and y; gives (low, high, low, high), or one word in all */
     IL_FAMILY_TEXTURE,
     IL_FAMILY_UAV,

@@ -2,7 +2,7 @@
 #include "translate/il/parser.h"
 
 enum {
-    ALL_COMPONENTS = (1 << IL_LANES) - 1,
+    ALL_COMPONENTS = (1 << IL_COMPONENTS) - 1,
     NO_SELECT = -1,
 };
 
@@ -97,7 +97,8 @@ static void read_swizzle(il_parser *parser, il_operand *operand)
 {
     il_location location = il_here(parser);
     unsigned count = 0;
-    for (advance(parser); count < IL_LANES && !modifier_at(parser->cursor.next); advance(parser)) {
+    for (advance(parser); count < IL_COMPONENTS && !modifier_at(parser->cursor.next);
+         advance(parser)) {
         int select = select_of(*parser->cursor.next);
         if (select == NO_SELECT)
             break;
@@ -108,7 +109,7 @@ static void read_swizzle(il_parser *parser, il_operand *operand)
         il_fail(parser, location,
                 "a swizzle is one to four of x, y, z, w, 0 and 1; modifiers such as _neg(xyzw) "
                 "and _abs may follow");
-    for (unsigned component = count; component < IL_LANES; component++)
+    for (unsigned component = count; component < IL_COMPONENTS; component++)
         operand->select[component] = operand->select[component - (count == 2 ? 2 : 1)];
 }
 
@@ -117,13 +118,13 @@ void il_read_mask(il_parser *parser, il_operand *operand)
     if (*parser->cursor.next != '.')
         return;
     il_location location = il_here(parser);
-    memset(operand->select, IL_SELECT_NOTHING, IL_LANES);
+    memset(operand->select, IL_SELECT_NOTHING, IL_COMPONENTS);
     int component = -1;
     for (advance(parser); component < 0 || il_is_word_character(*parser->cursor.next);
          advance(parser)) {
         int select = select_of(*parser->cursor.next);
-        component = select >= 0 && select < IL_LANES ? select : component + 1;
-        if (select == NO_SELECT || component >= IL_LANES ||
+        component = select >= 0 && select < IL_COMPONENTS ? select : component + 1;
+        if (select == NO_SELECT || component >= IL_COMPONENTS ||
             operand->select[component] != IL_SELECT_NOTHING)
             il_fail(parser, location,
                     "a mask gives each of the four components at most once: its letter, _, 0 or 1");
@@ -149,9 +150,9 @@ static uint8_t read_negated_components(il_parser *parser)
 static void read_divisor(il_parser *parser, il_operand *operand)
 {
     il_expect(parser, '(');
-    operand->divisor_lane = (uint8_t)il_read_choice(parser, "none y z w");
+    operand->divisor_component = (uint8_t)il_read_choice(parser, "none y z w");
     il_expect(parser, ')');
-    if (!operand->divisor_lane)
+    if (!operand->divisor_component)
         operand->modifiers &= (uint8_t)~IL_MODIFIER_DIVCOMP;
 }
 
@@ -183,10 +184,10 @@ bool il_constant_component(il_parser *parser, const il_operand *operand, uint32_
         il_fail_undeclared(parser, undeclared);
     if (operand->modifiers || operand->negate)
         return false;
-    if (select >= IL_LANES)
+    if (select >= IL_COMPONENTS)
         *value = select == IL_SELECT_ONE ? float_bits(1.0F) : 0;
     else if (operand->file == IL_FILE_LITERAL)
-        *value = parser->program->literals.items[operand->number].lanes[select];
+        *value = parser->program->literals.items[operand->number].components[select];
     else
         return false;
     return true;
@@ -218,7 +219,7 @@ static uint32_t read_index_term(il_parser *parser, il_index *index, bool subtrac
                 "an index is one register plus a constant: compute the rest with iadd first");
     index->file = term.file;
     index->number = term.number;
-    index->lane = term.select[0];
+    index->component = term.select[0];
     return 0;
 }
 
@@ -306,7 +307,7 @@ il_operand il_read_destination(il_parser *parser, il_type type)
     if (operand.file != IL_FILE_MASK)
         il_fail(parser, location, "the first operand of '%s' is 'mem' with a mask, as in mem.xy",
                 parser->mnemonic);
-    for (unsigned component = 0; component < IL_LANES; component++)
+    for (unsigned component = 0; component < IL_COMPONENTS; component++)
         if (operand.select[component] == IL_SELECT_ZERO ||
             operand.select[component] == IL_SELECT_ONE)
             il_fail(parser, location, "the mask of 'mem' cannot hold 0 or 1");

@@ -87,7 +87,7 @@ void il_append_private_access(il_parser *parser, const il_instruction *access)
     if (access->size < 4)
         move_part(parser, access, kind);
     else
-        move_dwords(parser, access, stores, vector ? IL_LANES : 1);
+        move_dwords(parser, access, stores, vector ? IL_COMPONENTS : 1);
     if (stores)
         return;
 

@@ -7,7 +7,7 @@
 #include "translate/il/opcodes.h"
 
 enum {
-    IL_LANES = 4,
+    IL_COMPONENTS = 4,
     IL_MAX_SOURCES = 4,
     IL_WAVEFRONT_SIZE = 64,
     IL_MAX_GROUP_THREADS = 1024,
@@ -79,17 +79,17 @@ enum {
  * The register is never itself indexed, and the sum wraps at 32 bits. */
 typedef struct il_index {
     uint8_t file; /* il_file */
-    uint8_t lane;
+    uint8_t component;
     uint32_t number;
     uint32_t offset;
 } il_index;
 
 typedef struct il_operand {
-    uint8_t file;             /* il_file */
-    uint8_t select[IL_LANES]; /* il_select: the swizzle or the mask */
+    uint8_t file;                  /* il_file */
+    uint8_t select[IL_COMPONENTS]; /* il_select: the swizzle or the mask */
     uint8_t modifiers;
-    uint8_t negate;       /* a bit for each component, after the swizzle */
-    uint8_t divisor_lane; /* of IL_MODIFIER_DIVCOMP */
+    uint8_t negate;            /* a bit for each component, after the swizzle */
+    uint8_t divisor_component; /* of IL_MODIFIER_DIVCOMP */
     uint32_t number;
     il_index index;
 } il_operand;
@@ -122,7 +122,7 @@ enum {
     IL_FLAG_SATURATE = 1 << 0,
     IL_FLAG_IEEE = 1 << 1,
     IL_FLAG_UINT = 1 << 2,         /* resinfo_uint */
-    IL_FLAG_FOUR_LANES = 1 << 3,   /* nrm_nrm4 */
+    IL_FLAG_NRM4 = 1 << 3,         /* nrm_nrm4 */
     IL_FLAG_NORMALIZE = 1 << 4,    /* reflect_normalize */
     IL_FLAG_NORMALIZED = 1 << 5,   /* coordinates span 0 to 1, by declaration or _coordtype */
     IL_FLAG_THREADS = 1 << 6,      /* fence_threads */
@@ -194,7 +194,7 @@ typedef struct il_region {
 } il_region;
 
 typedef struct il_vector {
-    uint32_t lanes[IL_LANES];
+    uint32_t components[IL_COMPONENTS];
 } il_vector;
 
 /* A statement of the text whose opcode il_is_patchable. */

@@ -60,7 +60,7 @@ static size_t operand_length(const il_parser *parser, const char *word)
     if (*end != '.')
         return (size_t)(end - word);
     size_t length = 0, readings = 0;
-    size_t longest = MIN(strspn(end + 1, "xyzwrgba01_"), IL_LANES);
+    size_t longest = MIN(strspn(end + 1, "xyzwrgba01_"), IL_COMPONENTS);
     if (!il_is_letter(end[1 + longest]))
         return 0;
     for (const char *after = end + 2; after <= end + 1 + longest; after++) {

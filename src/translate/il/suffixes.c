@@ -27,7 +27,7 @@ static uint32_t read_components(il_parser *parser)
     for (il_peek(parser); *parser->cursor.next && strchr(letters, *parser->cursor.next);
          parser->cursor.next++) {
         if (*parser->cursor.next != '_')
-            components |= 1U << (strchr(letters, *parser->cursor.next) - letters) % IL_LANES;
+            components |= 1U << (strchr(letters, *parser->cursor.next) - letters) % IL_COMPONENTS;
     }
     return components;
 }
@@ -78,7 +78,7 @@ static uint32_t read_coordinate_type(il_parser *parser)
 
 static uint32_t read_component(il_parser *parser)
 {
-    return il_read_choice(parser, "x y z w r g b a 0 1 2 3") % IL_LANES;
+    return il_read_choice(parser, "x y z w r g b a 0 1 2 3") % IL_COMPONENTS;
 }
 
 static uint32_t read_size(il_parser *parser)

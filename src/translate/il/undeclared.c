@@ -35,10 +35,10 @@ void il_fail_undeclared(il_parser *parser, uint32_t index)
 static taint taint_of(const analysis *self, il_file file, uint32_t number, unsigned select)
 {
     uint32_t index;
-    if (select >= IL_LANES)
+    if (select >= IL_COMPONENTS)
         return 0;
     if (file == IL_FILE_TEMP)
-        return self->slots[number * IL_LANES + select];
+        return self->slots[number * IL_COMPONENTS + select];
     return file == IL_FILE_LITERAL &&
                    il_find_name(self->parser, SPACE_UNDECLARED, 0, number, &index)
                ? index + 1
@@ -56,7 +56,7 @@ static taint taint_of_sources(const analysis *self, const il_instruction *instru
         if (instruction->destination.file == IL_FILE_MASK &&
             i + 1 == il_source_count(instruction->opcode))
             components = il_result_components(&instruction->destination);
-        for (unsigned component = 0; !found && component < IL_LANES; component++) {
+        for (unsigned component = 0; !found && component < IL_COMPONENTS; component++) {
             if (mixes || components >> component & 1)
                 found = taint_of(self, source->file, source->number, source->select[component]);
         }
@@ -93,7 +93,7 @@ static void propagate(analysis *self, const il_instruction *instruction)
     const il_operand *target = &instruction->destination;
     for (unsigned i = 0; i <= IL_MAX_SOURCES; i++) {
         const il_index *index = i ? &instruction->sources[i - 1].index : &target->index;
-        refuse(self, taint_of(self, index->file, index->number, index->lane));
+        refuse(self, taint_of(self, index->file, index->number, index->component));
     }
     il_family family = il_opcodes[instruction->opcode].family;
     taint any = taint_of_sources(self, instruction, il_components_used(instruction));
@@ -103,12 +103,14 @@ static void propagate(analysis *self, const il_instruction *instruction)
         return;
     /* These may leave a component of their destination as it was. */
     bool keeps = instruction->opcode == IL_OP_CMOV || family == IL_FAMILY_VECTOR;
-    taint results[IL_LANES];
-    for (unsigned i = 0; i < IL_LANES; i++)
-        results[i] = family == IL_FAMILY_LANE ? taint_of_sources(self, instruction, 1U << i) : any;
-    for (unsigned i = 0; i < IL_LANES; i++) {
+    taint results[IL_COMPONENTS];
+    for (unsigned i = 0; i < IL_COMPONENTS; i++)
+        results[i] =
+            family == IL_FAMILY_COMPONENTWISE ? taint_of_sources(self, instruction, 1U << i) : any;
+    for (unsigned i = 0; i < IL_COMPONENTS; i++) {
         if (target->select[i] != IL_SELECT_NOTHING && (results[i] || !keeps))
-            set_taint(self, target->number * IL_LANES + i, target->select[i] == i ? results[i] : 0);
+            set_taint(self, target->number * IL_COMPONENTS + i,
+                      target->select[i] == i ? results[i] : 0);
     }
 }
 
@@ -167,6 +169,7 @@ void il_check_undeclared(il_parser *parser)
     if (!parser->undeclared.count)
         return;
     analysis self = {.parser = parser,
-                     .slots = ARENA_NEW(&parser->scratch, taint, program->temp_count * IL_LANES)};
+                     .slots =
+                         ARENA_NEW(&parser->scratch, taint, program->temp_count * IL_COMPONENTS)};
     follow(&self, program->functions.items[0].first, program->functions.items[0].end);
 }

@@ -70,7 +70,7 @@ void code_write_sites(const machine_code *code, const il_program *program, uint8
 {
     for (uint32_t i = 0; code->site_count && i < program->patchable.count; i++) {
         const il_patchable *statement = &program->patchable.items[i];
-        for (unsigned component = 0; component < IL_LANES; component++) {
+        for (unsigned component = 0; component < IL_COMPONENTS; component++) {
             if (!(statement->components >> component & 1))
                 continue;
             store_word(sites, SITE_MNEMONIC_END, statement->mnemonic_end);
@@ -137,7 +137,7 @@ bool code_is_sound(const machine_code *code, uint32_t text_size)
         const uint8_t *site = site_at(code, i);
         if (position_of(code, i) > text_size ||
             (i && position_of(code, i) < position_of(code, i - 1)) ||
-            site[SITE_OPCODE] > OP3_MASK || site[SITE_COMPONENT] >= IL_LANES)
+            site[SITE_OPCODE] > OP3_MASK || site[SITE_COMPONENT] >= IL_COMPONENTS)
             return false;
     }
     return true;

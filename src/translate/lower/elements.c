@@ -83,9 +83,9 @@ ir_vector load_element(lowering *l, uint32_t binding, ir_place at)
         words.components[channel] =
             decode_channel(l, format->kind, ir_and_k(b, field, low_bits(bits)), bits);
     }
-    if (format_fills_lanes(format, &l->program->bindings.items[binding]))
+    if (format_fills_components(format, &l->program->bindings.items[binding]))
         return broadcast(words.components[0]);
-    for (unsigned channel = format->channels; channel < IL_LANES; channel++)
+    for (unsigned channel = format->channels; channel < IL_COMPONENTS; channel++)
         words.components[channel] =
             ir_or_zero(b, ir_in_range(b, at), ir_u32(b, format_missing_channel(format, channel)));
     return words;
@@ -112,7 +112,7 @@ void store_outputs(lowering *l)
         if (output->kind != IL_BINDING_OUTPUT || !output->written)
             continue;
         ir_vector words;
-        for (unsigned component = 0; component < IL_LANES; component++)
+        for (unsigned component = 0; component < IL_COMPONENTS; component++)
             words.components[component] = get_register(l, IL_FILE_OUTPUT, binding, component);
         ir_value x = pixel_coordinate(l, 0), y = pixel_coordinate(l, 1);
         ir_place at = element_place(l, binding, x, y, !l->variant->outputs_cover_domain);

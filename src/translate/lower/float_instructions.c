@@ -187,14 +187,14 @@ static ir_value dot(lowering *l, const ir_vector *x, const ir_vector *y, unsigne
 
 static ir_vector scaled(lowering *l, ir_vector x, ir_value factor)
 {
-    for (unsigned component = 0; component < IL_LANES; component++)
+    for (unsigned component = 0; component < IL_COMPONENTS; component++)
         x.components[component] = float_mul(l, x.components[component], factor);
     return x;
 }
 
 static ir_vector difference(lowering *l, ir_vector x, ir_vector y)
 {
-    for (unsigned component = 0; component < IL_LANES; component++)
+    for (unsigned component = 0; component < IL_COMPONENTS; component++)
         x.components[component] = float_sub(l, x.components[component], y.components[component]);
     return x;
 }
@@ -218,9 +218,9 @@ static ir_vector cross(lowering *l, const ir_vector *x, const ir_vector *y)
 
 static ir_vector reflect(lowering *l, ir_vector x, const ir_vector *normal)
 {
-    ir_value along = dot(l, &x, normal, IL_LANES, true);
+    ir_value along = dot(l, &x, normal, IL_COMPONENTS, true);
     if (l->instruction->flags & IL_FLAG_NORMALIZE)
-        x = scaled(l, x, dot(l, normal, normal, IL_LANES, false));
+        x = scaled(l, x, dot(l, normal, normal, IL_COMPONENTS, false));
     return difference(l, x, scaled(l, *normal, float_add(l, along, along)));
 }
 
@@ -243,7 +243,7 @@ ir_vector lower_float_vector(lowering *l)
 {
     ir_vector in[3] = {0};
     for (unsigned i = 0; i < il_source_count(l->instruction->opcode); i++)
-        for (unsigned component = 0; component < IL_LANES; component++)
+        for (unsigned component = 0; component < IL_COMPONENTS; component++)
             in[i].components[component] = source_float(l, i, component);
     const ir_vector *x = &in[0], *y = &in[1], *z = &in[2];
 
@@ -257,7 +257,7 @@ ir_vector lower_float_vector(lowering *l)
     case IL_OP_LEN: return length(l, *x);
     case IL_OP_DIST: return length(l, difference(l, *x, *y));
     case IL_OP_NRM: {
-        unsigned components = l->instruction->flags & IL_FLAG_FOUR_LANES ? 4 : 3;
+        unsigned components = l->instruction->flags & IL_FLAG_NRM4 ? 4 : 3;
         return scaled(l, *x, reciprocal_root(l, dot(l, x, x, components, false)));
     }
     case IL_OP_REFLECT: return reflect(l, *x, y);

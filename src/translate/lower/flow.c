@@ -34,7 +34,7 @@ static void set_leaving(flow *f, uint32_t code)
 static ir_value any_component_is_negative(lowering *l)
 {
     ir_value any = ir_bool(l->ir, false);
-    for (unsigned component = 0; component < IL_LANES; component++)
+    for (unsigned component = 0; component < IL_COMPONENTS; component++)
         any = ir_either(l->ir, any, ir_flt_k(l->ir, source_float(l, 0, component), 0));
     return any;
 }
@@ -94,7 +94,7 @@ static void lower_if(flow *f, uint32_t index)
 
 static void carry_destination(lowering *l, const il_operand *to)
 {
-    for (unsigned i = 0; i < IL_LANES; i++)
+    for (unsigned i = 0; i < IL_COMPONENTS; i++)
         if ((to->file == IL_FILE_TEMP || to->file == IL_FILE_OUTPUT) &&
             to->select[i] != IL_SELECT_NOTHING)
             ir_loop_carries(l->ir, register_variable(l, to->file, to->number, i));

@@ -32,7 +32,7 @@ static ir_value lower_move_component(lowering *l, unsigned component, ir_value *
 static result lower_components(lowering *l)
 {
     result computed = {0};
-    for (unsigned component = 0; component < IL_LANES; component++) {
+    for (unsigned component = 0; component < IL_COMPONENTS; component++) {
         if (l->instruction->destination.select[component] == IL_SELECT_NOTHING)
             continue;
         ir_value value =
@@ -62,7 +62,7 @@ static result lower_family(lowering *l)
 {
     il_opcode opcode = l->instruction->opcode;
     switch (il_opcodes[opcode].family) {
-    case IL_FAMILY_LANE: return lower_components(l);
+    case IL_FAMILY_COMPONENTWISE: return lower_components(l);
     case IL_FAMILY_SCALAR:
         return (result){.words = broadcast(lower_float_component(l, IL_SELECT_W))};
     case IL_FAMILY_VECTOR:
@@ -99,7 +99,7 @@ static ir_value finish_component(lowering *l, ir_value value)
 result compute_result(lowering *l)
 {
     result computed = lower_family(l);
-    for (unsigned i = 0; i < IL_LANES; i++)
+    for (unsigned i = 0; i < IL_COMPONENTS; i++)
         if (computed.words.components[i])
             computed.words.components[i] = finish_component(l, computed.words.components[i]);
     return computed;

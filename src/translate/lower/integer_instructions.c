@@ -173,7 +173,7 @@ ir_vector lower_media_vector(lowering *l)
     ir *b = l->ir;
     bool packs = l->instruction->opcode == IL_OP_F_2_U4;
     ir_value sum = packs ? ir_u32(b, 0) : source_word(l, 2, 0);
-    for (unsigned component = 0; component < IL_LANES; component++) {
+    for (unsigned component = 0; component < IL_COMPONENTS; component++) {
         ir_value x = source_word(l, 0, component), part;
         if (packs)
             part = ir_shl_k(b, ir_and_k(b, float_to_integer(l, float_operand(l, x), false), 255),

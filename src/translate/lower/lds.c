@@ -7,7 +7,7 @@ enum {
 
 ir_vector load_lds_vector(lowering *l, ir_place at)
 {
-    unsigned count = IL_LANES;
+    unsigned count = IL_COMPONENTS;
     while (count > 1 && l->instruction->destination.select[count - 1] == IL_SELECT_NOTHING)
         count--;
     at.access.components = ((1U << count) - 1) & 15;
@@ -65,7 +65,7 @@ ir_vector lower_lds_read(lowering *l)
     /* Each thread reads its own component of what each of its quad would read. */
     ir_vector words = share_with_quad(b, dword, ir_u32(b, BEYOND_LDS));
     ir_value own = ir_and_k(b, ir_local_index(b), 3);
-    for (unsigned i = 0; i < IL_LANES; i++)
+    for (unsigned i = 0; i < IL_COMPONENTS; i++)
         words.components[i] =
             ir_load(b, owned_place(ir_add(b, words.components[i], own))).components[0];
     return words;

@@ -7,7 +7,8 @@ static ir_value read_plain_register(lowering *l, il_file file, uint32_t number, 
     switch (file) {
     case IL_FILE_TEMP:
     case IL_FILE_OUTPUT: return get_register(l, file, number, component);
-    case IL_FILE_LITERAL: return ir_u32(l->ir, l->program->literals.items[number].lanes[component]);
+    case IL_FILE_LITERAL:
+        return ir_u32(l->ir, l->program->literals.items[number].components[component]);
     case IL_FILE_SHARED: return load_shared_register(l, number).components[component];
     default: return system_value(l, file, number, component);
     }
@@ -17,7 +18,7 @@ static ir_value element_index(lowering *l, const il_index *index)
 {
     if (index->file == IL_FILE_NONE)
         return ir_u32(l->ir, index->offset);
-    return ir_add_k(l->ir, read_plain_register(l, index->file, index->number, index->lane),
+    return ir_add_k(l->ir, read_plain_register(l, index->file, index->number, index->component),
                     index->offset);
 }
 
@@ -36,9 +37,10 @@ static ir_vector read_constant(lowering *l, const il_operand *operand, ir_value 
     if (!l->variant->bindings[operand->number].in_parameters)
         return ir_load(l->ir, binding_place(l, operand->number, index, 16));
     ir_vector words;
-    for (unsigned component = 0; component < IL_LANES; component++)
-        words.components[component] = ir_parameter(l->ir, PARAMETER_CONSTANT, operand->number,
-                                                   operand->index.offset * IL_LANES + component);
+    for (unsigned component = 0; component < IL_COMPONENTS; component++)
+        words.components[component] =
+            ir_parameter(l->ir, PARAMETER_CONSTANT, operand->number,
+                         operand->index.offset * IL_COMPONENTS + component);
     return words;
 }
 
@@ -119,8 +121,9 @@ ir_value source_word(lowering *l, unsigned source, unsigned component)
         return word;
 
     il_type type = il_source_type(l->instruction->opcode, source);
-    if (operand->modifiers & IL_MODIFIER_DIVCOMP && component < operand->divisor_lane) {
-        ir_value divisor = float_operand(l, scaled_component(l, source, operand->divisor_lane));
+    if (operand->modifiers & IL_MODIFIER_DIVCOMP && component < operand->divisor_component) {
+        ir_value divisor =
+            float_operand(l, scaled_component(l, source, operand->divisor_component));
         word = ir_as_word(b, float_div(l, float_operand(l, word), divisor));
     }
     if (operand->modifiers & IL_MODIFIER_ABS && (type != IL_TYPE_DOUBLE || component == 1))
@@ -140,7 +143,7 @@ ir_value source_float(lowering *l, unsigned source, unsigned component)
 ir_vector source_vector(lowering *l, unsigned source)
 {
     ir_vector words;
-    for (unsigned component = 0; component < IL_LANES; component++)
+    for (unsigned component = 0; component < IL_COMPONENTS; component++)
         words.components[component] = source_word(l, source, component);
     return words;
 }
@@ -160,7 +163,7 @@ ir_value source_pair(lowering *l, unsigned source)
 
 result mask_result(lowering *l, result computed)
 {
-    for (unsigned component = 0; component < IL_LANES; component++) {
+    for (unsigned component = 0; component < IL_COMPONENTS; component++) {
         il_select select = l->instruction->destination.select[component];
         if (select <= IL_SELECT_W)
             continue;
@@ -174,7 +177,7 @@ result mask_result(lowering *l, result computed)
 static void write_variables(lowering *l, const il_operand *to, result masked)
 {
     ir *b = l->ir;
-    for (unsigned component = 0; component < IL_LANES; component++) {
+    for (unsigned component = 0; component < IL_COMPONENTS; component++) {
         ir_value word = masked.words.components[component],
                  condition = masked.conditions.components[component];
         if (word && condition)

@@ -101,7 +101,7 @@ static void emit(rewriter *r, il_opcode opcode, il_operand to, il_operand a, il_
 {
     il_instruction instruction = new_instruction(r, opcode);
     instruction.destination = to;
-    for (unsigned i = 1; to.file != IL_FILE_NONE && i < IL_LANES; i++)
+    for (unsigned i = 1; to.file != IL_FILE_NONE && i < IL_COMPONENTS; i++)
         instruction.destination.select[i] = IL_SELECT_NOTHING;
     instruction.sources[0] = a;
     instruction.sources[1] = b;

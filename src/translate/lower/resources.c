@@ -59,7 +59,7 @@ ir_place binding_place(lowering *l, uint32_t binding, ir_value index, unsigned u
 void store_masked(lowering *l, ir_place at, result masked)
 {
     unsigned always = 0;
-    for (unsigned i = 0; i < IL_LANES; i++) {
+    for (unsigned i = 0; i < IL_COMPONENTS; i++) {
         ir_place single = at;
         single.access.components = (1U << i) & 15;
         ir_restrict(l->ir, &single, masked.conditions.components[i]);

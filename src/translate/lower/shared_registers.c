@@ -32,7 +32,7 @@ ir_vector load_shared_register(lowering *l, uint32_t number)
 {
     unsigned width = l->variant->paired_registers ? 2 : 1;
     ir_vector words;
-    for (unsigned component = 0; component < IL_LANES; component += width) {
+    for (unsigned component = 0; component < IL_COMPONENTS; component += width) {
         ir_vector part =
             ir_load(l->ir, components_place(l, ir_u32(l->ir, number), component, width));
         memcpy(&words.components[component], part.components, width * sizeof(ir_value));
@@ -42,7 +42,7 @@ ir_vector load_shared_register(lowering *l, uint32_t number)
 
 void store_shared_register(lowering *l, ir_value number, result masked)
 {
-    for (unsigned component = 0; component < IL_LANES; component++) {
+    for (unsigned component = 0; component < IL_COMPONENTS; component++) {
         ir_place at = components_place(l, number, component, 1);
         at.condition = masked.conditions.components[component];
         if (masked.words.components[component])
@@ -76,14 +76,14 @@ static bool writes_component(const il_instruction *instruction, unsigned compone
 static unsigned components_behind(const il_instruction *instruction, unsigned component)
 {
     il_family family = il_opcodes[instruction->opcode].family;
-    unsigned positions = family == IL_FAMILY_LANE     ? 1U << component
-                         : family == IL_FAMILY_SCALAR ? 1U << IL_SELECT_W
-                         : family == IL_FAMILY_PAIR   ? LOW_PAIR
-                                                      : LOW_PAIR | HIGH_PAIR;
+    unsigned positions = family == IL_FAMILY_COMPONENTWISE ? 1U << component
+                         : family == IL_FAMILY_SCALAR      ? 1U << IL_SELECT_W
+                         : family == IL_FAMILY_PAIR        ? LOW_PAIR
+                                                           : LOW_PAIR | HIGH_PAIR;
     unsigned components = 0;
     for (unsigned i = 0; i < IL_MAX_SOURCES; i++) {
         const il_operand *operand = &instruction->sources[i];
-        for (unsigned at = 0; at < IL_LANES && reads_destination(instruction, i); at++)
+        for (unsigned at = 0; at < IL_COMPONENTS && reads_destination(instruction, i); at++)
             if (positions >> at & 1 || operand->modifiers & IL_MODIFIER_DIVCOMP)
                 components |= 1U << operand->select[at];
     }
@@ -93,7 +93,7 @@ static unsigned components_behind(const il_instruction *instruction, unsigned co
 /* Whether the update falls into separate ones of `width` components each. */
 static bool splits_into(const il_instruction *instruction, unsigned width)
 {
-    for (unsigned component = 0; component < IL_LANES; component++) {
+    for (unsigned component = 0; component < IL_COMPONENTS; component++) {
         unsigned unit = ((1U << width) - 1) << (component - component % width);
         if (writes_component(instruction, component) &&
             components_behind(instruction, component) & ~unit)
@@ -185,7 +185,7 @@ void lower_shared_update(lowering *l)
         source_vector(l, i);
     ir_value number = ir_u32(l->ir, instruction->destination.number);
     component_range components = {l, 0, splits_into(instruction, 1) ? 1 : 2};
-    for (; components.first < IL_LANES; components.first += components.count) {
+    for (; components.first < IL_COMPONENTS; components.first += components.count) {
         if (!writes_component(instruction, components.first) &&
             !writes_component(instruction, components.first + components.count - 1))
             continue;

@@ -118,7 +118,7 @@ static ir_vector fetch(lowering *l, texel x, texel y)
     ir_vector words =
         load_element(l, binding, element_place(l, binding, x.position, y.position, false));
     ir_value is_border = ir_either(b, x.is_border, y.is_border);
-    for (unsigned component = 0; component < IL_LANES; component++) {
+    for (unsigned component = 0; component < IL_COMPONENTS; component++) {
         ir_value border = ir_parameter(l->ir, PARAMETER_BORDER, l->instruction->sampler, component);
         words.components[component] = ir_select(b, is_border, border, words.components[component]);
     }
@@ -129,7 +129,7 @@ static ir_vector blend(lowering *l, const ir_vector ends[2], ir_value weight)
 {
     ir_value rest = float_sub(l, ir_f32(l->ir, 1), weight);
     ir_vector words;
-    for (unsigned component = 0; component < IL_LANES; component++) {
+    for (unsigned component = 0; component < IL_COMPONENTS; component++) {
         ir_value first = float_mul(l, float_operand(l, ends[0].components[component]), rest);
         ir_value second = float_mul(l, float_operand(l, ends[1].components[component]), weight);
         words.components[component] = ir_as_word(l->ir, float_add(l, first, second));
@@ -155,10 +155,10 @@ static ir_vector sample(lowering *l)
 
 static ir_vector gather(lowering *l)
 {
-    static const unsigned corners[IL_LANES][2] = {{0, 1}, {1, 1}, {1, 0}, {0, 0}};
+    static const unsigned corners[IL_COMPONENTS][2] = {{0, 1}, {1, 1}, {1, 0}, {0, 0}};
     span x = locate(l, 0, true), y = locate(l, 1, true);
     ir_vector words;
-    for (unsigned component = 0; component < IL_LANES; component++) {
+    for (unsigned component = 0; component < IL_COMPONENTS; component++) {
         ir_vector corner =
             fetch(l, x.texels[corners[component][0]], y.texels[corners[component][1]]);
         words.components[component] = corner.components[l->instruction->component];
@@ -184,8 +184,8 @@ static ir_vector measure_texture(lowering *l)
     ir_vector words = {{zero, zero, zero, ir_u32(b, 1)}};
     for (unsigned axis = 0; axis < (is_one_dimensional(l) ? 1U : 2U); axis++)
         words.components[axis] = ir_or_zero(b, is_top_level, texture_size(l, axis));
-    for (unsigned component = 0; !(l->instruction->flags & IL_FLAG_UINT) && component < IL_LANES;
-         component++)
+    for (unsigned component = 0;
+         !(l->instruction->flags & IL_FLAG_UINT) && component < IL_COMPONENTS; component++)
         words.components[component] = ir_utof(b, IR_F32, words.components[component]);
     return words;
 }

@@ -78,7 +78,7 @@ static ir_value interpolant(lowering *l, uint32_t number, unsigned component)
     ir_value corners[3], fractions[2];
     for (unsigned i = 0; i < 3; i++)
         corners[i] = float_operand(
-            l, ir_parameter(l->ir, PARAMETER_INTERPOLANT, number, i * IL_LANES + component));
+            l, ir_parameter(l->ir, PARAMETER_INTERPOLANT, number, i * IL_COMPONENTS + component));
     for (unsigned axis = 0; axis < 2; axis++) {
         ir_value extent = ir_utof(b, IR_F32, ir_parameter(l->ir, PARAMETER_DOMAIN_EXTENT, 0, axis));
         fractions[axis] = float_div(l, pixel_centre(b, pixel_in_domain(l, axis)), extent);

@@ -14,8 +14,8 @@ const register_variables *plan_registers(const il_program *program, arena *memor
     register_variables *plan = ARENA_NEW(memory, register_variables, 1);
     plan->names = names;
     plan->holds_double = ARENA_NEW(memory, bool, 2 * program->temp_count);
-    plan->variables =
-        ARENA_NEW(memory, uint32_t, (program->bindings.count + program->temp_count) * IL_LANES);
+    plan->variables = ARENA_NEW(memory, uint32_t,
+                                (program->bindings.count + program->temp_count) * IL_COMPONENTS);
     for (uint32_t i = 0; i < program->instructions.count; i++) {
         const il_instruction *instruction = &program->instructions.items[i];
         for (unsigned source = 0; source < il_source_count(instruction->opcode); source++) {
@@ -51,7 +51,7 @@ uint32_t register_variable(lowering *l, il_file file, uint32_t number, unsigned 
     bool paired = is_paired(l, file, number, component);
     unsigned first = paired ? component & 2 : component;
     uint32_t row = file == IL_FILE_TEMP ? l->program->bindings.count + number : number;
-    uint32_t *slot = &l->registers->variables[row * IL_LANES + first];
+    uint32_t *slot = &l->registers->variables[row * IL_COMPONENTS + first];
     if (!*slot) {
         const char *name =
             l->registers->names ? register_name(l, file, number, first, 1 + paired) : NULL;

@@ -114,14 +114,15 @@ static spirv_id declare_dwords(emitter *e, SpvStorageClass storage, ir_access ac
     spirv_module *m = &e->module;
     const il_program *program = e->request.program;
     bool is_table = access.space == IR_SPACE_IMMEDIATE, is_array = access.space == IR_SPACE_ARRAY;
-    uint32_t count = is_table   ? program->immediates.count * IL_LANES
-                     : is_array ? program->arrays.items[access.number] * IL_LANES
+    uint32_t count = is_table   ? program->immediates.count * IL_COMPONENTS
+                     : is_array ? program->arrays.items[access.number] * IL_COMPONENTS
                                 : e->ir->properties.workgroup_dwords;
     spirv_id type = spirv_array_type(m, spirv_type(m, IR_U32), count), initial = 0;
     if (is_table) {
         spirv_id *words = ARENA_NEW(m->memory, spirv_id, count);
         for (uint32_t i = 0; i < count; i++)
-            words[i] = spirv_u32(m, program->immediates.items[i / IL_LANES].lanes[i % IL_LANES]);
+            words[i] = spirv_u32(
+                m, program->immediates.items[i / IL_COMPONENTS].components[i % IL_COMPONENTS]);
         initial = spirv_value(m, SECTION_GLOBALS, SpvOpConstantComposite, type, words, count);
     }
     spirv_id variable = spirv_variable(m, storage, type, initial);
