@@ -150,7 +150,8 @@ static uint64_t run(circuit *c, const uint64_t operands[3])
 /* Runs of ones and zeros find the carries and ties that uniform bits miss. */
 static uint64_t patterned_bits(void)
 {
-    uint64_t run_of_ones = (UINT64_MAX << random_below(64)) ^ (UINT64_MAX << random_below(64));
+    uint64_t run_of_ones = UINT64_MAX << random_below(64);
+    run_of_ones ^= UINT64_MAX << random_below(64);
     switch (random_below(5)) {
     case 0: return run_of_ones;
     case 1: return ~run_of_ones;
