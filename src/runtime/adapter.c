@@ -162,7 +162,8 @@ static void read_queues(adapter *described)
         VkQueueFlags flags = families[i].queueFlags;
         queue_family family = {i, families[i].timestampValidBits};
         bool graphics = flags & VK_QUEUE_GRAPHICS_BIT;
-        /* Kernels from queues that can also draw take turns; those from the others overlap. */
+        /* Kernels from queues that can also draw run one at a time; those from the others overlap.
+         */
         if ((flags & VK_QUEUE_COMPUTE_BIT) &&
             (!facts->compute_queues || (!compute_only && !graphics))) {
             described->compute = family;

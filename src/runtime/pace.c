@@ -133,8 +133,10 @@ static bool keep_constants(launch_draft *draft, const il_program *program, uint8
     size_t total = 0;
     for (uint32_t i = 0; i < program->bindings.count; i++) {
         kernel_view *view = &draft->views[i];
-        if (view->memory.host && view->aliased)
-            total += view->size = MIN(view->size, RING_MAX_PIECE);
+        if (view->memory.host && view->aliased) {
+            view->size = MIN(view->size, RING_MAX_PIECE);
+            total += (size_t)view->size;
+        }
     }
     uint8_t *next = *kept = total ? heap_allocate(total) : NULL;
     for (uint32_t i = 0; next && i < program->bindings.count; i++) {

@@ -191,7 +191,7 @@ gpu_resource *gpu_resource_create_remote(gpu_device *const *devices, uint32_t co
     uint8_t *memory = heap_allocate((size_t)(round_up(size, alignment) + alignment));
     bool created = memory != NULL;
     resource->allocation = memory;
-    resource->host = memory ? memory + -(uintptr_t)memory % alignment : NULL;
+    resource->host = memory ? memory + -(uintptr_t)memory % (size_t)alignment : NULL;
     for (uint32_t i = 0; created && i < count; i++)
         created = resource_on(resource, devices[i]) || add_placement(resource, devices[i]);
     if (created)

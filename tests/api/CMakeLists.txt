@@ -18,8 +18,11 @@ endif()
 add_api_test(exits LIBRARIES calvk_api_rig)
 # These programs free nothing, on purpose.
 set_property(TEST api_exits APPEND PROPERTY ENVIRONMENT LSAN_OPTIONS=detect_leaks=0)
-add_api_test(host LIBRARIES calvk_api_rig m)
-target_compile_definitions(test_api_host PRIVATE _GNU_SOURCE)
+find_program(LOCALEDEF localedef REQUIRED)
+add_custom_command(OUTPUT dotless_i/LC_CTYPE COMMAND ${LOCALEDEF} -i tr_TR -f ISO-8859-9 ./dotless_i)
+add_api_test(host dotless_i/LC_CTYPE LIBRARIES calvk_api_rig m)
+target_compile_definitions(test_api_host PRIVATE _GNU_SOURCE
+  LOCALE_FOLDER="${CMAKE_CURRENT_BINARY_DIR}")
 add_api_test(leaks usage.c LIBRARIES calvk_api_rig)
 add_api_test(loading usage.c LIBRARIES calvk_headers ${CMAKE_DL_LIBS})
 add_dependencies(test_api_loading aticalrt aticalcl)

@@ -81,14 +81,17 @@ TEST(unmasked_exceptions_trap_nothing)
     expect_modes_ignored_and_kept();
 }
 
-TEST(the_locale_is_left_as_found)
+/* In Turkish, the capital of i is not I. */
+TEST(the_locale_is_ignored_and_left_as_found)
 {
-    locale_t own = newlocale(LC_ALL_MASK, "C.UTF-8", (locale_t)0);
-    assert_non_null(own);
-    locale_t before = uselocale(own);
+    setenv("LOCPATH", LOCALE_FOLDER, 1);
+    locale_t turkish = newlocale(LC_ALL_MASK, "dotless_i", (locale_t)0);
+    assert_non_null(turkish);
+    locale_t before = uselocale(turkish);
+    rig_set_option("CALVK_LOG", "WARNING");
     expect_rounding_to_nearest();
-    assert_ptr_equal(uselocale(before), own);
-    freelocale(own);
+    assert_ptr_equal(uselocale(before), turkish);
+    freelocale(turkish);
 }
 
 static unsigned long long blocked_signals(const char *thread)
@@ -179,7 +182,7 @@ int main(void)
         CASE(no_flag_is_raised),
         CASE(rounding_and_flushing_reach_nothing),
         CASE(unmasked_exceptions_trap_nothing),
-        CASE(the_locale_is_left_as_found),
+        CASE(the_locale_is_ignored_and_left_as_found),
         CASE(only_the_programs_threads_take_its_signals),
         CASE(a_long_kernel_compiles_from_a_small_stack),
         CASE(a_long_kernel_is_checked_from_a_small_stack),

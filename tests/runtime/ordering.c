@@ -193,7 +193,7 @@ TEST(a_cut_loop_spoils_what_depends_on_it_and_nothing_else)
     if (event_wait(rig.contexts[1], follower)) {
         /* This driver has no cap. */
         uint32_t expected = 0;
-        for (int turn = 0; turn < 70000; turn++)
+        for (int i = 0; i < 70000; i++)
             expected = 3 * expected + 1;
         MUST(buffer_map(looped, &words));
         assert_int_equal(words[0], expected);

@@ -1,8 +1,8 @@
 /* Threads issue random launches, copies, maps and frees, over several contexts and all devices, on
  * resources that they share. A model does the same work at once, and every map is compared with it.
  *
- * Usage: stress SEED THREADS STEPS [TURNS]
- * TURNS makes kernels slower, which a fast GPU needs for its queues to race. */
+ * Usage: stress SEED THREADS OPERATIONS [ITERATIONS]
+ * ITERATIONS makes kernels slower, which a fast GPU needs for its queues to race. */
 #include "support.h"
 
 #include <pthread.h>
@@ -19,7 +19,7 @@ enum {
     MAX_OPERANDS = 3,
 };
 
-/* g[i] = cb0[i mod 256] + g[i] after the turns of a generator. */
+/* g[i] = cb0[i mod 256] + g[i] after the iterations of a generator. */
 static const char stir_format[] = "il_cs_2_0\n"
                                   "dcl_num_thread_per_group 64\n"
                                   "dcl_cb cb0[256]\n"
@@ -62,8 +62,8 @@ static CALdevice devices[MAX_DEVICES];
 static CALuint device_count;
 static slot slots[MAX_DEVICES][2][GROUP_SLOTS]; /* small and large */
 static char stir_source[sizeof stir_format + 16];
-static uint32_t stir_factor = 1, stir_term; /* all its turns as one */
-static unsigned long steps;
+static uint32_t stir_factor = 1, stir_term; /* all its iterations as one */
+static unsigned long operations;
 
 #define MUST(condition) must(condition, #condition)
 
@@ -228,7 +228,7 @@ static void use_resources(worker *self, queue *on, unsigned device)
     for_distinct(operands, pthread_mutex_unlock);
 }
 
-static void step(worker *self)
+static void act(worker *self)
 {
     unsigned device = below(self, device_count);
     queue *on = &self->queues[device][below(self, CONTEXTS)];
@@ -255,8 +255,8 @@ static void *work(void *argument)
         for (int i = 0; i < CONTEXTS; i++)
             open_queue(&self->queues[device][i], device);
     }
-    for (unsigned long i = 0; i < steps; i++)
-        step(self);
+    for (unsigned long i = 0; i < operations; i++)
+        act(self);
     return NULL;
 }
 
@@ -281,13 +281,13 @@ int main(int argc, char **argv)
 {
     unsigned long thread_count = argc > 3 ? strtoul(argv[2], NULL, 0) : 0;
     if (thread_count < 1 || thread_count > MAX_THREADS) {
-        fputs("usage: stress SEED THREADS STEPS [TURNS]\n", stderr);
+        fputs("usage: stress SEED THREADS OPERATIONS [ITERATIONS]\n", stderr);
         return 2;
     }
-    steps = strtoul(argv[3], NULL, 0);
-    unsigned turns = argc > 4 ? (unsigned)strtoul(argv[4], NULL, 0) : 2;
-    snprintf(stir_source, sizeof stir_source, stir_format, turns);
-    while (turns--) {
+    operations = strtoul(argv[3], NULL, 0);
+    unsigned iterations = argc > 4 ? (unsigned)strtoul(argv[4], NULL, 0) : 2;
+    snprintf(stir_source, sizeof stir_source, stir_format, iterations);
+    while (iterations--) {
         stir_factor *= 1664525U;
         stir_term = stir_term * 1664525U + 1013904223U;
     }
@@ -310,7 +310,7 @@ int main(int argc, char **argv)
         free(each->model);
     }
     MUST(OK(calShutdown()));
-    printf("%lu steps on %u devices; %u maps matched the model\n", thread_count * steps,
+    printf("%lu operations on %u devices; %u maps matched the model\n", thread_count * operations,
            device_count, own.compared);
     return 0;
 }
