@@ -42,3 +42,8 @@ ir_value ir_opaque(ir *b, ir_value value)
         zero = ir_resize(b, bits, zero);
     return ir_bitcast(b, type, ir_or(b, zero, ir_bitcast(b, bits, value)));
 }
+
+ir_value ir_opaque_false(ir *b, uint32_t key)
+{
+    return ir_eq_k(b, ir_opaque(b, ir_u32(b, 0)), key);
+}

@@ -13,7 +13,7 @@ static bool is_divergent_loop(const ir *from, const ir_node *node, const void *c
 static void add_exit(ir_rewriter *r, const void *context)
 {
     (void)context;
-    ir_value never = ir_eq_k(r->to, ir_opaque(r->to, ir_u32(r->to, 0)), 1);
+    ir_value never = ir_opaque_false(r->to, r->position);
     ir_copy(r);
     ir_break_if(r->to, never);
 }

@@ -1,6 +1,7 @@
-/* Old lavapipe counts the iterations of all loops in one variable. LLVM then relates each loop's
- * count to those of all the loops before it, in cubic time. A loop that runs once, put around every
- * few, breaks that chain. */
+/* On old lavapipe, LLVM's analysis of induction variables takes cubic time over loops that follow
+ * each other: 8 seconds for 40. Putting every few in a loop that runs once makes that about ten
+ * times shorter, though not linear. It was seen to help only while those loops share one exit
+ * condition. */
 #include "translate/passes/passes.h"
 
 enum {
@@ -25,7 +26,7 @@ const ir *separate_loops_pass(const ir *from, pass_context *context)
         if (wrapped[r.position])
             ir_copy(&r);
         if (r.node.op == IR_END_LOOP && wrapped[structure.parents[r.position]]) {
-            ir_break_if(r.to, ir_eq_k(r.to, ir_opaque(r.to, ir_u32(r.to, 0)), 0));
+            ir_break_if(r.to, ir_not(r.to, ir_opaque_false(r.to, 1)));
             ir_end_loop(r.to);
         }
     }
