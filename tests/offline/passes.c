@@ -156,6 +156,17 @@ static void leave_open(ir *b, ir_value inner, ir_value store)
     ir_loop(b);
 }
 
+static void read_uncarried(ir *b, ir_value inner, ir_value store)
+{
+    (void)inner, (void)store;
+    uint32_t variable = ir_new_variable(b, IR_U32, NULL);
+    ir_loop(b);
+    ir_set(b, variable, ir_u32(b, 1));
+    ir_jump(b, IR_BREAK);
+    ir_end_loop(b);
+    ir_store_word(b, ir_unit_place(IR_SPACE_WORKGROUP, 0, 4, ir_u32(b, 0)), ir_get(b, variable));
+}
+
 static void the_validator_notices_faults(void **state)
 {
     (void)state;
@@ -166,6 +177,8 @@ static void the_validator_notices_faults(void **state)
     assert_non_null(strstr(error_text(), "wrong types"));
     assert_false(validates(leave_open));
     assert_non_null(strstr(error_text(), "never closed"));
+    assert_false(validates(read_uncarried));
+    assert_non_null(strstr(error_text(), "does not carry"));
 }
 
 int main(void)

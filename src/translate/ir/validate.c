@@ -95,6 +95,15 @@ static const char *check_structure(validator *v, ir_value value)
     return NULL;
 }
 
+/* After a loop that sets a variable without carrying it, its value is undefined. */
+static bool is_uncarried(const ir *b, const ir_node *node)
+{
+    if (node->op != IR_PHI || ir_node_at(b, node->arguments[0])->op != IR_LOOP ||
+        node->loop_depth > ir_node_at(b, node->arguments[0])->loop_depth)
+        return false;
+    return b->edges.items[node->first_edge].source <= node->arguments[0];
+}
+
 static const char *check_node(validator *v, ir_value value)
 {
     const ir_node *node = ir_node_at(v->ir, value);
@@ -104,6 +113,8 @@ static const char *check_node(validator *v, ir_value value)
         ir_value argument = node->arguments[i];
         if (argument >= value || !v->open[v->blocks[argument]])
             return "uses a value that is not in scope";
+        if (is_uncarried(v->ir, ir_node_at(v->ir, argument)))
+            return "reads a variable after a loop that does not carry it";
     }
     return has_valid_types(v->ir, node) ? check_structure(v, value) : "has the wrong types";
 }

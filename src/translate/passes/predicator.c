@@ -138,8 +138,6 @@ static void open_loop(predicator *p)
 {
     const ir *from = p->r.from;
     ir *b = p->r.to;
-    /* A loop around this one does not carry the state, and may have left an old one. */
-    ir_set(b, p->state, ir_get(b, p->state));
     ir_copy(&p->r);
     ir_loop_carries(b, p->state);
     /* A thread that stops in the middle of an iteration needs all that it has computed in it. */
@@ -154,10 +152,8 @@ static void open_loop(predicator *p)
 
 static void close_construct(predicator *p, ir_value construct)
 {
-    if (--p->depth || p->resumable)
-        replace_state(p, end_code(construct), 0);
-    else
-        ir_set(p->r.to, p->state, ir_u32(p->r.to, 0));
+    p->depth--;
+    replace_state(p, end_code(construct), 0);
 }
 
 /* Returns whether the pass must see the node. */
@@ -166,6 +162,9 @@ static bool end_run(predicator *p)
     ir *b = p->r.to;
     const ir_node *node = &p->r.node;
     ir_value position = p->r.position, construct = p->structure.parents[position];
+    /* All threads are active here, and loops that are not predicated do not carry the state. */
+    if (!p->depth && !p->resumable)
+        ir_set(b, p->state, ir_u32(b, 0));
     ir_value state = ir_get(b, p->state);
     ir_value active = p->in_run ? ir_bool(b, true) : predicator_is_active(p);
     if (node->op == IR_IF) {
