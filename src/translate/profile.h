@@ -81,6 +81,7 @@ typedef enum driver_id {
     DRIVER_RADV = 3,
     DRIVER_NVIDIA = 4,
     DRIVER_ANV = 6,
+    DRIVER_SWIFTSHADER = 10,
     DRIVER_LAVAPIPE = 13,
     DRIVER_NVK = 24,
 } driver_id;

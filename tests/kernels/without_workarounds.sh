@@ -33,5 +33,8 @@ must_fail "$lavapipe" misreads_denormals_in_log2 quirks 'of a denormal'
 must_fail "$lavapipe" mistypes_atomic_operands quirks 'an atomic takes' CALVK_TUNING=gpu
 must_fail "$nvidia" confuses_one_with_true quirks 'a choice between'
 must_fail "$nvidia" compares_by_sign quirks 'the signs settle'
+must_fail SwiftShader overwrites_loop_values quirks 'a load in a loop is kept'
+must_fail SwiftShader forgets_extended_results quirks 'the maximum of constants'
+must_fail SwiftShader rounds_large_integers_twice floats conversions
 ((tried)) || exit 77
 exit "$status"

@@ -1,7 +1,7 @@
 #include "tool/compile/offline.h"
 
 const char *const offline_device_names[OFFLINE_DEVICE_COUNT] = {"portable", "capable", "lavapipe",
-                                                                "minimal"};
+                                                                "minimal", "swiftshader"};
 
 #define USUAL_FEATURES                                                                     \
     .int64 = true, .float64 = true, .keeps_denormals64 = true, .keeps_specials = true,     \
@@ -21,6 +21,8 @@ device_profile offline_profile(offline_device device)
         [OFFLINE_LAVAPIPE] = {{DRIVER_LAVAPIPE, 22, 64},
                               {128, IL_MAX_GROUP_THREADS, 32 << 10, USUAL_FEATURES}},
         [OFFLINE_MINIMAL] = {.facts = {128, IL_MAX_GROUP_THREADS, .workgroup_bytes = 16 << 10}},
+        [OFFLINE_SWIFTSHADER] = {{DRIVER_SWIFTSHADER, 5, 64},
+                                 {128, 256, 32 << 10, .keeps_nan32 = true, .keeps_specials = true}},
     };
     device_profile profile = {.facts = devices[device].facts};
     profile_complete(&profile, devices[device].driver);

@@ -12,6 +12,7 @@ typedef enum offline_device {
     OFFLINE_CAPABLE,  /* an H100, with NVIDIA's driver */
     OFFLINE_LAVAPIPE, /* Debian 12's */
     OFFLINE_MINIMAL,  /* the least that Vulkan 1.2 allows, but for the size of a group */
+    OFFLINE_SWIFTSHADER,
     OFFLINE_DEVICE_COUNT
 } offline_device;
 

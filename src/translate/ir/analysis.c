@@ -155,3 +155,11 @@ const uint8_t *ir_find_constness(const ir *b)
     }
     return found;
 }
+
+bool ir_is_empty_arm(const ir *b, ir_value start)
+{
+    ir_value next = start + 1;
+    while (!b->live[next])
+        next++;
+    return ir_node_at(b, next)->op == IR_END_IF;
+}

@@ -36,6 +36,9 @@ ir_structure ir_find_structure(const ir *b);
 /* Adds to `set` each construct that holds one of its nodes. */
 void ir_spread_to_parents(const ir *b, ir_structure structure, bool *set);
 
+/* Whether no live node lies between an ELSE and its END_IF. */
+bool ir_is_empty_arm(const ir *b, ir_value start);
+
 typedef enum ir_constness {
     IR_NEVER_CONSTANT,
     IR_CONSTANT_ON_SOME_PATH, /* as in the first iteration of a loop that the driver unrolls */

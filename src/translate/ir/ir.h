@@ -30,6 +30,7 @@ enum {
     IR_STRUCTURE = 1 << 4,
     IR_WRITES = 1 << 5,
     IR_PASSES_NAN = 1 << 6, /* a NaN argument gives NaN, on every driver */
+    IR_EXTENDED = 1 << 7,   /* an instruction of GLSL.std.450 */
 };
 
 enum {

@@ -1,13 +1,18 @@
 /* Appending nodes, and sharing the pure ones. */
 #include "translate/ir/ir.h"
 
+#define CUSTOM 0
+#define ABSTRACT 0
+#define CORE(name) 0
+#define GLSL(name) IR_EXTENDED
+
 const ir_op_info ir_ops[IR_OP_COUNT] = {
 #define SPECIAL(id, name, arguments, flags, code) {#name, arguments, flags},
 #define CONVERT(id, name, code) {#name, 1, IR_PURE},
-#define UNARY(id, name, flags, code) {#name, 1, IR_PURE | (flags)},
-#define BINARY(id, name, flags, code) {#name, 2, IR_PURE | (flags)},
+#define UNARY(id, name, flags, code) {#name, 1, IR_PURE | (flags) | (code)},
+#define BINARY(id, name, flags, code) {#name, 2, IR_PURE | (flags) | (code)},
 #define FLOAT_BINARY BINARY
-#define TERNARY(id, name, flags, code) {#name, 3, IR_PURE | (flags)},
+#define TERNARY(id, name, flags, code) {#name, 3, IR_PURE | (flags) | (code)},
 #include "translate/ir/ops.def"
 };
 

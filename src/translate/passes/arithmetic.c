@@ -104,7 +104,12 @@ static ir_value expand_extreme(ir *b, bool orders_zeros, bool larger, ir_value x
         return value;
     ir_type type = ir_type_of(b, x), integer = type == IR_F64 ? IR_U64 : IR_U32;
     ir_value first = ir_bitcast(b, integer, x), second = ir_bitcast(b, integer, y);
-    ir_value tie = larger ? ir_and(b, first, second) : ir_or(b, first, second);
+    /* Where a device flushes them to compare, a denormal ties with zero, and is not the smaller. */
+    bool may_be_denormal =
+        type == IR_F32 && !(ir_node_at(b, x)->flushed && ir_node_at(b, y)->flushed);
+    ir_value tie = larger            ? ir_and(b, first, second)
+                   : may_be_denormal ? ir_smin(b, first, second)
+                                     : ir_or(b, first, second);
     return ir_bitcast(b, type, ir_select(b, ir_feq(b, x, y), tie, ir_bitcast(b, integer, value)));
 }
 

@@ -1,4 +1,5 @@
 /* Walks the live nodes, and turns the IR's structure into blocks. */
+#include "translate/ir/analysis.h"
 #include "translate/spirv/emitter.h"
 
 typedef struct loop_labels {
@@ -28,20 +29,23 @@ static void branch_to(walk *w, spirv_id label)
 
 static void emit_block(walk *w, const loop_labels *loop);
 
+/* An empty second arm gets no block. That is known only later, so its label is filled in then. */
 static void emit_if(walk *w, const ir_node *node, const loop_labels *loop)
 {
     emitter *e = w->emitter;
-    spirv_id labels[3];
-    for (unsigned i = 0; i < COUNT_OF(labels); i++)
-        labels[i] = spirv_new_id(&e->module);
-    emit_statement(e, SpvOpSelectionMerge, WORDS(labels[2], SpvSelectionControlMaskNone));
-    emit_statement(e, SpvOpBranchConditional, WORDS(argument_id(e, node, 0), labels[0], labels[1]));
-    for (unsigned i = 0; i < 2; i++) {
-        start_block(w, labels[i]);
-        emit_block(w, loop);
-        branch_to(w, labels[2]);
-    }
-    start_block(w, labels[2]);
+    spirv_id first = spirv_new_id(&e->module), merge = spirv_new_id(&e->module);
+    emit_statement(e, SpvOpSelectionMerge, WORDS(merge, SpvSelectionControlMaskNone));
+    emit_statement(e, SpvOpBranchConditional, WORDS(argument_id(e, node, 0), first, merge));
+    word_list *code = &e->module.sections[SECTION_CODE];
+    uint32_t second_label = code->count - 1;
+    start_block(w, first);
+    emit_block(w, loop);
+    branch_to(w, merge);
+    if (!ir_is_empty_arm(e->ir, w->position))
+        start_block(w, code->items[second_label] = spirv_new_id(&e->module));
+    emit_block(w, loop);
+    branch_to(w, merge);
+    start_block(w, merge);
 }
 
 static void emit_loop(walk *w)
