@@ -19,7 +19,10 @@ bool process_prefer_libraries(const char *folder);
 /* Runs argv in place of this process. Returns only on failure, with the error set, and with the
  * exit status that a shell would give. */
 int process_replace(char **argv);
-/* Runs this program again, and keeps the first line that it prints. A shell reads `arguments`. */
+/* Runs a shell command, and keeps what it prints, even if it fails. Each @ in the command stands
+ * for the path, and must lie between double quotes. */
+bool process_ask(const char *command, const char *path, char *output, size_t size);
+/* Runs this program again, and keeps what it prints. A shell reads `arguments`. */
 bool process_ask_self(const char *arguments, char *line, int size);
 /* The most bytes that this process has had in physical memory; 0 if the system does not say. */
 uint64_t process_peak_memory(void);

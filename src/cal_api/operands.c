@@ -11,12 +11,6 @@ static api_module *find_module(const api_call *call, uint32_t index)
                  : call_object(call, ARGUMENT_FUNC);
 }
 
-static const gpu_module *find_kernel(const api_call *call, uint32_t index)
-{
-    const api_module *module = find_module(call, index);
-    return module ? module->gpu : NULL;
-}
-
 static void visit_mem(const api_call *call, CALmem handle, bool written, resource_visitor *visit)
 {
     const api_context *context = call_object(call, ARGUMENT_CONTEXT);
@@ -57,7 +51,6 @@ call_operands operands_of(const api_call *call)
     return (call_operands){
         .context = context ? &context->observed : NULL,
         .resource = resource ? &resource->observed : NULL,
-        .kernel = find_kernel,
         .visit_resources = visit_resources,
     };
 }

@@ -150,6 +150,8 @@ static bool run_groups(machine *vm)
     lay_out_registers(vm);
     allocate_group(vm);
     uint64_t count = interpret_group_count(vm->program, vm->launch);
+    count = vm->options.end_group ? vm->options.end_group : count;
+    vm->group = vm->options.first_group;
     const interpret_observer *observer = vm->options.observer;
     while (vm->group < count) {
         if (!run_group(vm))

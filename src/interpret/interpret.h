@@ -61,6 +61,10 @@ typedef struct interpret_options {
     void *context;
     /* Vulkan lets a device flush them, so they are unbounded unless this is set. */
     bool keeps_double_denormals;
+    /* Without an observer, only the groups from `first_group` up to this run. 0 means all. */
+    uint64_t first_group, end_group;
+    /* NULL, or for each instruction a count to which each thread that runs it adds 1. */
+    uint64_t *visits;
 } interpret_options;
 
 uint64_t interpret_group_count(const il_program *program, const kernel_launch *launch);

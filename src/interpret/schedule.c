@@ -76,6 +76,9 @@ static bool run_time_slice(machine *vm, wavefront *wave)
                              " instructions%s",
                              instruction->line, vm->options.step_limit, advice ? advice : "");
         }
+        if (vm->options.visits)
+            vm->options.visits[instruction - vm->program->instructions.items] +=
+                (uint64_t)__builtin_popcountll(wave->active);
         execute_instruction(vm, wave);
         if (instruction->opcode == IL_OP_FENCE) {
             wave->memory_fences += (instruction->flags & IL_FLAG_BEYOND_GROUP) != 0;

@@ -77,6 +77,8 @@ static bool run_checker(void *argument)
 bool observe_launch(observed_context *context, const gpu_launch *launches, uint32_t count,
                     gpu_event *event, gpu_variant **missing)
 {
+    if (timeline_enabled())
+        trace_launch(context, launches, count);
     if (options_get()->check)
         return run_on_own_thread(run_checker,
                                  &(checked_launch){context->gpu, launches, count, event});

@@ -39,8 +39,6 @@ typedef void resource_visitor(observed_resource *resource, bool written);
 typedef struct call_operands {
     observed_context *context;   /* NULL if the call has none; for a peer copy, the destination's */
     observed_resource *resource; /* the CALresource argument, or a copy's source, or NULL */
-    /* The module of one of the call's launches; NULL for a bad handle. */
-    const gpu_module *(*kernel)(const api_call *call, uint32_t index);
     /* Visits each resource that the call has the GPU, or calvk, read or write. */
     void (*visit_resources)(const api_call *call, resource_visitor *visit);
 } call_operands;

@@ -85,7 +85,7 @@ static void read_properties(adapter *described, const extensions *offered)
     if (!cores)
         cores = facts->profile.facts.on_cpu ? processor_count() : CYPRESS_SIMDS;
     facts->simd_count = options_get()->simds ? options_get()->simds : MIN(cores, KERNEL_MAX_SIMDS);
-    described->core_count = cores;
+    facts->core_count = cores;
 
     const VkPhysicalDeviceLimits *limits = &all.properties.limits;
     device_facts *features = &facts->profile.facts;
@@ -202,7 +202,7 @@ static void read_memory(adapter *described)
         facts->remote_bytes = facts->local_bytes;
     facts->max_resource_bytes = MIN(facts->max_resource_bytes, facts->local_bytes);
     /* An integrated GPU's heaps are all the host's memory, whichever it calls its own. */
-    described->shares_memory =
+    described->facts.shares_memory =
         shared_bytes == facts->local_bytes ||
         (described->has_coherent_cache &&
          described->properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_INTEGRATED_GPU);

@@ -29,11 +29,9 @@ typedef struct adapter {
     uint64_t import_alignment;
     bool has_budget;
     bool has_coherent_cache; /* some memory is both cached and coherent for the host */
-    bool shares_memory;      /* the device works on such memory at about its full speed */
     bool is_portability_subset;
     uint32_t driver_id;
     uint8_t uuid[VK_UUID_SIZE];
-    uint32_t core_count;  /* the device's own, whatever CALVK_SIMDS says */
     device_system system; /* the profile's, as CALVK_WATCHDOG changes it */
     bool int8, int16;
 

@@ -181,7 +181,7 @@ gpu_device *gpu_device_open(const gpu_adapter *facts)
     device->adapter = (adapter *)facts;
     device->references = 1;
     device->maps_local =
-        device->adapter->shares_memory && options_get()->staging == OPTION_STAGING_AUTO;
+        device->adapter->facts.shares_memory && options_get()->staging == OPTION_STAGING_AUTO;
     device->ignores_hazards = options_get()->ignore_hazards;
     if (!run_driver_start(create_handle, device)) {
         free(device);

@@ -84,8 +84,19 @@ static bool pass_parameters(stream *self, launch_draft *draft, const kernel_shad
     return true;
 }
 
+/* lavapipe compiles in a pipeline's first dispatch, even an empty one, which can be timed apart. */
+static void time_compiler(stream *self, const pipeline *kernel)
+{
+    for (int is_redo = 0; is_redo < (kernel->redo ? 2 : 1); is_redo++) {
+        stream_bind(self, is_redo ? kernel->redo : kernel->handle);
+        self->device->vk.vkCmdDispatch(self->recording->commands, 0, 0, 0);
+    }
+    timing_stamp(self);
+    timing_stamp(self);
+}
+
 static bool dispatch_box(stream *self, launch_draft *draft, const pipeline *kernel,
-                         const uint32_t first[3], const uint32_t size[3])
+                         const uint32_t first[3], const uint32_t size[3], bool compiles)
 {
     static const uint32_t no_groups[4] = {0};
     const struct VolkDeviceTable *vk = &self->device->vk;
@@ -98,6 +109,8 @@ static bool dispatch_box(stream *self, launch_draft *draft, const pipeline *kern
     const uint32_t first_group[3] = {part[0] + first[0], part[1] + first[1], part[2] + first[2]};
     if (!pass_parameters(self, draft, &kernel->shader, first_group))
         return false;
+    if (compiles)
+        time_compiler(self, kernel);
     stream_bind(self, kernel->handle);
     vk->vkCmdDispatch(commands, size[0], size[1], size[2]);
     if (kernel->redo) {
@@ -157,7 +170,7 @@ bool dispatch_draft(stream *self, launch_draft *draft, const pipeline *kernel, o
             size[axis] = MIN(draft->groups[axis] - first[axis], draft->box[axis]);
         if (started && (shader->serializes_groups || shader->scratch_bytes || kernel->redo))
             stream_barrier(self);
-        going = dispatch_box(self, draft, kernel, first, size);
+        going = dispatch_box(self, draft, kernel, first, size, recorded->compiles && !started);
         started |= going;
     }
     recorded->failure = going ? NULL : incomplete_reason;

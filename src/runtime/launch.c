@@ -311,6 +311,8 @@ static bool record_launch(gpu_context *context, const gpu_launch *launch, pipeli
     for (uint32_t i = first_proxy; i < draft->access_count; i++)
         redirect_to_proxy(draft, launch, draft->accesses[i].resource);
     operation recorded = {*issue, launch->module, .access_count = draft->access_count};
+    recorded.compiles = issue->handler && context->device->adapter->profile.facts.on_cpu &&
+                        !atomic_exchange(&kernel->was_timed, true);
     issued = issued && accesses_refresh(self, draft->accesses, draft->access_count) &&
              pace_launch(self, draft, kernel, &recorded);
     for (uint32_t i = first_proxy; i < draft->access_count; i++)

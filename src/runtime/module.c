@@ -1,8 +1,11 @@
 #include "runtime/module.h"
 
 #include "base/hash.h"
+#include "base/log.h"
 #include "runtime/vector.h"
+#include "translate/replace.h"
 
+#include <inttypes.h>
 #include <search.h>
 
 /* A module whose count has reached zero is on its way out of the tree. */
@@ -61,8 +64,16 @@ static gpu_module *create_module(const gpu_module *wanted)
 gpu_module *gpu_module_load(gpu_device *device, const char *text, size_t size,
                             il_generation generation)
 {
-    if (!device_is_usable(device) || !device_probe(device))
+    replacement edited;
+    if (!device_is_usable(device) || !device_probe(device) ||
+        !replacement_find(text, size, generation, &edited))
         return NULL;
+    if (edited.text) {
+        text = edited.text;
+        size = edited.size;
+        log_warning("CALVK_REPLACE: %s runs in place of the program's kernel, as %016" PRIx64,
+                    edited.path, hash_bytes(text, size));
+    }
     known_answers_check(device);
     const gpu_module wanted = {.device = device,
                                .generation = generation,
@@ -74,6 +85,7 @@ gpu_module *gpu_module_load(gpu_device *device, const char *text, size_t size,
         module = create_module(&wanted);
     if (module)
         device_retain(device);
+    free(edited.text);
     return module;
 }
 

@@ -9,6 +9,7 @@ typedef struct pipeline {
     VkPipeline handle;
     VkPipeline redo; /* VK_NULL_HANDLE if the shader has none */
     kernel_pace pace;
+    atomic_bool was_timed;
     struct pipeline *replaced; /* the variant's pipeline before this, which queued work may use */
 } pipeline;
 

@@ -171,7 +171,7 @@ static bool queue_parts(stream *self, launch_draft *draft, pipeline *kernel, ope
     const adapter *physical = self->device->adapter;
     const uint32_t all[3] = {draft->groups[0], draft->groups[1], draft->groups[2]};
     const uint64_t total = (uint64_t)all[0] * all[1] * all[2];
-    const uint64_t round = (uint64_t)MAX(physical->core_count, draft->launch.simd_count) *
+    const uint64_t round = (uint64_t)MAX(physical->facts.core_count, draft->launch.simd_count) *
                            MAX(CORE_THREADS / variant_threads(&draft->variant), 1);
     pace_sample sample = {&kernel->pace, 0, magnitude_of(draft, part.module->program)};
     bool patient = true;
@@ -189,6 +189,7 @@ static bool queue_parts(stream *self, launch_draft *draft, pipeline *kernel, ope
             return false;
         }
         done += count;
+        part.compiles = false;
         /* A later part must not make sound what an earlier one has spoilt. */
         for (uint32_t i = 0; i < draft->access_count; i++)
             draft->accesses[i].flags &= ~(uint32_t)ACCESS_REPLACE;

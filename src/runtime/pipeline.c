@@ -19,6 +19,7 @@ typedef struct build_job {
     const kernel_variant *variant;
     pipeline *built;
     bool cached;
+    word_list spirv; /* a copy on the heap, if there is an observer */
 } build_job;
 
 typedef struct compilation {
@@ -108,7 +109,9 @@ static void dump(const gpu_module *module, const kernel_variant *variant,
         return;
     char path[FILE_PATH_SIZE];
     snprintf(path, sizeof path, "%s/%016" PRIx64 ".il", folder, module->hash);
-    if (!folder_create(folder) || !file_replace(path, module->text, module->size) ||
+    /* A file that is there has this text, or else the user's edit of it. */
+    bool is_saved = file_is_same(path, path);
+    if (!folder_create(folder) || !(is_saved || file_replace(path, module->text, module->size)) ||
         (shader && (!dump_words(module, variant, &shader->spirv, "") ||
                     !dump_words(module, variant, &shader->redo_spirv, "-redo"))))
         log_warning("CALVK_DUMP: %s", error_text());
@@ -189,7 +192,7 @@ static bool create_pipelines(gpu_device *device, const kernel_shader *shader, Vk
 }
 
 /* Stores the result under `key`, unless it came from there. */
-static bool compile(const build_job *job, const cache_entry *source, uint64_t key)
+static bool compile(build_job *job, const cache_entry *source, uint64_t key)
 {
     gpu_device *device = job->module->device;
     const kernel_shader *shader = &source->shader;
@@ -201,13 +204,17 @@ static bool compile(const build_job *job, const cache_entry *source, uint64_t ke
     bool compiled =
         DEVICE_CREATE(device, vkCreatePipelineCache, &info, &cache, "compile the kernel") &&
         create_pipelines(device, shader, cache, job->built) && keep_shader(shader, job->built);
+    if (compiled && observer && (job->spirv.items = malloc(word_bytes(&shader->spirv)))) {
+        memcpy(job->spirv.items, shader->spirv.items, word_bytes(&shader->spirv));
+        job->spirv.count = shader->spirv.count;
+    }
     if (compiled && !job->cached && cache_is_on())
         store(device, key, shader, cache);
     device->vk.vkDestroyPipelineCache(device->handle, cache, NULL);
     return compiled;
 }
 
-static bool translate_and_compile(const build_job *job, uint64_t key)
+static bool translate_and_compile(build_job *job, uint64_t key)
 {
     const gpu_module *module = job->module;
     kernel_options chosen = kernel_usual_options();
@@ -238,7 +245,8 @@ pipeline *pipeline_build(const gpu_variant *variant)
 {
     uint64_t start = clock_now();
     const gpu_module *module = variant->module;
-    build_job job = {module, &variant->key, heap_allocate(sizeof(pipeline)), false};
+    build_job job = {
+        .module = module, .variant = &variant->key, .built = heap_allocate(sizeof(pipeline))};
     if (!job.built || !run_on_own_thread(run_build, &job)) {
         pipeline_destroy(module->device, job.built);
         return NULL;
@@ -246,8 +254,12 @@ pipeline *pipeline_build(const gpu_variant *variant)
     uint64_t end = clock_now();
     log_info("kernel %016" PRIx64 " was %s in %.1f ms", module->hash,
              job.cached ? "taken from the cache" : "compiled", (double)(end - start) / 1e6);
+    kernel_shader shader = job.built->shader;
+    shader.spirv = job.spirv;
     if (observer)
-        observer(module, start, end, job.cached);
+        observer(&(gpu_compile){module->device, &module->device->adapter->facts, module, &shader,
+                                start, end, job.cached});
+    free(job.spirv.items);
     return job.built;
 }
 

@@ -27,11 +27,13 @@ typedef struct gpu_adapter {
     char refusal[256]; /* why calvk cannot use it; empty if it can */
     uint32_t vulkan_version[3];
     uint32_t simd_count; /* CALVK_SIMDS, or the device's own count */
+    uint32_t core_count; /* the device's own, whatever CALVK_SIMDS says */
     uint32_t subgroup_size;
     uint32_t compute_queues, transfer_queues; /* for launches, and for copies alone */
     uint64_t local_bytes, remote_bytes;       /* the heaps of each kind of resource */
     uint64_t max_resource_bytes;
     bool imports_memory; /* the caller's memory can be used with no copy */
+    bool shares_memory;  /* the device works on the host's memory at about its full speed */
     bool has_timestamps;
     bool has_statistics; /* on the code that the driver makes */
     device_profile profile;
@@ -127,10 +129,18 @@ const char *gpu_module_text(const gpu_module *module);
 /* Of the text. It names the kernel in logs and dumps. */
 uint64_t gpu_module_hash(const gpu_module *module);
 
-/* Called after each variant is ready, on the thread that asked for it, with times from clock_now.
- */
-typedef void gpu_compile_handler(const gpu_module *module, uint64_t start, uint64_t end,
-                                 bool cached);
+/* A variant that has become ready. Times are from clock_now. */
+typedef struct gpu_compile {
+    gpu_device *device;
+    const gpu_adapter *adapter;
+    const gpu_module *module;
+    const kernel_shader *shader; /* with the first shader's SPIR-V, unless memory ran out */
+    uint64_t start, end;
+    bool cached;
+} gpu_compile;
+
+/* Called on the thread that asked for the variant. */
+typedef void gpu_compile_handler(const gpu_compile *compiled);
 /* NULL stops it. Call it while no device is open. */
 void gpu_observe_compiles(gpu_compile_handler *handler);
 
@@ -208,6 +218,8 @@ typedef struct gpu_span {
     gpu_event event;
     uint64_t start, end;
     uint32_t stream; /* of the context: 0 for launches, 1 and 2 for copies that run beside them */
+    /* A software driver compiles for a kernel's first launch, from then until `start`. Else 0. */
+    uint64_t compile_start;
 } gpu_span;
 
 /* Called on any thread that is inside the runtime, before the event is reported done. Calls for

@@ -278,7 +278,7 @@ static bool must_close(stream *self, const ticket *issue, const resource_access 
         self->needs_retiring = true; /* to learn how long the work really takes */
         return true;
     }
-    if (ticket_is_timed(issue) && open->timestamp_count == BATCH_TIMESTAMPS)
+    if (ticket_is_timed(issue) && open->timestamp_count + 4 > BATCH_TIMESTAMPS)
         return true;
     /* A wait holds back its whole batch, so earlier work goes ahead without it. */
     return !issue->joined &&

@@ -62,12 +62,13 @@ typedef struct operation {
     const char *failure; /* known before it runs */
     uint32_t access_count;
     uint32_t timestamps_end; /* if it is timed, its own are the two before this */
+    bool compiles;           /* then the pair before those times the driver's compiler */
 } operation;
 
 enum {
     BATCH_OPERATIONS = 128,        /* after which a batch is submitted unasked */
     BATCH_NANOSECONDS = 100000000, /* the same for their cost, where there is a watchdog */
-    BATCH_TIMESTAMPS = 2 * BATCH_OPERATIONS,
+    BATCH_TIMESTAMPS = 2 * BATCH_OPERATIONS + 2,
 };
 
 typedef struct batch {

@@ -61,8 +61,10 @@ static void take_ticks(void *ticks, const gpu_span *span)
 /* The parts of a launch make one span. */
 static void report_span(stream *self, const ticket *issue, gpu_span span)
 {
-    if (self->divided_span.event && self->divided_span.event == span.event)
+    if (self->divided_span.event && self->divided_span.event == span.event) {
         span.start = self->divided_span.start;
+        span.compile_start = self->divided_span.compile_start;
+    }
     self->divided_span = issue->continued ? span : (gpu_span){0};
     if (!issue->continued)
         issue->handler(issue->user, &span);
@@ -83,13 +85,17 @@ void timing_report(stream *self, batch *finished)
         if (!ticket_is_timed(issue))
             continue;
         gpu_span span = {issue->event, ticks[each->timestamps_end - 2],
-                         ticks[each->timestamps_end - 1], self->role};
+                         ticks[each->timestamps_end - 1], self->role, 0};
         uint64_t duration = nanoseconds_between(self, span.start, span.end);
         if (issue->sample.pace)
             pace_record(&issue->sample, duration);
         if (issue->handler && issue->handler != take_ticks) {
             span.start = to_host_time(self, device->clock, span.start, finished->submitted_at);
             span.end = span.start + duration;
+            if (each->compiles)
+                span.compile_start =
+                    span.start - nanoseconds_between(self, ticks[each->timestamps_end - 4],
+                                                     ticks[each->timestamps_end - 2]);
         }
         if (issue->handler)
             report_span(self, issue, span);

@@ -6,9 +6,10 @@ add_subdirectory(bench)
 add_subdirectory(compile)
 add_subdirectory(replay)
 add_subdirectory(test)
+add_subdirectory(trace)
 
 file(GLOB sources CONFIGURE_DEPENDS *.c */command.c)
 list(FILTER sources EXCLUDE REGEX /json.c$)
 add_executable(calvk ${sources})
 target_link_libraries(calvk PRIVATE calvk_base calvk_headers calvk_runtime calvk_invoke aticalcl
-  calvk_bench calvk_json calvk_offline calvk_replay calvk_kernel_test)
+  calvk_bench calvk_json calvk_offline calvk_replay calvk_kernel_test calvk_summary)

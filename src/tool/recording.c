@@ -6,9 +6,9 @@
 #include "base/process.h"
 #include "base/thread.h"
 #include "tool/commands.h"
+#include "tool/flags.h"
 #include "tool/sdk.h"
 
-#include <getopt.h>
 #include <stdlib.h>
 
 int recording_fail(const recording *self, const char *command)
@@ -49,7 +49,10 @@ static bool run_program(recording *self, char **argv)
         return false;
     self->status = EXIT_CANNOT_RUN;
     char path[FILE_PATH_SIZE];
-    return sdk_can_serve(&ours, *argv) && process_run(argv, &self->status) &&
+    self->start = clock_now();
+    bool ran = sdk_can_serve(&ours, *argv) && process_run(argv, &self->status);
+    self->end = clock_now();
+    return ran &&
            (recording_find_part(self, 0, path) ||
             error_set("%s did not use calvk, so nothing was written. If it should have, run calvk "
                       "info",
@@ -58,24 +61,27 @@ static bool run_program(recording *self, char **argv)
 
 bool recording_run(recording *self, int argc, char **argv)
 {
-    static const struct option flags[] = {
+    static const struct option own[] = {
         {"output", required_argument, NULL, 'o'},
         {"help", no_argument, NULL, 'h'},
         {0},
     };
     const char *fallback = self->output;
-    for (int flag; (flag = getopt_long(argc, argv, "+o:h", flags, NULL)) != -1;) {
+    option_flags flags;
+    flags_derive(&flags, own);
+    for (int flag; (flag = flags_next(&flags, argc, argv, "+o:h")) != -1;) {
         if (flag == 'o') {
             self->output = optarg;
             continue;
         }
-        if (flag == 'h')
+        if (flag == 'h') {
             printf("Usage: %s [OPTIONS] [--] PROGRAM [ARGUMENTS]\n%s\n"
-                   "The exit status is the program's.\n\n"
-                   "Options:\n"
-                   "  -o, --output=FILE  Write this file, and not %s\n"
-                   "  -h, --help         Show this text\n",
-                   argv[0], self->help, fallback);
+                   "The exit status is the program's.\n\n",
+                   argv[0], self->help);
+            flags_print_help(&flags);
+            printf("%-*s  Write this file, and not %s\n", FLAGS_WIDTH, "  -o, --output=FILE",
+                   fallback);
+        }
         self->status = flag == 'h' ? EXIT_SUCCESS : EXIT_USAGE;
         return false;
     }

@@ -10,6 +10,7 @@ typedef struct recording {
     const char *output;          /* the default, until the command line has been read */
     char prefix[FILE_PATH_SIZE]; /* of the files: absolute, and beside the output */
     int status;                  /* the exit status for the tool */
+    uint64_t start, end;         /* of the program, from clock_now */
 } recording;
 
 /* Reads the command line and runs the program. Returns true if that left any files. */

@@ -102,6 +102,7 @@ static bool emit_shader(translation *t, pipeline_result built)
 
     const ir_properties *properties = &built.first->properties;
     shader->serializes_groups = properties->serializes_groups;
+    shader->notes = properties->notes;
     shader->reports_loop_cut = properties->reports_loop_cut;
     shader->emulates_doubles = properties->emulates_doubles;
     shader->emulates_dmad = properties->emulates_dmad;

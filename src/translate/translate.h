@@ -3,6 +3,7 @@
 #pragma once
 
 #include "translate/launch.h"
+#include "translate/notes.h"
 #include "translate/profile.h"
 
 #include <stdio.h>
@@ -68,6 +69,7 @@ typedef struct kernel_shader {
     /* For reports: all arithmetic on doubles is in integers, or just dmad is made of other
      * operations. */
     bool emulates_doubles, emulates_dmad;
+    kernel_notes notes; /* of `spirv` */
 } kernel_shader;
 
 /* A cb# that is not among the parameters is read through its view's address. */

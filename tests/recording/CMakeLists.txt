@@ -2,6 +2,7 @@ calvk_add_test(replay replay.c LIBRARIES calvk_replay calvk_invoke calvk_api_rig
 target_compile_definitions(test_replay PRIVATE
   FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/fixtures")
 set_tests_properties(replay PROPERTIES ENVIRONMENT CALVK_VALIDATE=on)
+calvk_add_test(work work.c LIBRARIES calvk_work calvk_api_rig)
 
 if(WIN32)
   return()
@@ -11,4 +12,6 @@ target_link_libraries(recording_subject PRIVATE calvk_api_rig)
 set_target_properties(recording_subject PROPERTIES
   RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
 add_test(NAME recording COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/tools.sh ${PROJECT_SOURCE_DIR}
+  ${PROJECT_BINARY_DIR} $<TARGET_FILE:recording_subject>)
+add_test(NAME profile COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/profile.sh ${PROJECT_SOURCE_DIR}
   ${PROJECT_BINARY_DIR} $<TARGET_FILE:recording_subject>)

@@ -82,9 +82,16 @@ void timeline_name_track(uint32_t track, const char *name)
     end_line(file, track);
 }
 
-/* No %f, whose point depends on the program's locale. */
 void timeline_add_span(const char *category, uint32_t track, uint64_t start, uint64_t end,
                        const char *name, const char *detail)
+{
+    timeline_add_span_with(category, track, start, end, name,
+                           (timeline_argument[]){{"detail", detail, 0}, {0}});
+}
+
+/* No decimal point comes from %f, as that would depend on the program's locale. */
+void timeline_add_span_with(const char *category, uint32_t track, uint64_t start, uint64_t end,
+                            const char *name, const timeline_argument *arguments)
 {
     FILE *file = begin_line();
     if (!file)
@@ -96,7 +103,13 @@ void timeline_add_span(const char *category, uint32_t track, uint64_t start, uin
             category, start / 1000, (unsigned)(start % 1000), duration / 1000,
             (unsigned)(duration % 1000));
     put_string(file, name);
-    fputs(",\"args\":{\"detail\":", file);
-    put_string(file, detail);
+    fputs(",\"args\":{", file);
+    for (const timeline_argument *each = arguments; each->name; each++) {
+        fprintf(file, "%s\"%s\":", each == arguments ? "" : ",", each->name);
+        if (each->text)
+            put_string(file, each->text);
+        else
+            fprintf(file, "%.0f", each->number);
+    }
     end_line(file, track);
 }

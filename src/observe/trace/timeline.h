@@ -9,3 +9,12 @@ bool timeline_enabled(void);
 void timeline_name_track(uint32_t track, const char *name);
 void timeline_add_span(const char *category, uint32_t track, uint64_t start, uint64_t end,
                        const char *name, const char *detail);
+
+typedef struct timeline_argument {
+    const char *name; /* NULL after the last */
+    const char *text; /* or NULL, for the number */
+    double number;    /* rounded to a whole one */
+} timeline_argument;
+
+void timeline_add_span_with(const char *category, uint32_t track, uint64_t start, uint64_t end,
+                            const char *name, const timeline_argument *arguments);

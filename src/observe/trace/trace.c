@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/log.h"
+#include "observe/trace/profile.h"
 #include "observe/trace/timeline.h"
 
 #include <inttypes.h>
@@ -19,7 +20,7 @@ typedef struct trace_label {
     gpu_event event;
     bool is_copy;
     char name[24];
-    char detail[80];
+    launch_profile profile; /* a copy has only the detail */
 } trace_label;
 
 static void name_kernel(char name[24], const gpu_module *module)
@@ -27,12 +28,15 @@ static void name_kernel(char name[24], const gpu_module *module)
     snprintf(name, 24, "%016" PRIx64, gpu_module_hash(module));
 }
 
-static void trace_compile(const gpu_module *module, uint64_t start, uint64_t end, bool cached)
+static void trace_compile(const gpu_compile *compiled)
 {
-    char name[24];
-    name_kernel(name, module);
-    timeline_add_span("compile", thread_id(), start, end, name,
-                      cached ? "from the disk cache" : "translated, and compiled by the driver");
+    char name[24], notes[NOTES_TEXT_SIZE + 512];
+    name_kernel(name, compiled->module);
+    profile_variant(compiled, notes, sizeof notes);
+    const char *detail =
+        compiled->cached ? "from the disk cache" : "translated, and compiled by the driver";
+    timeline_add_span_with("compile", thread_id(), compiled->start, compiled->end, name,
+                           (timeline_argument[]){{"detail", detail, 0}, {"notes", notes, 0}, {0}});
 }
 
 void trace_start(void)
@@ -40,32 +44,12 @@ void trace_start(void)
     gpu_observe_compiles(timeline_enabled() ? trace_compile : NULL);
 }
 
-static void describe_launch(const api_call *call, const call_operands *operands, uint32_t index,
-                            trace_label *label)
-{
-    uint32_t count;
-    const CALprogramGrid *grids = call_grids(call, &count);
-    const CALdomain *domain = call_object(call, ARGUMENT_DOMAIN);
-    const gpu_module *module = operands->kernel(call, index);
-    if (module)
-        name_kernel(label->name, module);
-    if (domain) {
-        snprintf(label->detail, sizeof label->detail, "%ux%u pixels", domain->width,
-                 domain->height);
-        return;
-    }
-    CALdomain3D size = grids[index].gridSize;
-    CALdomain3D block = grids[index].gridBlock;
-    snprintf(label->detail, sizeof label->detail, "%ux%ux%u groups of %ux%ux%u", size.width,
-             size.height, size.depth, block.width, block.height, block.depth);
-}
-
 static void describe_copy(const observed_resource *source, trace_label *label)
 {
     const gpu_layout *layout = gpu_resource_layout(source->gpu);
     label->is_copy = true;
     snprintf(label->name, sizeof label->name, "copy");
-    snprintf(label->detail, sizeof label->detail, "%" PRIu64 " bytes",
+    snprintf(label->profile.detail, sizeof label->profile.detail, "%" PRIu64 " bytes",
              (uint64_t)layout->width * layout->height * formats[layout->format].size);
 }
 
@@ -82,24 +66,34 @@ bool trace_add_context(observed_context *context)
 }
 
 /* The labels are made first, since a span may arrive before the call returns. */
+static void add_label(observed_context *context, trace_label *label)
+{
+    label->event = gpu_context_last_event(context->gpu) + 1;
+    mutex_lock(&context->trace.lock);
+    *context->trace.end = label;
+    context->trace.end = &label->next;
+    mutex_unlock(&context->trace.lock);
+}
+
 void trace_before(const api_call *call, const call_operands *operands)
 {
-    bool copies = call_copies(call->id);
-    uint32_t count = copies ? 1 : call_kernel_count(call);
-    observed_context *context = operands->context;
+    bool traced = call_copies(call->id) && operands->context->trace.number;
+    trace_label *label = traced ? calloc(1, sizeof *label) : NULL;
+    if (label) {
+        describe_copy(operands->resource, label);
+        add_label(operands->context, label);
+    }
+}
+
+void trace_launch(observed_context *context, const gpu_launch *launches, uint32_t count)
+{
     for (uint32_t i = 0; i < count && context->trace.number; i++) {
         trace_label *label = calloc(1, sizeof *label);
         if (!label)
             return;
-        label->event = gpu_context_last_event(context->gpu) + 1;
-        if (copies)
-            describe_copy(operands->resource, label);
-        else
-            describe_launch(call, operands, i, label);
-        mutex_lock(&context->trace.lock);
-        *context->trace.end = label;
-        context->trace.end = &label->next;
-        mutex_unlock(&context->trace.lock);
+        name_kernel(label->name, launches[i].module);
+        profile_launch(context->adapter, &launches[i], i > 0, &label->profile);
+        add_label(context, label);
     }
 }
 
@@ -149,6 +143,25 @@ static uint32_t track_of(observed_context *context, uint32_t queue)
     return track;
 }
 
+static void write_span(const trace_label *label, uint32_t track, const gpu_span *span)
+{
+    if (span->compile_start)
+        timeline_add_span("compile", track, span->compile_start, span->start, label->name,
+                          "by the driver, in the first launch");
+    const launch_profile *profile = &label->profile;
+    timeline_argument arguments[7] = {{"detail", label->profile.detail, 0}}, *next = arguments + 1;
+    if (*profile->notes)
+        *next++ = (timeline_argument){"notes", profile->notes, 0};
+    if (profile->counted) {
+        *next++ = (timeline_argument){"flops", NULL, profile->work.flops};
+        *next++ = (timeline_argument){"integer_operations", NULL, profile->work.integer_operations};
+        *next++ = (timeline_argument){"bytes", NULL, profile->work.bytes};
+        *next = (timeline_argument){"estimated", NULL, profile->work.estimated};
+    }
+    timeline_add_span_with(label->is_copy ? "copy" : "kernel", track, span->start, span->end,
+                           label->name, arguments);
+}
+
 static void add_span(observed_context *context, const gpu_span *span)
 {
     trace_label **link = &context->trace.first;
@@ -162,8 +175,7 @@ static void add_span(observed_context *context, const gpu_span *span)
     const trace_label *label = *link;
     if (!label || label->event != span->event)
         return;
-    timeline_add_span(label->is_copy ? "copy" : "kernel", track_of(context, span->stream),
-                      span->start, span->end, label->name, label->detail);
+    write_span(label, track_of(context, span->stream), span);
     remove_label(context, link);
 }
 

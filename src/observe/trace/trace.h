@@ -6,6 +6,7 @@
 
 void trace_start(void);
 void trace_before(const api_call *call, const call_operands *operands);
+void trace_launch(observed_context *context, const gpu_launch *launches, uint32_t count);
 void trace_after(const api_call *call, const call_operands *operands);
 void trace_call(const api_call *call, uint64_t start);
 /* Returns false if the device cannot time the context's work. */

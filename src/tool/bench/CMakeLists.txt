@@ -22,4 +22,4 @@ list(FILTER sources EXCLUDE REGEX /command.c$)
 add_library(calvk_bench STATIC ${sources} ${arrays})
 target_include_directories(calvk_bench SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(calvk_bench PRIVATE calvk_base calvk_json calvk_offline calvk_volk aticalcl
-  aticalrt)
+  aticalrt calvk_invoke calvk_kernel_test calvk_replay calvk_runtime calvk_work)

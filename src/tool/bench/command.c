@@ -1,6 +1,7 @@
 /* calvk bench: times workloads through CAL, plain Vulkan and CUDA. */
 #include "base/error.h"
-#include "tool/bench/bench.h"
+#include "base/file.h"
+#include "tool/bench/recorded.h"
 #include "tool/commands.h"
 
 #include <errno.h>
@@ -19,20 +20,25 @@ typedef struct bench_command {
     bench_report report;
     bool prints_json, prints_il;
     const char *chart_path;
+    const char *file; /* a capture or a kernel test, in place of the workloads */
+    const char *port_folder;
+    recorded_report recorded;
 } bench_command;
 
 static void print_usage(void)
 {
     puts(
-        "Usage: calvk bench [OPTIONS] [NAME...]\n"
+        "Usage: calvk bench [OPTIONS] [NAME... | FILE]\n"
         "Time IL kernels against hand-written Vulkan and CUDA on the first device.\n"
-        "With NAMEs, run only those measurements. Part of a name chooses all that hold it.\n\n"
+        "With NAMEs, run only those measurements. Part of a name chooses all that hold it.\n"
+        "With a FILE, which is a capture or a kernel test, time each of its kernels alone.\n\n"
         "Options:\n"
         "  -q, --quick          Use small sizes and fewer rounds, and skip compile_* unless named\n"
         "  -L, --large          Use a GPU's sizes, even on a software driver\n"
         "  -r, --rounds=COUNT   Take the median of COUNT rounds, from 1 to 99\n"
         "  -c, --cpu-time       Count the workloads' CPU time, for a software driver under load\n"
         "  -t, --time-limit=MS  Give up on a compile_* kernel after MS milliseconds, not 10000\n"
+        "  -o, --port=DIR       Build and check the port of FILE in DIR, and time it too\n"
         "  -j, --json           Print JSON in place of the table\n"
         "  -s, --svg=FILE       Also write a chart\n"
         "  -l, --list           Print the names, and run nothing\n"
@@ -92,6 +98,14 @@ static bool read_count(const char *flag, long most, uint32_t *number)
     return false;
 }
 
+/* A measurement's name wins over a file's, which ./ can mark. */
+static bool names_file(const char *text)
+{
+    char path[FILE_PATH_SIZE];
+    return !choose(&(bench_settings){0}, text, true) &&
+           (strpbrk(text, "./\\") || file_absolute_path(text, path));
+}
+
 /* Returns an exit status, or CONTINUE. */
 static int read_options(int argc, char **argv, bench_command *command)
 {
@@ -101,6 +115,7 @@ static int read_options(int argc, char **argv, bench_command *command)
         {"rounds", required_argument, NULL, 'r'},
         {"cpu-time", no_argument, NULL, 'c'},
         {"time-limit", required_argument, NULL, 't'},
+        {"port", required_argument, NULL, 'o'},
         {"json", no_argument, NULL, 'j'},
         {"svg", required_argument, NULL, 's'},
         {"list", no_argument, NULL, 'l'},
@@ -110,7 +125,7 @@ static int read_options(int argc, char **argv, bench_command *command)
         {0},
     };
     bench_settings *settings = &command->report.settings;
-    for (int letter; (letter = getopt_long(argc, argv, "qLr:ct:js:lph", known, NULL)) != -1;) {
+    for (int letter; (letter = getopt_long(argc, argv, "qLr:ct:o:js:lph", known, NULL)) != -1;) {
         switch (letter) {
         case 'q': settings->is_quick = true; break;
         case 'L': settings->is_large = true; break;
@@ -123,6 +138,7 @@ static int read_options(int argc, char **argv, bench_command *command)
                 return EXIT_USAGE;
             break;
         case 'c': settings->counts_cpu_time = true; break;
+        case 'o': command->port_folder = optarg; break;
         case 'j': command->prints_json = true; break;
         case 's': command->chart_path = optarg; break;
         case 'l': print_names(); return EXIT_SUCCESS;
@@ -134,6 +150,17 @@ static int read_options(int argc, char **argv, bench_command *command)
     }
     if (!settings->rounds)
         settings->rounds = settings->is_quick ? QUICK_ROUNDS : ROUNDS;
+    if (optind + 1 == argc && names_file(argv[optind])) {
+        command->file = argv[optind];
+        if (!settings->is_large && !settings->counts_cpu_time && !command->prints_il)
+            return CONTINUE;
+        fputs("calvk bench: --large, --cpu-time and --print-il are not for a file\n", stderr);
+        return EXIT_USAGE;
+    }
+    if (command->port_folder) {
+        fputs("calvk bench: --port needs the capture that the port was made from\n", stderr);
+        return EXIT_USAGE;
+    }
     if (optind == argc)
         choose(settings, "", true);
     if (optind == argc && settings->is_quick)
@@ -187,10 +214,31 @@ static bool write_chart(const bench_command *command, const char *mode)
     FILE *file = fopen(command->chart_path, mode);
     if (!file)
         return cannot_write(command->chart_path);
-    if (*mode == 'w')
+    if (*mode == 'w' && command->file)
+        recorded_write_chart(&command->recorded, file);
+    else if (*mode == 'w')
         bench_write_chart(&command->report, file);
     bool is_written = !ferror(file);
     return (fclose(file) == 0 && is_written) || cannot_write(command->chart_path);
+}
+
+static int bench_file(bench_command *command)
+{
+    recorded_report *report = &command->recorded;
+    const char *port = command->port_folder;
+    report->rounds = command->report.settings.rounds;
+    if (command->chart_path && file_is_same(command->chart_path, command->file)) {
+        error_set("%s is the file to time: name another for the chart", command->file);
+        return fail();
+    }
+    bool done = (!command->chart_path || write_chart(command, "ab")) &&
+                (!port || recorded_build_port(port)) && recorded_measure(command->file, report) &&
+                (!port || recorded_measure_port(port, report));
+    if (done)
+        (command->prints_json ? recorded_write_json : recorded_write_table)(report, stdout);
+    done = done && (!command->chart_path || write_chart(command, "wb"));
+    free(report->results);
+    return !done ? fail() : report->failures ? EXIT_FAILURE : EXIT_SUCCESS;
 }
 
 int command_bench(int argc, char **argv)
@@ -199,6 +247,8 @@ int command_bench(int argc, char **argv)
     int status = read_options(argc, argv, &command);
     if (status != CONTINUE)
         return status;
+    if (command.file)
+        return bench_file(&command);
     if (command.prints_il)
         return print_chosen_il(&command.report.settings) ? EXIT_SUCCESS : fail();
 

@@ -1,5 +1,6 @@
 /* The results as a table and as JSON. */
 #include "tool/bench/bench.h"
+#include "tool/bench/chart.h"
 
 #include "tool/json.h"
 
@@ -327,4 +328,34 @@ void bench_write_json(const bench_report *report, FILE *out)
     cJSON_AddNumberToObject(json, "rounds", report->settings.rounds);
     cJSON_AddNumberToObject(json, "failures", report->failures);
     json_write(json, out);
+}
+
+static bool has_bars(const bench_report *report, uint32_t index, const bench_port *ports)
+{
+    return bench_speed(report, index, ports[0]) > 0 || bench_speed(report, index, ports[1]) > 0;
+}
+
+/* calvk's speed against the two kinds of port: in CUDA if that ran, and otherwise in GLSL. */
+void bench_write_chart(const bench_report *report, FILE *out)
+{
+    static const bench_port cuda[CHART_SERIES] = {PORT_EXPERT_CUDA, PORT_SAME_CUDA};
+    static const bench_port glsl[CHART_SERIES] = {PORT_EXPERT_GLSL, PORT_SAME_GLSL};
+    const bench_port *ports = glsl;
+    for (uint32_t i = 0; i < WORKLOAD_COUNT; i++)
+        ports = has_bars(report, i, cuda) ? cuda : ports;
+    chart_row rows[WORKLOAD_COUNT];
+    chart speeds = {.rows = rows, .axis_end = 1.5, .marks_one = true};
+    for (uint32_t i = 0; i < WORKLOAD_COUNT; i++)
+        if (has_bars(report, i, ports))
+            rows[speeds.row_count++] =
+                (chart_row){bench_workloads[i].name,
+                            {bench_speed(report, i, ports[0]), bench_speed(report, i, ports[1])}};
+    snprintf(speeds.title, sizeof speeds.title, "calvk's relative speed on %s",
+             report->device.name);
+    for (int i = 0; i < CHART_SERIES; i++) {
+        double mean = bench_mean_speed(report, ports[i]);
+        snprintf(speeds.series[i], sizeof speeds.series[i], mean > 0 ? "%s (mean %.2f)" : "%s",
+                 bench_port_names[ports[i]], mean);
+    }
+    chart_write(&speeds, out);
 }

@@ -2,14 +2,18 @@
 #include "base/error.h"
 #include "base/file.h"
 #include "base/options.h"
+#include "observe/work/work.h"
 #include "tool/commands.h"
 #include "tool/compile/offline.h"
 #include "tool/driver.h"
+#include "tool/replay/invoke.h"
+#include "tool/replay/launches.h"
 #include "tool/test/case.h"
 #include "translate/image.h"
 
 #include <errno.h>
 #include <getopt.h>
+#include <inttypes.h>
 #include <stdlib.h>
 
 enum {
@@ -24,6 +28,9 @@ typedef struct compile_command {
     uint32_t group[3]; /* all 0 unless given */
     const char *binds[IL_MAX_BINDINGS];
     unsigned bind_count;
+    bool math_is_given;
+    const char *kernel;            /* the start of a hash, or NULL */
+    const kernel_launch *recorded; /* NULL unless the file is a capture */
 } compile_command;
 
 static void print_usage(void)
@@ -31,7 +38,9 @@ static void print_usage(void)
     puts(
         "Usage: calvk compile [OPTIONS] FILE\n"
         "Check the IL text or image in FILE, translate it to SPIR-V and validate that.\n"
-        "By itself, it lists the names of a text and prints the IL of an image.\n\n"
+        "By itself, it lists the names of a text and prints the IL of an image.\n"
+        "FILE may also be a capture, which tells what is bound. By itself, its kernels are "
+        "listed.\n\n"
         "Options:\n"
         "  -o, --output=FILE     Write the SPIR-V\n"
         "  -S, --disassemble     Print the SPIR-V as text\n"
@@ -40,6 +49,7 @@ static void print_usage(void)
         "it\n"
         "  -s, --stats           Compile for the GPU that is here, and print its driver's figures\n"
         "  -e, --export=NAME     Write NAME.spv, and NAME.json to describe it\n"
+        "  -k, --kernel=HASH     Choose among a capture's kernels, by the start of the hash\n"
         "  -t, --target=NAME     Take the IL for rv670, rv770, cypress or cayman\n"
         "  -m, --math=MODE       Use fast or exact math\n"
         "  -d, --device=KIND     Translate for a portable (the default), capable, lavapipe, "
@@ -110,7 +120,8 @@ static bool read_option(int letter, compile_command *command)
     case 'n': return command->unvalidated = true;
     case 'e': return read_path(&command->export);
     case 't': return choose(targets, COUNT_OF(targets), &command->target);
-    case 'm': return choose(maths, COUNT_OF(maths), &command->math);
+    case 'k': return (command->kernel = optarg) != NULL;
+    case 'm': return command->math_is_given = choose(maths, COUNT_OF(maths), &command->math);
     case 'd': return choose(offline_device_names, OFFLINE_DEVICE_COUNT, &command->device);
     case 'g': return read_group(command->group);
     default:
@@ -131,15 +142,24 @@ static int fail(const char *title, int status)
 static int read_options(int argc, char **argv, compile_command *command)
 {
     static const struct option known[] = {
-        {"output", required_argument, NULL, 'o'}, {"disassemble", no_argument, NULL, 'S'},
-        {"il", no_argument, NULL, 'i'},           {"export", required_argument, NULL, 'e'},
-        {"target", required_argument, NULL, 't'}, {"math", required_argument, NULL, 'm'},
-        {"device", required_argument, NULL, 'd'}, {"group", required_argument, NULL, 'g'},
-        {"bind", required_argument, NULL, 'b'},   {"no-validate", no_argument, NULL, 'n'},
-        {"help", no_argument, NULL, 'h'},         {"print-ir", optional_argument, NULL, 'p'},
-        {"stats", no_argument, NULL, 's'},        {0},
+        {"output", required_argument, NULL, 'o'},
+        {"disassemble", no_argument, NULL, 'S'},
+        {"il", no_argument, NULL, 'i'},
+        {"export", required_argument, NULL, 'e'},
+        {"target", required_argument, NULL, 't'},
+        {"math", required_argument, NULL, 'm'},
+        {"device", required_argument, NULL, 'd'},
+        {"group", required_argument, NULL, 'g'},
+        {"bind", required_argument, NULL, 'b'},
+        {"no-validate", no_argument, NULL, 'n'},
+        {"help", no_argument, NULL, 'h'},
+        {"print-ir", optional_argument, NULL, 'p'},
+        {"stats", no_argument, NULL, 's'},
+        {"kernel", required_argument, NULL, 'k'},
+        {0},
     };
-    for (int letter; (letter = getopt_long(argc, argv, "o:Sise:t:m:d:g:b:nh", known, NULL)) >= 0;) {
+    for (int letter;
+         (letter = getopt_long(argc, argv, "o:Sise:k:t:m:d:g:b:nh", known, NULL)) >= 0;) {
         if (letter == 'h') {
             print_usage();
             return EXIT_SUCCESS;
@@ -151,7 +171,7 @@ static int read_options(int argc, char **argv, compile_command *command)
     }
     command->path = argv[optind];
     if (optind + 1 != argc)
-        error_set("name one file, of IL text or an image");
+        error_set("name one file, of IL text, an image or a capture");
     else if (command->statistics && (command->output || command->export))
         error_set("--stats makes a shader that only calvk can run, so it writes no file");
     else
@@ -231,10 +251,29 @@ static bool apply_group(const il_program *program, const uint32_t group[3], kern
     return true;
 }
 
+/* Sizes are left out, so that the shader serves resources and grids of any size. */
+static void apply_recorded(const il_program *program, const kernel_launch *recorded,
+                           offline_launch *launch)
+{
+    if (program->compute)
+        memcpy(launch->launch.group_size, recorded->group_size, sizeof recorded->group_size);
+    for (uint32_t i = 0; i < program->bindings.count; i++) {
+        const kernel_view *seen = &recorded->views[i];
+        kernel_view *view = &launch->views[i];
+        if (program->bindings.items[i].kind == IL_BINDING_SAMPLER)
+            view->sampler = seen->sampler;
+        view->format = seen->size ? seen->format : view->format;
+        view->tiled = seen->tiled;
+        view->aliased = seen->aliased;
+    }
+}
+
 static bool choose_launch(const compile_command *command, const il_program *program,
                           offline_launch *launch)
 {
     offline_usual_launch(program, launch);
+    if (command->recorded)
+        apply_recorded(program, command->recorded, launch);
     launch->unvalidated = command->unvalidated;
     launch->options = (kernel_options){.disabled = options_get()->disable,
                                        .annotates = command->disassemble,
@@ -388,6 +427,74 @@ static int compile_bytes(compile_command *command, const char *bytes, size_t siz
     return status;
 }
 
+static int compile_recorded(compile_command *command, const recorded_kernel *kernel)
+{
+    if (kernel->launch.interpolants && (command->output || command->export)) {
+        error_set(
+            "its launch gives corner values for v#, which a shader outside calvk cannot take");
+        return fail(command->path, EXIT_FAILURE);
+    }
+    command->recorded = &kernel->launch;
+    if (!command->math_is_given)
+        command->math = kernel->launch.exact ? OPTION_MATH_EXACT : OPTION_MATH_FAST;
+    return compile_text(
+        command, (image_entry){image_first_target(kernel->generation), kernel->size, kernel->text});
+}
+
+static void list_kernels(const recorded_launches *launches, FILE *stream)
+{
+    for (const recorded_launch *each = launches->items; each < launches->items + launches->count;
+         each++) {
+        for (uint32_t i = 0; i < each->kernels.count; i++) {
+            const recorded_kernel *kernel = &each->kernels.items[i];
+            char shape[64];
+            work_describe_shape(&kernel->launch, shape, sizeof shape);
+            fprintf(stream, "%016" PRIx64 "  instructions: %u; launches: %" PRIu64 ", up to %s\n",
+                    kernel->hash, kernel->program->instructions.count, each->count, shape);
+        }
+    }
+}
+
+/* NULL unless just one kernel's hash starts so. */
+static const recorded_kernel *find_kernel(const recorded_launches *launches, const char *start)
+{
+    const recorded_kernel *found = NULL;
+    for (uint32_t i = 0; i < launches->count; i++) {
+        for (uint32_t j = 0; j < launches->items[i].kernels.count; j++) {
+            const recorded_kernel *kernel = &launches->items[i].kernels.items[j];
+            char name[24];
+            snprintf(name, sizeof name, "%016" PRIx64, kernel->hash);
+            if (strncmp(name, start, strlen(start)) != 0)
+                continue;
+            if (found && found->hash != kernel->hash)
+                return NULL;
+            found = found ? found : kernel;
+        }
+    }
+    return found;
+}
+
+static int compile_capture(compile_command *command)
+{
+    recorded_launches launches;
+    const recorded_kernel *kernel;
+    int status = EXIT_SUCCESS;
+    if (!launches_read(command->path, invoke_settings(), &launches) ||
+        !(launches.count || error_set("it launches no kernel"))) {
+        status = fail(command->path, EXIT_FAILURE);
+    } else if (!command->kernel && !asks_for_output(command)) {
+        list_kernels(&launches, stdout);
+    } else if ((kernel = find_kernel(&launches, command->kernel ? command->kernel : ""))) {
+        status = compile_recorded(command, kernel);
+    } else {
+        fprintf(stderr, "%s: choose one of these with --kernel:\n", command->title);
+        list_kernels(&launches, stderr);
+        status = EXIT_USAGE;
+    }
+    launches_free(&launches);
+    return status;
+}
+
 int command_compile(int argc, char **argv)
 {
     bool options_are_sound = options_reload();
@@ -398,6 +505,12 @@ int command_compile(int argc, char **argv)
         return status;
     if (!options_are_sound)
         return fail(argv[0], EXIT_USAGE);
+    if (launches_is_capture(command.path))
+        return compile_capture(&command);
+    if (command.kernel) {
+        error_set("--kernel is for a capture, and %s is none", command.path);
+        return fail(argv[0], EXIT_USAGE);
+    }
     size_t size;
     char *bytes = file_read(command.path, MAX_FILE_BYTES, &size);
     status = bytes ? compile_bytes(&command, bytes, size) : fail(argv[0], EXIT_FAILURE);

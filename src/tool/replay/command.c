@@ -67,6 +67,15 @@ static bool read_number(const char *flag, double least, double most, double *num
     return false;
 }
 
+static bool read_type(number_kind *kind)
+{
+    *kind = strcmp(optarg, "float") ? NUMBERS_AS_DOUBLES : NUMBERS_AS_FLOATS;
+    if (*kind == NUMBERS_AS_FLOATS || !strcmp(optarg, "double"))
+        return true;
+    fprintf(stderr, "calvk replay: --as takes float or double, not '%s'\n", optarg);
+    return false;
+}
+
 static void print_help(void)
 {
     puts("Usage: calvk replay [OPTIONS] FILE\n"
@@ -74,6 +83,7 @@ static void print_help(void)
          "time it. CALVK_DEVICES chooses the device. The exit status is 0 if nothing differs.\n\n"
          "Options:\n"
          "  -t, --tolerance=X  Let floats differ by X times their size, or by X below 1\n"
+         "  -a, --as=TYPE      Take integer formats for float, or any 32-bit channels for double\n"
          "  -r, --repeat=N     Run it N times\n"
          "  -h, --help         Show this text");
 }
@@ -82,23 +92,21 @@ int command_replay(int argc, char **argv)
 {
     static const struct option flags[] = {
         {"tolerance", required_argument, NULL, 't'},
+        {"as", required_argument, NULL, 'a'},
         {"repeat", required_argument, NULL, 'r'},
         {"help", no_argument, NULL, 'h'},
         {0},
     };
-    replay_settings settings = {
-        .invoke = call_invoke,
-        .error_string = calGetErrorString,
-        .report = print_difference,
-        .keeps_math = getenv("CALVK_MATH") != NULL,
-    };
+    replay_settings settings = invoke_settings();
+    settings.report = print_difference;
     double runs = 1;
-    for (int flag; (flag = getopt_long(argc, argv, "t:r:h", flags, NULL)) != -1;) {
+    for (int flag; (flag = getopt_long(argc, argv, "t:a:r:h", flags, NULL)) != -1;) {
         if (flag == 'h') {
             print_help();
             return EXIT_SUCCESS;
         }
         if (!(flag == 't' && read_number("tolerance", 0, 1, &settings.tolerance)) &&
+            !(flag == 'a' && read_type(&settings.taken_as)) &&
             !(flag == 'r' && read_number("repeat", 1, MOST_RUNS, &runs)))
             return EXIT_USAGE;
     }

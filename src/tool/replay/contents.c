@@ -77,7 +77,17 @@ bool contents_write(contents *self, uint64_t offset, const void *bytes, uint32_t
 
 static bool holds_doubles(const contents *self)
 {
-    return self->format == CAL_FORMAT_FLOAT64_1 || self->format == CAL_FORMAT_FLOAT64_2;
+    const format_info *format = &formats[self->format];
+    return self->format == CAL_FORMAT_FLOAT64_1 || self->format == CAL_FORMAT_FLOAT64_2 ||
+           (self->taken_as == NUMBERS_AS_DOUBLES && format->kind <= FORMAT_RAW_INTEGER &&
+            format->size % sizeof(double) == 0);
+}
+
+static bool holds_numbers(const contents *self)
+{
+    format_kind kind = formats[self->format].kind;
+    return kind == FORMAT_RAW_FLOAT || holds_doubles(self) ||
+           (kind == FORMAT_RAW_INTEGER && self->taken_as == NUMBERS_AS_FLOATS);
 }
 
 static size_t channel_size(const contents *self)
@@ -99,7 +109,7 @@ static double number_of(const contents *self, uint64_t bits)
 
 static bool agree(const contents *self, uint64_t got, uint64_t wanted, double tolerance)
 {
-    if (got == wanted || tolerance == 0 || formats[self->format].kind != FORMAT_RAW_FLOAT)
+    if (got == wanted || tolerance == 0 || !holds_numbers(self))
         return got == wanted;
     double a = number_of(self, got);
     double b = number_of(self, wanted);
@@ -114,7 +124,7 @@ static void describe(const contents *self, size_t offset, char *text, size_t roo
     unsigned long long got = bits_at(self, self->visible + offset);
     unsigned long long wanted = bits_at(self, self->expected + offset);
     char numbers[80] = "";
-    if (formats[self->format].kind == FORMAT_RAW_FLOAT) {
+    if (holds_numbers(self)) {
         int digits = holds_doubles(self) ? 17 : 9;
         snprintf(numbers, sizeof numbers, " (%.*g, not %.*g)", digits, number_of(self, got), digits,
                  number_of(self, wanted));

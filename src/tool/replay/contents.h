@@ -3,9 +3,17 @@
 
 #include "base/util.h"
 
+/* What the 32-bit channels of a format are taken for. */
+typedef enum number_kind {
+    NUMBERS_AS_DECLARED,
+    NUMBERS_AS_FLOATS,  /* in integer formats */
+    NUMBERS_AS_DOUBLES, /* in any format with two or four of them */
+} number_kind;
+
 typedef struct contents {
     uint32_t width, height, pitch;
     uint8_t format;
+    number_kind taken_as;
     bool is_local; /* so its mapping ends at the unmap */
     size_t size;
     uint8_t *expected; /* NULL until it is needed */

@@ -1,5 +1,7 @@
 #include "tool/replay/invoke.h"
 
+#include <stdlib.h>
+
 #define TYPE(position, kind, name) outer_##kind
 #define VALUE(position, kind, name) (outer_##kind) values[position]
 
@@ -34,4 +36,11 @@ CALresult call_invoke(call_id id, const uintptr_t *values)
 #include "calls/calls.def"
     };
     return invokers[id](values);
+}
+
+replay_settings invoke_settings(void)
+{
+    return (replay_settings){.invoke = call_invoke,
+                             .error_string = calGetErrorString,
+                             .keeps_math = getenv("CALVK_MATH") != NULL};
 }

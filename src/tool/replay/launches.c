@@ -1,8 +1,10 @@
 #include "tool/replay/launches.h"
 
 #include "base/error.h"
+#include "observe/work/work.h"
 
 #include <errno.h>
+#include <inttypes.h>
 #include <stdlib.h>
 
 typedef struct collector {
@@ -178,14 +180,6 @@ static kernel_launch shape_of(const api_call *call, uint32_t index)
     };
 }
 
-uint64_t launches_thread_count(const kernel_launch *launch)
-{
-    uint64_t threads = 1;
-    for (size_t axis = 0; axis < 3; axis++)
-        threads *= (uint64_t)launch->group_size[axis] * launch->group_count[axis];
-    return threads + (uint64_t)launch->extent[0] * launch->extent[1];
-}
-
 static bool keep_kernel(collector *self, const replay_objects *objects, const api_call *call,
                         uint32_t index)
 {
@@ -229,7 +223,7 @@ static bool before_launch(collector *self, const replay_objects *objects, const 
         }
         self->key = hash_bytes((uint64_t[]){self->key, module->kernel->hash}, 2 * sizeof(uint64_t));
         kernel_launch shape = shape_of(call, i);
-        launch->threads += launches_thread_count(&shape);
+        launch->threads += work_thread_count(&shape);
         uses_gds |= module->kernel->program->gds_bytes != 0;
     }
     launch->inherits_gds = uses_gds && self->gds_is_used;
@@ -290,6 +284,15 @@ static bool watch(void *user, const replay_objects *objects, const api_call *cal
     if (setjmp(self->out_of_memory))
         return error_set("out of memory for copies of a launch's resources");
     return (call->result == CAL_RESULT_PENDING ? before_launch : after_launch)(self, objects, call);
+}
+
+void launches_describe(const recorded_launch *launch, char name[40], char shape[64])
+{
+    const recorded_kernel *first = launch->kernels.items;
+    int length = snprintf(name, 40, "%016" PRIx64, first->hash);
+    if (launch->kernels.count > 1)
+        snprintf(name + length, 20, "+%u", launch->kernels.count - 1);
+    work_describe_shape(&first->launch, shape, 64);
 }
 
 bool launches_is_capture(const char *path)

@@ -56,7 +56,8 @@ typedef struct recorded_launches {
     replay_totals totals; /* with `differences`, this device's results are not those recorded */
 } recorded_launches;
 
-uint64_t launches_thread_count(const kernel_launch *launch);
+/* A name is the kernel's hash, and for a grid array how many kernels follow that one. */
+void launches_describe(const recorded_launch *launch, char name[40], char shape[64]);
 
 /* Whether the file starts as a capture does. */
 bool launches_is_capture(const char *path);

@@ -1,5 +1,9 @@
 #include "tool/replay/objects.h"
 
+#include "translate/replace.h"
+
+#include <stdlib.h>
+
 /* Only the members that suit the kind of handle are set. */
 typedef struct replay_object {
     replay_resource *resource; /* of a resource or a mem */
@@ -20,31 +24,41 @@ static void add(replay_objects *self, CALuint handle, replay_object object)
     hash_map_set(&self->places, self->memory, handle, self->all.count);
 }
 
+static const replay_kernel *add_text(replay_objects *self, const char *text, size_t size,
+                                     il_generation generation)
+{
+    uint64_t hash = hash_bytes(text, size);
+    uint32_t place = hash_map_get(&self->kernel_places, hash);
+    if (place)
+        return self->kernels.items[place - 1];
+    replay_kernel *kernel = ARENA_NEW(self->memory, replay_kernel, 1);
+    *kernel = (replay_kernel){hash, memcpy(ARENA_NEW(self->memory, char, size + 1), text, size),
+                              (uint32_t)size, generation, il_parse(text, size, generation)};
+    if (!kernel->program)
+        return NULL;
+    // NOLINTNEXTLINE(bugprone-sizeof-expression): the items are pointers
+    LIST_APPEND(self->memory, self->kernels, kernel);
+    hash_map_set(&self->kernel_places, self->memory, hash, self->kernels.count);
+    return kernel;
+}
+
 const replay_kernel *objects_add_kernel(replay_objects *self, const void *image, size_t size)
 {
     void *checked = image_read(image, size);
+    if (!checked)
+        return NULL;
     image_entry entry;
     il_generation generation;
-    uint32_t place = 0;
-    if (checked && image_find_entry(checked, self->target, &entry) &&
-        image_target_generation(entry.target, &generation)) {
-        uint64_t hash = hash_bytes(entry.text, entry.size);
-        place = hash_map_get(&self->kernel_places, hash);
-        il_program *program = place ? NULL : il_parse(entry.text, entry.size, generation);
-        if (program) {
-            replay_kernel *kernel = ARENA_NEW(self->memory, replay_kernel, 1);
-            char *text = ARENA_NEW(self->memory, char, entry.size + 1);
-            memcpy(text, entry.text, entry.size);
-            *kernel = (replay_kernel){hash, text, entry.size, generation, program};
-            // NOLINTNEXTLINE(bugprone-sizeof-expression): the items are pointers
-            LIST_APPEND(self->memory, self->kernels, kernel);
-            place = self->kernels.count;
-            hash_map_set(&self->kernel_places, self->memory, hash, place);
-        }
-    }
-    if (checked)
-        image_free(checked);
-    return place ? self->kernels.items[place - 1] : NULL;
+    replacement edited = {.text = NULL};
+    const replay_kernel *kernel = NULL;
+    if (image_find_entry(checked, self->target, &entry) &&
+        image_target_generation(entry.target, &generation) &&
+        replacement_find(entry.text, entry.size, generation, &edited))
+        kernel = edited.text ? add_text(self, edited.text, edited.size, generation)
+                             : add_text(self, entry.text, entry.size, generation);
+    free(edited.text);
+    image_free(checked);
+    return kernel;
 }
 
 void objects_add_module(replay_objects *self, CALmodule handle, const replay_kernel *kernel)

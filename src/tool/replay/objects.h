@@ -49,7 +49,7 @@ typedef struct replay_objects {
     hash_map kernel_places; /* likewise, from a hash */
 } replay_objects;
 
-/* The kernel that an image holds for the target, or NULL. */
+/* The kernel that an image holds for the target, after any CALVK_REPLACE, or NULL. */
 const replay_kernel *objects_add_kernel(replay_objects *self, const void *image, size_t size);
 void objects_add_module(replay_objects *self, CALmodule handle, const replay_kernel *kernel);
 void objects_add_resource(replay_objects *self, replay_resource resource);

@@ -4,7 +4,6 @@
 #include "base/error.h"
 #include "base/hash.h"
 #include "base/options.h"
-#include "tool/replay/contents.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -338,7 +337,8 @@ static void report(const replay *self, const char *text)
     snprintf(line, sizeof line, "call %" PRIu64 ", %s: %s", self->totals->calls,
              calls[self->call.id].name, text);
     self->totals->differences++;
-    self->settings->report(line);
+    if (self->settings->report)
+        self->settings->report(line);
 }
 
 static bool check_result(replay *self)
@@ -379,21 +379,36 @@ static bool apply_data(replay *self, record_type type)
     return written;
 }
 
+static void describe_write(replay_write write, const char *lead, char text[96])
+{
+    *text = '\0';
+    if (write.kernel)
+        snprintf(text, 96, "%s %s of kernel %016" PRIx64 ", in launch %" PRIu64, lead,
+                 write.kernel->program->bindings.items[write.binding].name, write.kernel->hash,
+                 write.launch);
+}
+
 static bool compare(replay *self)
 {
     CALresource recorded = capture_take_word(self->reader);
     contents *resource = find_contents(self, recorded);
     uint64_t differing;
     char first[192];
-    if (!resource ||
-        !contents_compare(resource, self->settings->tolerance, &differing, first, sizeof first))
+    if (!resource)
+        return false;
+    resource->taken_as = self->settings->taken_as;
+    if (!contents_compare(resource, self->settings->tolerance, &differing, first, sizeof first))
         return false;
     self->totals->comparisons++;
     self->totals->compared_bytes += resource->size;
     if (differing) {
-        char text[320];
-        snprintf(text, sizeof text, "%" PRIu64 " elements differ in a resource of %u x %u; %s",
-                 differing, resource->width, resource->height, first);
+        const replay_resource *followed =
+            objects_resource(&self->session.objects, find_handle(self, recorded));
+        char text[512], writer[96], source[96];
+        describe_write(followed ? followed->writer : (replay_write){0}, ". It is", writer);
+        describe_write(followed ? followed->source : (replay_write){0}, ", which read", source);
+        snprintf(text, sizeof text, "%" PRIu64 " elements differ in a resource of %u x %u; %s%s%s",
+                 differing, resource->width, resource->height, first, writer, source);
         report(self, text);
     }
     return true;

@@ -2,15 +2,17 @@
 #pragma once
 
 #include "observe/capture/file.h"
+#include "tool/replay/contents.h"
 #include "tool/replay/objects.h"
 
 typedef struct replay_settings {
     /* Makes a call, from the values of its arguments. */
     CALresult (*invoke)(call_id id, const uintptr_t *values);
     const CALchar *(CALAPIENTRY *error_string)(void);
-    /* Receives one line for each difference from the capture. */
+    /* Receives one line for each difference from the capture. It may be NULL. */
     void (*report)(const char *text);
     double tolerance;
+    number_kind taken_as;
     bool keeps_math; /* leaves CALVK_MATH as it is, and not as it was */
     /* Unless NULL, called before each launch, whose result is then PENDING, and again if that
      * succeeds. It may fail the replay. */

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "base/arena.h"
+#include "translate/notes.h"
 
 #include <stdio.h>
 
@@ -118,6 +119,7 @@ typedef struct ir_properties {
     uint32_t scratch_elements; /* of device memory, for each thread */
     bool is_redo, is_scheduled, serializes_groups, reports_loop_cut;
     bool emulates_doubles, emulates_dmad;
+    kernel_notes notes;
 } ir_properties;
 
 typedef struct ir {
@@ -194,6 +196,12 @@ void ir_break_if(ir *b, ir_value condition);
 /* Opens a loop whose counter runs from `first` in steps of `stride` while it is below `end`, and
  * returns the counter. It carries no other variable, and ir_end_loop closes it. */
 ir_value ir_counted_loop(ir *b, ir_value first, ir_value end, uint32_t stride);
+
+/* Records that the nodes to come are a slow form. */
+static inline void ir_note(ir *b, note_kind kind)
+{
+    notes_add(&b->properties.notes, kind, b->line, b->loop_depth);
+}
 
 /* Valid until the next node is added. */
 static inline const ir_node *ir_node_at(const ir *b, ir_value value)

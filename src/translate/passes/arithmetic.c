@@ -20,6 +20,7 @@ static ir_value expand_fused(ir *b, const speller *s, ir_value x, ir_value y, ir
     bool is_double = ir_type_of(b, x) == IR_F64;
     if (is_double ? s->facts->fuses64 || s->soft_doubles : s->facts->fuses32)
         return ir_fma(b, x, y, z);
+    ir_note(b, NOTE_EMULATED_FMA);
     b->properties.emulates_dmad |= is_double;
     if (is_double)
         return emulate_double_fma(b, x, y, z);
@@ -50,6 +51,7 @@ static ir_value expand_quotient(ir *b, const speller *s, ir_value x, ir_value y)
     if (ir_type_of(b, x) == IR_F64) {
         if (s->facts->rounds_doubles || s->soft_doubles)
             return ir_fdiv(b, x, y);
+        ir_note(b, NOTE_EMULATED_QUOTIENT);
         return s->facts->fuses64 ? refined_double_div(b, x, y) : soft_div(b, x, y);
     }
     if (s->facts->rounds_quotients)
@@ -64,6 +66,7 @@ static ir_value expand_root(ir *b, const speller *s, ir_value x)
 {
     if (s->facts->rounds_doubles || s->soft_doubles)
         return ir_sqrt(b, x);
+    ir_note(b, NOTE_EMULATED_QUOTIENT);
     return s->facts->fuses64 ? refined_double_sqrt(b, x) : soft_sqrt(b, x);
 }
 
@@ -83,6 +86,7 @@ static ir_value exact_by_doubles(ir *b, ir_op op, ir_value x, ir_value y, ir_val
 
 static ir_value expand_exact(ir *b, const speller *s, ir_op op, ir_value x, ir_value y, ir_value z)
 {
+    ir_note(b, NOTE_EXACT_MATH);
     if (!s->soft_doubles && (s->facts->rounds_doubles || op == IR_EXACT_FMA))
         return exact_narrowing(b, exact_by_doubles(b, op, x, y, z));
     switch (op) {
@@ -144,6 +148,7 @@ static ir_value convert_by_halves(ir *b, ir_value word)
 
 static ir_value divide_in_words(ir *b, ir_op op, ir_value x, ir_value y)
 {
+    ir_note(b, NOTE_LONG_DIVISION);
     multiword dividend = multiword_of(b, x), remainder;
     multiword quotient = multiword_divide(b, dividend, multiword_of(b, y), &remainder);
     return multiword_value(b, IR_U64, op == IR_UDIV ? quotient : remainder);

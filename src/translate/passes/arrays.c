@@ -74,6 +74,7 @@ static void clear_array(ir *b, const array_plan *plan, uint32_t number)
 static void move_access(ir_rewriter *r, const array_plan *plan)
 {
     ir *b = r->to;
+    ir_note(b, NOTE_ARRAY_IN_MEMORY);
     ir_place old = ir_place_of(&r->node);
     ir_value inside = ir_ult_k(b, old.index, plan->length),
              index = ir_or_zero(b, inside, old.index);

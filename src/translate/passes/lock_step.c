@@ -455,8 +455,10 @@ const ir *lock_step_pass(const ir *from, pass_context *context)
         bool is_loop = r.node.op == IR_LOOP;
         if (is_loop)
             ir_copy(&r);
-        if (p.barriers[r.position])
+        if (p.barriers[r.position]) {
+            ir_note(r.to, NOTE_LOCK_STEP);
             ir_leaf(r.to, IR_BARRIER, IR_VOID, IR_ORDERS_LDS);
+        }
         if (!is_loop)
             ir_copy(&r);
     }

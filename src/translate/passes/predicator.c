@@ -178,6 +178,8 @@ static bool end_run(predicator *p)
     }
     close_run(p);
     p->depth += node->op == IR_IF || node->op == IR_LOOP;
+    if ((node->op == IR_IF || node->op == IR_LOOP) && !p->resumable)
+        ir_note(b, NOTE_PREDICATION);
     switch (node->op) {
     case IR_ELSE:
         replace_state(p, 0, end_code(construct));

@@ -115,6 +115,8 @@ static void set_if(ir *b, ir_value condition, uint32_t variable, ir_value value)
 static void switch_wavefronts(scheduler *s, ir_value wavefronts, bool spinning)
 {
     ir *b = s->p.r.to;
+    /* The loop of walks is none of the kernel's. */
+    notes_add(&b->properties.notes, NOTE_SCHEDULING, b->line, b->loop_depth - 1U);
     uint32_t state = s->p.state;
     ir_value here = ir_u32(b, s->p.r.position), place = ir_get(b, s->place);
     ir_value chosen = ir_not(b, ir_eq_k(b, ir_and(b, wavefronts, own_wavefront_bit(b)), 0));

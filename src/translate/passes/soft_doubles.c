@@ -69,10 +69,12 @@ const ir *soft_doubles_pass(const ir *from, pass_context *context)
         bool is_double = touches_double(from, ir_original(&r));
         r.node.type = r.node.type == IR_F64 ? IR_U64 : r.node.type;
         ir_value computed = is_double ? compute(r.to, &r.node) : 0;
-        if (computed)
+        if (computed) {
+            ir_note(r.to, NOTE_EMULATED_DOUBLES);
             ir_replace(&r, computed);
-        else
+        } else {
             ir_copy(&r);
+        }
     }
     return r.to;
 }

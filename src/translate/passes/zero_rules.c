@@ -9,6 +9,7 @@ static bool has_zero_rule(const ir *from, const ir_node *node, const void *conte
 
 static ir_value spell_product(ir *b, const device_profile *device, const ir_node *node)
 {
+    ir_note(b, NOTE_LITERAL_PRODUCT);
     ir_value x = node->arguments[0], y = node->arguments[1], z = node->arguments[2];
     ir_value zero = ir_f32(b, 0), x_is_zero = ir_feq(b, x, zero);
     ir_value has_zero = ir_either(b, x_is_zero, ir_feq(b, y, zero));
