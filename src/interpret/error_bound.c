@@ -1,5 +1,6 @@
 /* The error bounds that modifiers and instructions pass on or add. A result that has no rule here
  * is certain if its sources are, and otherwise unbounded. */
+#include "base/maths.h"
 #include "interpret/arithmetic.h"
 #include "interpret/exact.h"
 #include "interpret/interval.h"
@@ -167,6 +168,25 @@ static vector_bound bound_across_components(const il_instruction *instruction,
     return bound_broadcast(result.bound);
 }
 
+/* Fast math may miss these by a little more than half an ulp. So a result is certain only if it
+ * would still be the nearest double with its true error enlarged. */
+static bool may_round_otherwise(il_opcode opcode, double a, double result)
+{
+    if (a == 0 || !isfinite(a) || !isfinite(result))
+        return false;
+    double product = a * result, error, margin = 0x1p-20; /* the error is relative */
+    switch (opcode) {
+    case IL_OP_DRCP: error = maths_fma(-a, result, 1); break;
+    case IL_OP_DSQRT: error = maths_fma(-result, result, a) / a / 2; break;
+    case IL_OP_DRSQ:
+        error = (maths_fma(-product, result, 1) - maths_fma(a, result, -product) * result) / 2;
+        margin = 0.25;
+        break;
+    default: return false;
+    }
+    return fabs(result) < DBL_MIN || maths_fma(result, error * (1 + margin), result) != result;
+}
+
 static error_bound bound_of_pair(const il_instruction *instruction, const vector_estimate *in,
                                  il_vector result, bool exact)
 {
@@ -181,8 +201,9 @@ static error_bound bound_of_pair(const il_instruction *instruction, const vector
                         : certain_if(a == 0 || fabs(a) >= FLT_MIN);
     if (instruction->opcode == IL_OP_DFREXP)
         return certain_if(isfinite(a));
+    double value = double_from_bits(vector_pair(result));
     return certain_if(il_result_type(instruction->opcode) != IL_TYPE_DOUBLE ||
-                      !isnan(double_from_bits(vector_pair(result))));
+                      (!isnan(value) && !may_round_otherwise(instruction->opcode, a, value)));
 }
 
 /* With room for the error terms of an emulated dmad. */

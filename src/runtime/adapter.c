@@ -96,7 +96,7 @@ static void read_properties(adapter *described, const extensions *offered)
     features->workgroup_bytes = limits->maxComputeSharedMemorySize;
     VkSubgroupFeatureFlags trading =
         VK_SUBGROUP_FEATURE_BALLOT_BIT | VK_SUBGROUP_FEATURE_SHUFFLE_BIT;
-    features->shuffles = core11.subgroupSize > 1 &&
+    features->shuffles = core11.subgroupSize >= 4 &&
                          core11.subgroupSupportedStages & VK_SHADER_STAGE_COMPUTE_BIT &&
                          (core11.subgroupSupportedOperations & trading) == trading;
     /* Vulkan promises room to push 32. */

@@ -17,6 +17,8 @@
 /* Every member of kernel_shader that a launch reads, other than the lists. */
 #define SHADER_FIELDS(FIELD)        \
     FIELD(bool, pushes_parameters)  \
+    FIELD(uint32_t, threads)        \
+    FIELD(uint32_t, merged_groups)  \
     FIELD(bool, serializes_groups)  \
     FIELD(bool, reads_immediates)   \
     FIELD(uint32_t, scratch_bytes)  \

@@ -1,6 +1,5 @@
 /* The commands of one launch. */
 #include "runtime/context.h"
-#include "translate/parameters.h"
 
 static const char incomplete_reason[] =
     "memory ran out while a launch was being queued, so that only part of it ran. Free some "
@@ -129,11 +128,14 @@ void dispatch_plan(launch_draft *draft, const gpu_module *module, const pipeline
             ? one_per_simd
             : module->device->adapter->properties.limits.maxComputeWorkGroupCount;
     kernel_count_groups(module->program, &draft->variant, &draft->launch, draft->groups);
-    for (int axis = 0; axis < 3; axis++)
+    for (unsigned axis = 0; axis < 3; axis++) {
+        uint32_t merged = kernel_merged_groups(&kernel->shader, &draft->launch, axis);
+        draft->groups[axis] = (uint32_t)divide_up(draft->groups[axis], merged);
         draft->box[axis] = MIN(draft->groups[axis], largest[axis]);
+    }
     if (!kernel->redo && !kernel->shader.scratch_bytes)
         return;
-    uint32_t room = KERNEL_MAX_REDO_THREADS / variant_threads(&draft->variant);
+    uint32_t room = KERNEL_MAX_REDO_THREADS / kernel->shader.threads;
     if (kernel->shader.scratch_bytes)
         room = MIN(room, KERNEL_MAX_SCRATCH_BYTES / kernel->shader.scratch_bytes);
     for (int axis = 0; axis < 3; axis++) {

@@ -3,7 +3,6 @@
 #include "base/options.h"
 #include "runtime/context.h"
 #include "runtime/overlap.h"
-#include "translate/parameters.h"
 
 #include <inttypes.h>
 
@@ -163,6 +162,7 @@ static bool describe_launch(gpu_context *context, const gpu_launch *launch, cons
         .views = draft->views,
         .exact = options_get()->math == OPTION_MATH_EXACT,
         .interpolants = launch->interpolants,
+        .may_merge = true,
         .may_redo = true,
         .offers_scratch = true,
         .paired_registers = needs->paired_registers,
@@ -254,10 +254,10 @@ static bool provide_chip_memory(gpu_context *context, chip_memory which, uint64_
     return false;
 }
 
-static bool provide_redo_marks(gpu_context *context)
+static bool provide_redo_marks(gpu_context *context, const kernel_shader *shader)
 {
     launch_draft *draft = &context->draft;
-    uint64_t threads = variant_threads(&draft->variant);
+    uint64_t threads = shader->threads;
     for (int axis = 0; axis < 3; axis++)
         threads *= draft->box[axis];
     if (!provide_chip_memory(context, CHIP_REDO_MARKS,
@@ -302,7 +302,7 @@ static bool record_launch(gpu_context *context, const gpu_launch *launch, pipeli
     stream *self = context->streams[STREAM_COMPUTE];
     settle_constants(draft, launch);
     dispatch_plan(draft, launch->module, kernel);
-    if ((kernel->redo && !provide_redo_marks(context)) ||
+    if ((kernel->redo && !provide_redo_marks(context, &kernel->shader)) ||
         (kernel->shader.scratch_bytes && !provide_scratch(context, &kernel->shader)))
         return false;
     uint32_t first_proxy = draft->access_count;

@@ -4,7 +4,6 @@
 #include "base/clock.h"
 #include "runtime/context.h"
 #include "runtime/vector.h"
-#include "translate/parameters.h"
 
 enum {
     CORE_THREADS = 256, /* keep a core busy */
@@ -172,7 +171,7 @@ static bool queue_parts(stream *self, launch_draft *draft, pipeline *kernel, ope
     const uint32_t all[3] = {draft->groups[0], draft->groups[1], draft->groups[2]};
     const uint64_t total = (uint64_t)all[0] * all[1] * all[2];
     const uint64_t round = (uint64_t)MAX(physical->facts.core_count, draft->launch.simd_count) *
-                           MAX(CORE_THREADS / variant_threads(&draft->variant), 1);
+                           MAX(CORE_THREADS / kernel->shader.threads, 1);
     pace_sample sample = {&kernel->pace, 0, magnitude_of(draft, part.module->program)};
     bool patient = true;
     for (uint64_t done = 0; done < total;) {

@@ -77,6 +77,9 @@ typedef struct kernel_launch {
     uint32_t kept_lds_stride;
     kernel_memory loop_cut; /* one dword that a shader sets if the driver cut a loop short */
 
+    /* Allows a shader whose workgroups each run several groups: see kernel_merged_groups. */
+    bool may_merge;
+
     /* Allows a shader that keeps long arrays in device memory. It then needs the next two. */
     bool offers_scratch;
     kernel_memory scratch;    /* scratch_bytes for each group of a box */

@@ -4,6 +4,7 @@
 enum {
     /* Leaves room for every other parameter that the most bindings can need. */
     MAX_INLINED_SLOTS = KERNEL_MAX_PARAMETERS / 4 / 2,
+    BUSY_SIMD_THREADS = 256,
     PIXEL_GROUP_THREADS = 256,
     /* Loops want many registers, which smaller groups share out with less left over. */
     LOOPING_PIXEL_GROUP_THREADS = 128,
@@ -27,6 +28,7 @@ const parameter_kind_info parameter_kinds[PARAMETER_KIND_COUNT] = {
     [PARAMETER_BORDER] = {"border", true},
     [PARAMETER_FIRST_GROUP] = {"first_group", false},
     [PARAMETER_GROUP_COUNT] = {"group_count", false},
+    [PARAMETER_MERGED_GROUPS] = {"merged_groups", false},
     [PARAMETER_DOMAIN_ORIGIN] = {"domain_origin", false},
     [PARAMETER_DOMAIN_EXTENT] = {"domain_extent", false},
     [PARAMETER_TILE_SHIFT] = {"tile_shift", false},
@@ -113,6 +115,13 @@ static void choose_descriptors(const il_program *program, const device_profile *
     }
 }
 
+static bool has_many_small_groups(const kernel_variant *variant, const kernel_launch *launch)
+{
+    const uint32_t *counts = launch->group_count, threads = variant_threads(variant);
+    return threads <= IL_WAVEFRONT_SIZE / 2 && (double)counts[0] * counts[1] * counts[2] * threads >
+                                                   (double)BUSY_SIMD_THREADS * launch->simd_count;
+}
+
 void kernel_choose_variant(const il_program *program, const device_profile *device,
                            const kernel_launch *launch, kernel_variant *variant)
 {
@@ -131,6 +140,9 @@ void kernel_choose_variant(const il_program *program, const device_profile *devi
     variant->has_scratch = launch->offers_scratch;
     variant->large_extents = has_large_extents(program, launch);
     variant->outputs_cover_domain = outputs_cover_domain(program, launch);
+    variant->merges_groups = launch->may_merge && device->tuning.merges_groups && program->compute;
+    variant->has_many_small_groups =
+        variant->merges_groups && !program->lds_bytes && has_many_small_groups(variant, launch);
     uint32_t inlined_slots = 0;
     for (uint32_t i = 0; i < program->bindings.count; i++)
         choose_binding(&program->bindings.items[i], &launch->views[i], &inlined_slots,
@@ -175,6 +187,20 @@ void kernel_count_groups(const il_program *program, const kernel_variant *varian
     counts[2] = 1;
 }
 
+/* The first axis on which few threads are left over, or else the longest. */
+uint32_t kernel_merged_groups(const kernel_shader *shader, const kernel_launch *launch,
+                              unsigned axis)
+{
+    const uint32_t *counts = launch->group_count, merged = shader->merged_groups;
+    if (merged == 1)
+        return 1;
+    unsigned chosen = 0;
+    for (unsigned next = 1; next < 3 && counts[chosen] % merged && counts[chosen] < 8 * merged;
+         next++)
+        chosen = counts[next] > counts[chosen] ? next : chosen;
+    return axis == chosen ? merged : 1;
+}
+
 static uint32_t address_word(kernel_memory memory, unsigned index)
 {
     return (uint32_t)(memory.address >> 32 * index);
@@ -211,6 +237,7 @@ static uint32_t parameter_value(const kernel_shader *shader, kernel_parameter pa
     case PARAMETER_BORDER: return views[at].sampler.border[index];
     case PARAMETER_FIRST_GROUP: return first_group[index];
     case PARAMETER_GROUP_COUNT: return launch->group_count[index];
+    case PARAMETER_MERGED_GROUPS: return kernel_merged_groups(shader, launch, index);
     case PARAMETER_DOMAIN_ORIGIN: return launch->origin[index];
     case PARAMETER_DOMAIN_EXTENT: return launch->extent[index];
     case PARAMETER_TILE_SHIFT: return tile_shift(shader->pixels, launch);

@@ -24,6 +24,7 @@ typedef enum parameter_kind {
     /* Of the launch; `index` is the axis where there are several. */
     PARAMETER_FIRST_GROUP,
     PARAMETER_GROUP_COUNT,
+    PARAMETER_MERGED_GROUPS,
     PARAMETER_DOMAIN_ORIGIN,
     PARAMETER_DOMAIN_EXTENT,
     PARAMETER_TILE_SHIFT,  /* the log2 of the width of a pixel kernel's group */

@@ -43,6 +43,8 @@ static const driver_row drivers[] = {
                 .pairs_stores = true,
                 .wide_funnel_shift = true,
                 .loads_doubles = true,
+                .seeds_doubles = true,
+                .merges_groups = true,
                 .copies_by_kernel = true}},
     {LAVAPIPE, .pointer_bits = 32,
      .quirks = {OLD_LAVAPIPE_QUIRKS, .folds_doubles_on_x87 = true,

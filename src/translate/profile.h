@@ -13,7 +13,7 @@ typedef struct device_facts {
     bool narrow_storage;           /* storageBuffer8BitAccess and storageBuffer16BitAccess */
     bool int64_atomics;            /* shaderBufferInt64Atomics */
     bool clock;                    /* shaderSubgroupClock */
-    bool shuffles;                 /* subgroups of several threads have ballots and shuffles */
+    bool shuffles;                 /* subgroups of 4 or more threads have ballots and shuffles */
     bool keeps_nan32, keeps_nan64; /* shaderSignedZeroInfNanPreserveFloat32 and 64 */
     /* DenormPreserve may be declared for doubles; and if so, it must be for floats too. */
     bool has_denormal_mode64, shares_denormal_mode;
@@ -47,6 +47,8 @@ typedef struct device_tuning {
     bool wide_funnel_shift; /* bitalign by a variable count is one 64-bit shift */
     bool loads_doubles;     /* load 64-bit values as such, and not as pairs of words */
     bool loads_wide;        /* load every 16 bytes as two 64-bit values */
+    bool seeds_doubles;     /* drcp, drsq and dsqrt start from a float's estimate */
+    bool merges_groups;     /* one workgroup runs several small groups */
     bool copies_by_kernel;  /* large copies are faster as a kernel than as a transfer */
 } device_tuning;
 

@@ -104,6 +104,9 @@ static bool emit_shader(translation *t, pipeline_result built)
     shader->serializes_groups = properties->serializes_groups;
     shader->notes = properties->notes;
     shader->reports_loop_cut = properties->reports_loop_cut;
+    shader->threads = properties->threads;
+    shader->merged_groups =
+        t->program->compute ? properties->threads / variant_threads(t->variant) : 1;
     shader->emulates_doubles = properties->emulates_doubles;
     shader->emulates_dmad = properties->emulates_dmad;
     shader->scratch_bytes = 16 * properties->scratch_elements * properties->threads;

@@ -35,6 +35,8 @@ typedef struct kernel_variant {
         large_extents; /* the domain or a resource reaches past KERNEL_SMALL_EXTENT along an axis */
     bool outputs_cover_domain, has_scratch;
     bool repeats_pixels; /* threads beyond the domain do as those at its edge */
+    bool merges_groups;
+    bool has_many_small_groups; /* each is less than a wavefront, and together they fill the GPU */
     kernel_binding_variant bindings[IL_MAX_BINDINGS];
 } kernel_variant;
 
@@ -61,8 +63,10 @@ typedef struct kernel_shader {
      * row at a time, with a barrier between. */
     bool serializes_groups;
     pixel_group pixels;
-    bool reports_loop_cut; /* the launch needs loop_cut */
-    bool reads_immediates; /* the launch needs immediates */
+    uint32_t threads;       /* in a workgroup */
+    bool reports_loop_cut;  /* the launch needs loop_cut */
+    bool reads_immediates;  /* the launch needs immediates */
+    uint32_t merged_groups; /* how many of IL's groups a workgroup runs */
     /* For each group. Unless this is 0, boxes share the launch's scratch, and need a barrier
      * between them. */
     uint32_t scratch_bytes;
@@ -99,6 +103,10 @@ void kernel_shader_free(kernel_shader *shader);
 /* The workgroups that cover a launch. They may be dispatched in any number of boxes. */
 void kernel_count_groups(const il_program *program, const kernel_variant *variant,
                          const kernel_launch *launch, uint32_t counts[3]);
+
+/* How many of those, side by side along an axis, one of the shader's own workgroups stands for. */
+uint32_t kernel_merged_groups(const kernel_shader *shader, const kernel_launch *launch,
+                              unsigned axis);
 
 /* Writes parameters.count words for the box of workgroups that starts at `first_group`. */
 void kernel_write_parameters(const kernel_shader *shader, const kernel_launch *launch,

@@ -18,7 +18,7 @@ static void draw_launch(const il_program *program, uint64_t *state, offline_laun
     kernel_launch *launch = &drawn->launch;
     offline_usual_launch(program, drawn);
     launch->exact = !draw(state, 3);
-    launch->may_redo = draw(state, 4);
+    launch->may_merge = launch->may_redo = draw(state, 4);
     launch->offers_scratch = draw(state, 4);
     drawn->options.annotates = draw(state, 2);
     if (!program->compute)

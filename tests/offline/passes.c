@@ -28,7 +28,8 @@ static kernel_shader *translate(const test_kernel *kernel, kernel_options chosen
 {
     offline_launch launch;
     launch_as_the_test_does(kernel, &launch);
-    launch.launch.may_redo = launch.launch.offers_scratch = launch.unvalidated = true;
+    launch.launch.may_merge = launch.launch.may_redo = launch.launch.offers_scratch =
+        launch.unvalidated = true;
     launch.options = chosen;
     device_profile device = offline_profile(wanted->device);
     return offline_translate(kernel->program, &device, &launch, NULL);

@@ -54,7 +54,7 @@ static void check_kernel(const test_kernel *kernel)
     launch_as_the_test_does(kernel, &launch);
     for (int exact = 0; exact < 2; exact++) {
         launch.launch.exact = exact;
-        launch.launch.may_redo = launch.launch.offers_scratch = true;
+        launch.launch.may_merge = launch.launch.may_redo = launch.launch.offers_scratch = true;
         launch.options.annotates = exact;
         bool valid = translates(kernel->program, OFFLINE_CAPABLE, &launch);
         /* The least device may refuse, by naming what it lacks. The next has those things. */

@@ -88,6 +88,28 @@ static void emit_result(generator *self, unsigned slot, unsigned number, unsigne
              (int)count, "xyzw", number);
 }
 
+/* Whole elements in any order, which threads may trade. Near misses leave a gap, store a part or
+ * store twice. */
+static void emit_burst(generator *self)
+{
+    unsigned count = 2 + random_below(self, SCRATCH_SLOTS - 1), order[SCRATCH_SLOTS] = {0};
+    for (unsigned i = 0; i < count; i++) {
+        unsigned other = random_below(self, i + 1);
+        order[i] = order[other];
+        order[other] = i;
+    }
+    for (unsigned i = 0; i < count; i++) {
+        unsigned slot = RESULT_SLOTS + (random_chance(self, 4) ? order[0] : order[i]);
+        bool guarded = random_chance(self, 15);
+        emit(self, "iadd r21, r24$s, r0.x\niand r20.y, r24$s, #3");
+        if (guarded)
+            emit(self, "if_logicalnz r20.y");
+        emit_result(self, slot, 21, random_chance(self, 5) ? 2 : IL_COMPONENTS);
+        if (guarded)
+            emit(self, "endif");
+    }
+}
+
 /* Narrow values share a store. The second kernel of a grid array leaves the first's alone. */
 static void emit_packed_results(generator *self)
 {
@@ -124,6 +146,8 @@ static void emit_results(generator *self)
         emit(self, is_large(self) ? "mov o%u{|||$m}, r%u" : "mov o%u.xy, r%u", number, number);
     if (!self->has_global && !self->has_uavs)
         return;
+    if (!self->grid_array && !self->weights[STATEMENT_EXCHANGE] && random_chance(self, 15))
+        emit_burst(self);
     if (!is_large(self)) {
         emit_packed_results(self);
         return;

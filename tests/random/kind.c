@@ -21,8 +21,15 @@ static void choose_grids(generator *self)
     /* More groups than SIMDs share their sr#. */
     if (self->grid_array && self->group_threads <= IL_WAVEFRONT_SIZE && random_chance(self, 25))
         groups = TEST_DEFAULT_SIMD_COUNT + 1;
-    launch.group_count[random_below(self, 4) % 3] = groups;
-    self->threads = groups * self->group_threads;
+    unsigned axis = random_below(self, 4) % 3, rows = 1;
+    /* Small groups may be merged, along any axis and with some left over. */
+    if (!self->grid_array && self->group_threads <= 32 && random_chance(self, 40)) {
+        groups = 2 + random_below(self, 96 / self->group_threads + 2);
+        rows += random_below(self, 2);
+    }
+    launch.group_count[axis] = groups;
+    launch.group_count[(axis + 1 + random_below(self, 2)) % 3] = rows;
+    self->threads = groups * rows * self->group_threads;
     LIST_APPEND(self->memory, self->test->launches, launch);
     if (!self->grid_array)
         return;

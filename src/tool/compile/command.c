@@ -281,7 +281,7 @@ static bool choose_launch(const compile_command *command, const il_program *prog
                                        .print_after = command->print_ir,
                                        .print_stream = stdout};
     /* The runtime allows these, so show them; an export must run with neither. */
-    launch->launch.may_redo = launch->launch.offers_scratch =
+    launch->launch.may_merge = launch->launch.may_redo = launch->launch.offers_scratch =
         (command->print_ir || command->statistics) && !command->output && !command->export;
     launch->launch.exact = command->math == OPTION_MATH_EXACT;
     for (unsigned i = 0; i < command->bind_count; i++)

@@ -208,7 +208,7 @@ static bool compile_launch(void *context, const il_program *program, const kerne
     const driver_compiler *compiler = context;
     offline_launch usual = {
         .launch = *launch, .unvalidated = true, .options = kernel_usual_options()};
-    usual.launch.may_redo = usual.launch.offers_scratch = true;
+    usual.launch.may_merge = usual.launch.may_redo = usual.launch.offers_scratch = true;
     memcpy(usual.views, launch->views, program->bindings.count * sizeof *usual.views);
     kernel_shader *shader = offline_translate(program, &compiler->profile, &usual, NULL);
     if (!shader)

@@ -49,6 +49,10 @@ typedef struct ir_op_info {
 
 extern const ir_op_info ir_ops[IR_OP_COUNT];
 
+enum {
+    IR_QUOTIENT_IS_RECIPROCAL = 1 /* its detail in drcp and drsq, which may be off by an ulp */
+};
+
 typedef enum ir_type {
     IR_VOID,
     IR_BOOL,

@@ -57,6 +57,7 @@ static int print_detail(const ir *b, const ir_node *node, FILE *stream)
     }
     case IR_GROUP_ID:
     case IR_GROUP_COUNT:
+    case IR_SWAP: return fprintf(stream, " ^%u", node->detail);
     case IR_PART: return fprintf(stream, " %c", "xyzw"[node->detail]);
     case IR_FENCE:
     case IR_BARRIER:

@@ -44,7 +44,10 @@ static ir_vector split_exponent(ir *b, ir_value x)
 static ir_value reciprocal(lowering *l, ir_value operand, ir_value divisor)
 {
     ir *b = l->ir;
-    ir_value value = ir_quotient(b, ir_float(b, IR_F64, 1), divisor);
+    ir_value value = ir_add_node(b, (ir_node){.op = IR_QUOTIENT,
+                                              .type = IR_F64,
+                                              .arguments = {ir_float(b, IR_F64, 1), divisor},
+                                              .detail = IR_QUOTIENT_IS_RECIPROCAL});
     return apply_zero_rule(l, operand, value, ir_float(b, IR_F64, DBL_MAX));
 }
 

@@ -69,7 +69,7 @@ spirv_id emit_subgroup_operation(emitter *e, const ir_node *node)
         return load_built_in(e, &e->subgroup_lane, SpvBuiltInSubgroupLocalInvocationId, word);
     if (node->op == IR_SWAP)
         return emit_value(e, SpvOpGroupNonUniformShuffleXor, IR_U32,
-                          WORDS(scope, argument_id(e, node, 0), spirv_u32(m, 1)));
+                          WORDS(scope, argument_id(e, node, 0), spirv_u32(m, node->detail)));
     spirv_id yes = emit_constant(e, &(ir_node){.type = IR_BOOL, .arguments = {true}});
     spirv_id present = emit_value(e, SpvOpGroupNonUniformBallot, IR_U32X4, WORDS(scope, yes));
     spirv_id count = emit_value(e, SpvOpGroupNonUniformBallotBitCount, IR_U32,
