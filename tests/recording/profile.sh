@@ -69,6 +69,8 @@ expect 0 '*' "$calvk" compile -e by-hand -b o0=float32_1 -b i0=float32_1 -b s0=r
 expect 0 '' cmp sampling.spv by-hand.spv
 expect 0 '' cmp sampling.json by-hand.json
 expect 2 '*--kernel is for a capture*' "$calvk" compile --kernel=0 original.il
+expect 0 '*' "$calvk" capture -o freed "$subject" freed
+expect 0 '*up to 1x1x1 groups*' "$calvk" compile freed
 
 # Times, for a capture with a grid array, and for kernel tests.
 expect 0 '*medians of 2 rounds*GFLOP/s* 8 *groups of 64*+1 *4x2 pixels' "$calvk" bench -r 2 "$capture"

@@ -1,5 +1,5 @@
 /* A program to be traced and captured. It passes data in every way that CAL has.
- * Usage: subject [crash | odd-name | stale-pointer | poll COUNT | linger] */
+ * Usage: subject [crash | odd-name | stale-pointer | poll COUNT | linger | freed] */
 #include "rig.h"
 
 #include <unistd.h>
@@ -130,6 +130,17 @@ static void linger(void)
     _Exit(4);
 }
 
+/* The larger launch is refused, since its memory is gone. */
+static void launch_on_freed_memory(void)
+{
+    buffer gone = buffer_create(LOCAL, 128, 1);
+    kernel_bind(stepping, "g[]", gone);
+    buffer_free(gone);
+    CALevent event;
+    CALprogramGrid grid = kernel_grid(stepping, 2);
+    REFUSED(ERROR, "released", calCtxRunProgramGrid(&event, rig.context, &grid));
+}
+
 static void start(void)
 {
     rig_begin_case(NULL);
@@ -151,6 +162,8 @@ int main(int argc, char **argv)
         use_after_unmapping();
     if (!strcmp(mode, "poll") && argc > 2)
         poll_two_contexts(strtoul(argv[2], NULL, 10));
+    if (!strcmp(mode, "freed"))
+        launch_on_freed_memory();
     CALname name;
     if (!strcmp(mode, "odd-name"))
         calModuleGetName(&name, rig.context, stepping.module, "\"},\\\n\xe9<b>");

@@ -14,14 +14,15 @@
 
 enum {
     REMEMBERED_KERNELS = 256,
-    FREE_COUNTS = 4,    /* after these, a kernel is counted only as its launches double */
+    REST_FACTOR = 20,   /* a kernel is not counted again for this many times as long as that took */
     CORE_THREADS = 256, /* keep a GPU's core busy */
     MOST_COPIED_BYTES = 1 << 28,
 };
 
 /* The last count of a kernel, which holds for any launch with the same key. */
 typedef struct kernel_memo {
-    uint64_t hash, key, misses;
+    uint64_t hash, key;
+    uint64_t next_count; /* the earliest time for one */
     work_needs needs;
     launch_work work;
     char refusal[96]; /* why it cannot be counted, or empty */
@@ -116,20 +117,14 @@ static void give_up(kernel_memo *memo)
              error_text());
 }
 
-static bool is_due(uint64_t misses)
-{
-    return misses < FREE_COUNTS || !(misses & (misses - 1));
-}
-
 static bool count_launch(const gpu_launch *issued, kernel_launch launch, kernel_memo *memo)
 {
     const il_program *program = gpu_module_program(issued->module);
-    /* Data is too large to compare for every launch. */
-    if (memo->needs.data && !is_due(memo->misses)) {
-        memo->misses++;
-        return false;
-    }
     uint64_t start = clock_now();
+    bool is_due = start >= memo->next_count;
+    /* Data is too large to compare for every launch. */
+    if (memo->needs.data && !is_due)
+        return false;
     kernel_view *views = calloc(program->bindings.count + 1, sizeof *views);
     uint64_t key = hash_more(0, launch.group_size, sizeof launch.group_size);
     key = hash_more(key, launch.group_count, sizeof launch.group_count);
@@ -139,10 +134,13 @@ static bool count_launch(const gpu_launch *issued, kernel_launch launch, kernel_
         key = hash_more(key, launch.interpolants, IL_MAX_INTERPOLANTS * sizeof(kernel_interpolant));
     launch.views = views;
     bool counted = views && fill_views(issued, &memo->needs, views, &key);
-    if (counted && (key != memo->key || memo->needs.data) && (counted = is_due(memo->misses++))) {
-        memo->key = key;
-        if (!(counted = work_count(program, &launch, &memo->work)))
-            give_up(memo);
+    bool is_new = key != memo->key || memo->needs.data;
+    counted &= is_due || !is_new;
+    if (counted && is_new && !(counted = work_count(program, &launch, &memo->work)))
+        give_up(memo);
+    if (is_due && is_new) {
+        memo->key = counted ? key : 0;
+        memo->next_count = start + REST_FACTOR * (clock_now() - start);
         add_overhead(start, "counting operations");
     }
     for (uint32_t i = 0; views && i < program->bindings.count; i++)
@@ -197,7 +195,7 @@ void profile_launch(const gpu_adapter *adapter, const gpu_launch *launch, bool f
     if (!recall(&memo) && !work_find_needs(program, &memo.needs))
         give_up(&memo);
     /* The kernels before it in its array have not run yet. */
-    bool sees_stale_data = follows && (memo.needs.data || program->lds_bytes);
+    bool sees_stale_data = follows && (memo.needs.data || memo.needs.whole_kernel);
     profile->counted = !*memo.refusal && !sees_stale_data && count_launch(launch, shape, &memo);
     profile->work = memo.work;
     if (*memo.refusal)

@@ -9,7 +9,7 @@
 
 enum {
     /* In instructions of wavefronts. No further group starts after the first of these. */
-    SAMPLE_STEPS = 40000,
+    SAMPLE_STEPS = 20000,
     GROUP_STEPS = 400000,
     LONE_THREAD_STEPS = 8000000,
     MOST_SAMPLED_GROUPS = 64,
@@ -22,7 +22,6 @@ typedef struct counter {
     work_needs needs;
     const uint8_t *slice; /* of the control flow */
     bool varies;          /* threads may take different paths */
-    bool runs_whole;      /* the path depends on what the kernel stores, so no slice will do */
     bool depends_on_others;
 } counter;
 
@@ -31,14 +30,14 @@ static void note_binding(counter *self, uint32_t number)
     const il_binding *binding = &self->program->bindings.items[number];
     self->needs.contents[number] = true;
     self->needs.data |= binding->kind != IL_BINDING_CONSTANT;
-    self->runs_whole |= binding->written;
+    self->needs.whole_kernel |= binding->written;
 }
 
 static void note_register(counter *self, il_file file, uint32_t number)
 {
     if (file == IL_FILE_CONSTANT || file == IL_FILE_GLOBAL)
         note_binding(self, number);
-    self->runs_whole |= file == IL_FILE_ARRAY || file == IL_FILE_OUTPUT;
+    self->needs.whole_kernel |= file == IL_FILE_ARRAY || file == IL_FILE_OUTPUT;
     self->depends_on_others |= file == IL_FILE_SHARED || file == IL_FILE_TIMER;
     self->varies |= file >= IL_FILE_POSITION;
 }
@@ -54,7 +53,7 @@ static void note_instruction(counter *self, const il_instruction *instruction)
     }
     if (info->family == IL_FAMILY_TEXTURE || info->family == IL_FAMILY_UAV)
         note_binding(self, instruction->target);
-    self->runs_whole |= info->family == IL_FAMILY_LDS || opcode == IL_OP_LDS_READ_VEC;
+    self->needs.whole_kernel |= info->family == IL_FAMILY_LDS || opcode == IL_OP_LDS_READ_VEC;
     self->depends_on_others |= info->family == IL_FAMILY_GDS || opcode == IL_OP_APPEND_BUF_ALLOC ||
                                opcode == IL_OP_APPEND_BUF_CONSUME ||
                                opcode == IL_OP_INIT_SHARED_REGISTERS ||
@@ -69,9 +68,9 @@ static bool analyse(counter *self)
     for (uint32_t i = 0; i < program->instructions.count; i++)
         if (self->slice[i])
             note_instruction(self, &program->instructions.items[i]);
-    for (uint32_t i = 0; self->runs_whole && i < program->instructions.count; i++)
+    for (uint32_t i = 0; self->needs.whole_kernel && i < program->instructions.count; i++)
         note_instruction(self, &program->instructions.items[i]);
-    self->varies |= self->runs_whole;
+    self->varies |= self->needs.whole_kernel;
     return !self->depends_on_others ||
            error_set("its branches may depend on other groups, or on the clock");
 }
@@ -233,7 +232,7 @@ static bool count(counter *self, const kernel_launch *launch, launch_work *work)
     uint32_t length = program->instructions.count;
     uint32_t *places = ARENA_NEW(&self->memory, uint32_t, length);
     const uint8_t *slice = self->slice;
-    if (self->runs_whole)
+    if (self->needs.whole_kernel)
         slice = memset(ARENA_NEW(&self->memory, uint8_t, length + 1), SLICE_MEMBER, length);
     il_program part = slice_extract(&self->memory, program, slice, places);
     interpret_options options = {.step_limit = self->varies ? GROUP_STEPS : LONE_THREAD_STEPS,

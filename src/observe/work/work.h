@@ -13,7 +13,8 @@ typedef struct launch_work {
 /* What a kernel's control flow depends on. */
 typedef struct work_needs {
     bool contents[IL_MAX_BINDINGS];
-    bool data; /* some of those are no constant buffers */
+    bool data;         /* some of those are no constant buffers */
+    bool whole_kernel; /* the path depends on what the kernel stores, so no slice will do */
 } work_needs;
 
 /* Both fail, and set the error, where the work cannot be known. */

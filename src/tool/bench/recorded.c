@@ -76,7 +76,7 @@ static bool count_work(const recorded_launch *launch, launch_work *sum)
         work_needs needs;
         launch_work work;
         if (!work_find_needs(kernel->program, &needs) ||
-            (i && (needs.data || kernel->program->lds_bytes)) ||
+            (i && (needs.data || needs.whole_kernel)) ||
             !work_count(kernel->program, &kernel->launch, &work))
             return false;
         sum->flops += work.flops;

@@ -16,7 +16,8 @@ typedef struct collector {
     bool gds_is_used;
     /* The launch in progress. */
     uint64_t key;
-    recorded_launch pending;                 /* it has no kernels unless it is to be kept */
+    char fault[ERROR_SIZE];  /* in copying it, which matters only if the launch is accepted */
+    recorded_launch pending; /* it has no kernels unless it is to be kept */
     LIST(const replay_resource *) originals; /* of its resources */
 } collector;
 
@@ -283,7 +284,11 @@ static bool watch(void *user, const replay_objects *objects, const api_call *cal
     collector *self = user;
     if (setjmp(self->out_of_memory))
         return error_set("out of memory for copies of a launch's resources");
-    return (call->result == CAL_RESULT_PENDING ? before_launch : after_launch)(self, objects, call);
+    if (call->result == CAL_RESULT_OK)
+        return *self->fault ? error_set("%s", self->fault) : after_launch(self, objects, call);
+    bool copied = before_launch(self, objects, call);
+    snprintf(self->fault, sizeof self->fault, "%s", copied ? "" : error_text());
+    return true;
 }
 
 void launches_describe(const recorded_launch *launch, char name[40], char shape[64])
