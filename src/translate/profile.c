@@ -112,14 +112,12 @@ bool profile_disable_quirk(device_profile *profile, const char *name, size_t len
         const char *name;
         size_t offset;
     } quirks[] = {
-#define QUIRK(name, seen) {#name, offsetof(device_profile, quirks.name)},
+#define QUIRK(name, seen) {#name, offsetof(device_quirks, name)},
 #include "translate/quirks.def"
-        /* For the tests' driver, which takes this habit from lavapipe. */
-        {"rounds_quotients", offsetof(device_profile, facts.rounds_quotients)},
     };
     for (size_t i = 0; i < COUNT_OF(quirks); i++) {
         if (strlen(quirks[i].name) == length && !memcmp(quirks[i].name, name, length)) {
-            *(bool *)((char *)profile + quirks[i].offset) = false;
+            *(bool *)((char *)&profile->quirks + quirks[i].offset) = false;
             return true;
         }
     }

@@ -16,7 +16,7 @@ set_target_properties(test_random PROPERTIES
 set(quickly GALLIVM_PERF=nopt MESA_SHADER_CACHE_DISABLE=true LP_NUM_THREADS=1)
 add_test(NAME random COMMAND test_random 0 400)
 set_tests_properties(random PROPERTIES ENVIRONMENT "${quickly}")
-add_test(NAME random_gpu_tuning COMMAND test_random 400 340)
+add_test(NAME random_gpu_tuning COMMAND test_random 400 400)
 set_tests_properties(random_gpu_tuning PROPERTIES
   ENVIRONMENT "${quickly};LP_NATIVE_VECTOR_WIDTH=128;CALVK_TUNING=gpu")
 
