@@ -4,7 +4,7 @@
 #include "base/options.h"
 #include "observe/work/work.h"
 #include "tool/commands.h"
-#include "tool/compile/offline.h"
+#include "tool/compile/flags.h"
 #include "tool/driver.h"
 #include "tool/replay/invoke.h"
 #include "tool/replay/launches.h"
@@ -85,7 +85,7 @@ static bool choose(const char *const *words, unsigned count, unsigned *position)
     return false;
 }
 
-static bool read_group(uint32_t group[3])
+bool read_group(uint32_t group[3])
 {
     group[0] = group[1] = group[2] = 1;
     char *next = optarg;
@@ -213,7 +213,7 @@ static bool apply_resource_word(const char *word, size_t length, il_binding_kind
                      (int)length, word);
 }
 
-static bool apply_bind(const il_program *program, const char *bind, offline_launch *launch)
+bool apply_bind(const il_program *program, const char *bind, offline_launch *launch)
 {
     size_t length = strcspn(bind, "=");
     uint32_t index = 0;
@@ -236,7 +236,7 @@ static bool apply_bind(const il_program *program, const char *bind, offline_laun
     return true;
 }
 
-static bool apply_group(const il_program *program, const uint32_t group[3], kernel_launch *launch)
+bool apply_group(const il_program *program, const uint32_t group[3], kernel_launch *launch)
 {
     const uint32_t *declared = program->group_size;
     if (!program->compute)

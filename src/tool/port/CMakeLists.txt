@@ -1,0 +1,17 @@
+# The files that every port gets become rows of support.c's table.
+file(GLOB files CONFIGURE_DEPENDS support/*.in)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${files})
+set(table)
+foreach(file ${files})
+  cmake_path(GET file STEM LAST_ONLY name)
+  file(READ ${file} bytes HEX)
+  string(REGEX REPLACE ".." "0x\\0," bytes ${bytes})
+  string(APPEND table "{\"${name}\", (const unsigned char[]){${bytes}0}},\n")
+endforeach()
+file(CONFIGURE OUTPUT support_files.h CONTENT "${table}")
+
+file(GLOB sources CONFIGURE_DEPENDS *.c)
+list(FILTER sources EXCLUDE REGEX /command.c$)
+add_library(calvk_port STATIC ${sources})
+target_include_directories(calvk_port SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+target_link_libraries(calvk_port PUBLIC calvk_offline PRIVATE calvk_replay)

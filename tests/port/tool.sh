@@ -1,0 +1,54 @@
+#!/bin/bash
+# calvk port as people use it. Usage: tool.sh CALVK EXAMPLE
+set -euo pipefail
+calvk=$1 example=$2
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+cd "$work"
+
+# has FILE TEXT
+has() {
+    grep -qF -- "$2" "$1" || { echo "$1 lacks '$2':" && cat "$1" && exit 1; }
+}
+
+# fails TEXT COMMAND...
+fails() {
+    if "${@:2}" >failure 2>&1; then
+        echo "This should fail: ${*:2}" && exit 1
+    fi
+    has failure "$1"
+}
+
+# Types, literals and comments. A comment that ends in a backslash must not take in the next line.
+printf '%s\r\n' 'il_ps_2_0' 'dcl_literal l0, 0, 0x40040000, 0, 0' \
+    'dcl_resource_id(0)_type(2d,unnorm)_fmtx(float)' "; C:\\" \
+    'sample_resource(0)_sampler(0) r7, vWinCoord0.xy /* two doubles */' \
+    'dmul r3.xy, r7.xy, l0.xy' 'dadd o0.xy, r3.xy, r7.zw' 'end' >'2 sums.il'
+"$calvk" port --to=cuda -o cuda --bind=o0=float64_1 '2 sums.il'
+has cuda/il_2_sums_kernel.cu 'double2 r7 = i0[nearest(i0_shape, position.x, position.y)]; // two'
+has cuda/il_2_sums_kernel.cu '(r7.x * 2.5) + r7.y'
+has cuda/il_2_sums_kernel.cu 'double *o0'
+has cuda/il_2_sums_kernel.cu '// C:\.'
+fails '' grep -q legacy_mul cuda/il.h
+
+echo edited >cuda/il_2_sums_kernel.cu
+fails 'exists already' "$calvk" port --to=cuda -o cuda '2 sums.il'
+has cuda/il_2_sums_kernel.cu edited
+"$calvk" port --to=cuda -o cuda --force '2 sums.il'
+has cuda/il_2_sums_kernel.cu 'double2 *o0'
+
+printf 'il_cs_2_0\nmov g[0], Tmr\nend\n' >clock.il
+fails "line 2: 'mov' cannot be ported" "$calvk" port --to=opencl -o clock clock.il
+test ! -e clock
+fails 'choose --to' "$calvk" port --to=metal -o clock clock.il
+
+# From a program to a port that passes its own comparison, and that fails it after a wrong edit.
+"$calvk" capture -o app.capture "$example"
+"$calvk" port --to=opencl -o 'my port' app.capture
+cmake -S 'my port' -B built -DCMAKE_BUILD_TYPE=None >/dev/null
+cmake --build built >/dev/null
+built/port --json --runs=1 >report
+python3 -m json.tool report >/dev/null
+has report '"verdict": "passed"'
+sed -i '/^__kernel/,$ s/^{$/{ return;/' 'my port'/*.cl
+fails differs built/port --runs=0
