@@ -15,15 +15,18 @@
 #include <stdlib.h>
 
 /* Every member of kernel_shader that a launch reads, other than the lists. */
-#define SHADER_FIELDS(FIELD)        \
-    FIELD(bool, pushes_parameters)  \
-    FIELD(uint32_t, threads)        \
-    FIELD(uint32_t, merged_groups)  \
-    FIELD(bool, serializes_groups)  \
-    FIELD(bool, reads_immediates)   \
-    FIELD(uint32_t, scratch_bytes)  \
-    FIELD(bool, reports_loop_cut)   \
-    FIELD(uint32_t, pixels.threads) \
+#define SHADER_FIELDS(FIELD)               \
+    FIELD(bool, pushes_parameters)         \
+    FIELD(uint32_t, threads)               \
+    FIELD(uint32_t, merged_groups)         \
+    FIELD(bool, serializes_groups)         \
+    FIELD(bool, reads_immediates)          \
+    FIELD(uint32_t, scratch_bytes)         \
+    FIELD(bool, reports_loop_cut)          \
+    FIELD(bool, pixels.is_fixed)           \
+    FIELD(uint8_t, pixels.merge_shifts[0]) \
+    FIELD(uint8_t, pixels.merge_shifts[1]) \
+    FIELD(uint32_t, pixels.threads)        \
     FIELD(uint32_t, pixels.usual_shift)
 
 #define COUNT_FIELD(type, member) +1

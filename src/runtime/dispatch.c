@@ -127,7 +127,7 @@ void dispatch_plan(launch_draft *draft, const gpu_module *module, const pipeline
         kernel->shader.serializes_groups
             ? one_per_simd
             : module->device->adapter->properties.limits.maxComputeWorkGroupCount;
-    kernel_count_groups(module->program, &draft->variant, &draft->launch, draft->groups);
+    kernel_count_groups(module->program, &kernel->shader, &draft->launch, draft->groups);
     for (unsigned axis = 0; axis < 3; axis++) {
         uint32_t merged = kernel_merged_groups(&kernel->shader, &draft->launch, axis);
         draft->groups[axis] = (uint32_t)divide_up(draft->groups[axis], merged);

@@ -8,6 +8,8 @@ enum {
     PIXEL_GROUP_THREADS = 256,
     /* Loops want many registers, which smaller groups share out with less left over. */
     LOOPING_PIXEL_GROUP_THREADS = 128,
+    LEAST_TILED_EXTENT = 16,
+    LEAST_THREADS_PER_SIMD = 512,
 };
 
 const parameter_kind_info parameter_kinds[PARAMETER_KIND_COUNT] = {
@@ -102,6 +104,20 @@ static bool outputs_cover_domain(const il_program *program, const kernel_launch 
     return !program->compute && launch->extent[0] && launch->extent[1];
 }
 
+/* Only every other level is used, so that few sizes of domain need shaders of their own. */
+static uint8_t tile_level(const il_program *program, const kernel_launch *launch)
+{
+    uint32_t side = MIN(launch->extent[0], launch->extent[1]);
+    uint64_t pixels = (uint64_t)launch->extent[0] * launch->extent[1];
+    if (program->compute || !program->loops || side < LEAST_TILED_EXTENT)
+        return 0;
+    unsigned shift = KERNEL_MAX_MERGE_SHIFT;
+    while (shift && (side >> shift / 2 < LEAST_TILED_EXTENT ||
+                     pixels >> shift < (uint64_t)launch->simd_count * LEAST_THREADS_PER_SIMD))
+        shift -= 2;
+    return (uint8_t)(1 + shift);
+}
+
 static void choose_descriptors(const il_program *program, const device_profile *device,
                                const kernel_launch *launch, kernel_variant *variant)
 {
@@ -138,6 +154,7 @@ void kernel_choose_variant(const il_program *program, const device_profile *devi
     variant->paired_registers =
         launch->paired_registers && program->shared_register_count && device->facts.int64_atomics;
     variant->has_scratch = launch->offers_scratch;
+    variant->tile_level = device->tuning.stages ? tile_level(program, launch) : 0;
     variant->large_extents = has_large_extents(program, launch);
     variant->outputs_cover_domain = outputs_cover_domain(program, launch);
     variant->merges_groups = launch->may_merge && device->tuning.merges_groups && program->compute;
@@ -157,6 +174,8 @@ void kernel_choose_variant(const il_program *program, const device_profile *devi
 static uint32_t tile_shift(pixel_group group, const kernel_launch *launch)
 {
     uint32_t shift = group.usual_shift;
+    if (group.is_fixed)
+        return shift;
     while (shift > 0 && launch->extent[0] <= 1U << (shift - 1))
         shift--;
     while (1U << shift < group.threads && launch->extent[0] > 1U << shift &&
@@ -171,19 +190,26 @@ pixel_group choose_pixel_group(const il_program *program, const kernel_variant *
     for (uint32_t i = 0; i < program->bindings.count; i++)
         if (program->bindings.items[i].formatted)
             size = MAX(size, formats[variant->bindings[i].format].size);
-    return (pixel_group){variant->group_size[0], size == 8 ? 5 : size && size < 8 ? 6 : 4};
+    return (pixel_group){variant->group_size[0],
+                         size == 8          ? 5
+                         : size && size < 8 ? 6
+                                            : 4,
+                         false,
+                         {0}};
 }
 
-void kernel_count_groups(const il_program *program, const kernel_variant *variant,
+void kernel_count_groups(const il_program *program, const kernel_shader *shader,
                          const kernel_launch *launch, uint32_t counts[3])
 {
     if (program->compute) {
         memcpy(counts, launch->group_count, sizeof launch->group_count);
         return;
     }
-    uint32_t shift = tile_shift(choose_pixel_group(program, variant), launch);
-    counts[0] = (uint32_t)divide_up(launch->extent[0], 1U << shift);
-    counts[1] = (uint32_t)divide_up(launch->extent[1], variant_threads(variant) >> shift);
+    uint32_t shift = tile_shift(shader->pixels, launch);
+    counts[0] =
+        (uint32_t)divide_up(launch->extent[0], 1U << shift << shader->pixels.merge_shifts[0]);
+    counts[1] = (uint32_t)divide_up(launch->extent[1], shader->pixels.threads >>
+                                                           shift << shader->pixels.merge_shifts[1]);
     counts[2] = 1;
 }
 

@@ -39,6 +39,8 @@ static const driver_row drivers[] = {
                .needs_no_probe = true},
      .quirks = {.confuses_one_with_true = true, .compares_by_sign = true, .limits_reloading = true},
      .tuning = {.longest_table = 4096,
+                .stages = true,
+                .unrolls = true,
                 .prefetches = true,
                 .pairs_stores = true,
                 .wide_funnel_shift = true,

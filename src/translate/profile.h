@@ -43,6 +43,8 @@ typedef struct device_tuning {
     bool repeats_pixels;    /* threads beyond the domain repeat its edge, which saves a branch */
     bool hoists;            /* the driver leaves loop invariants in their loops */
     bool prefetches;        /* issue a heavy loop's loads an iteration early */
+    bool stages;            /* loads that threads share go through workgroup memory */
+    bool unrolls;           /* a short loop makes the loads of several iterations together */
     bool pairs_stores;      /* neighbouring threads trade elements of g[] before they store */
     bool wide_funnel_shift; /* bitalign by a variable count is one 64-bit shift */
     bool loads_doubles;     /* load 64-bit values as such, and not as pairs of words */

@@ -101,6 +101,12 @@ static bool emit_shader(translation *t, pipeline_result built)
         return false;
 
     const ir_properties *properties = &built.first->properties;
+    pixel_tile tile = properties->tile;
+    if (tile.width_shift)
+        shader->pixels = (pixel_group){properties->threads,
+                                       tile.width_shift,
+                                       true,
+                                       {tile.merge_shifts[0], tile.merge_shifts[1]}};
     shader->serializes_groups = properties->serializes_groups;
     shader->notes = properties->notes;
     shader->reports_loop_cut = properties->reports_loop_cut;

@@ -11,6 +11,7 @@
 enum {
     KERNEL_MAX_PARAMETERS = 4096, /* 16 KiB, the smallest uniform range that Vulkan allows */
     KERNEL_MAX_DESCRIPTORS = 32,
+    KERNEL_MAX_MERGE_SHIFT = 4,
     KERNEL_SMALL_EXTENT = 1 << 22,
     KERNEL_MAX_REDO_THREADS = 1 << 28,  /* in one box of a shader that has a redo */
     KERNEL_MAX_SCRATCH_BYTES = 1 << 28, /* for one box */
@@ -34,6 +35,9 @@ typedef struct kernel_variant {
     bool
         large_extents; /* the domain or a resource reaches past KERNEL_SMALL_EXTENT along an axis */
     bool outputs_cover_domain, has_scratch;
+    /* 0, or if the domain suits groups of a fixed shape, 1 plus the log2 of the most pixels that a
+     * thread may compute while the device stays full. */
+    uint8_t tile_level;
     bool repeats_pixels; /* threads beyond the domain do as those at its edge */
     bool merges_groups;
     bool has_many_small_groups; /* each is less than a wavefront, and together they fill the GPU */
@@ -45,6 +49,8 @@ typedef LIST(uint32_t) word_list;
 /* The threads in a pixel kernel's workgroup, and the log2 of its width in a large domain. */
 typedef struct pixel_group {
     uint32_t threads, usual_shift;
+    bool is_fixed;           /* it has that width in any domain */
+    uint8_t merge_shifts[2]; /* the log2 of the pixels that a thread computes along each axis */
 } pixel_group;
 
 /* A member that launches read must also be listed in runtime/cache_entry.c. */
@@ -101,7 +107,7 @@ kernel_shader *kernel_translate_probe(const device_profile *device);
 void kernel_shader_free(kernel_shader *shader);
 
 /* The workgroups that cover a launch. They may be dispatched in any number of boxes. */
-void kernel_count_groups(const il_program *program, const kernel_variant *variant,
+void kernel_count_groups(const il_program *program, const kernel_shader *shader,
                          const kernel_launch *launch, uint32_t counts[3]);
 
 /* How many of those, side by side along an axis, one of the shader's own workgroups stands for. */

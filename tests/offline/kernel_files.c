@@ -75,6 +75,7 @@ void launch_as_the_test_does(const test_kernel *kernel, offline_launch *launch)
         memcpy(launch->launch.group_size, described->group_size, sizeof described->group_size);
         memcpy(launch->launch.group_count, described->group_count, sizeof described->group_count);
         launch->launch.simd_count = test->simd_count ? test->simd_count : TEST_DEFAULT_SIMD_COUNT;
+        memcpy(launch->launch.extent, described->extent, sizeof described->extent);
         launch->launch.interpolants = described->interpolants;
         launch->launch.kept_lds_stride = described->chained ? IL_MAX_LDS_BYTES : 0;
     }

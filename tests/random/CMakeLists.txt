@@ -4,7 +4,7 @@ if(WIN32)
 endif()
 
 add_library(calvk_random STATIC arithmetic.c campaign.c flow.c judge.c kernel.c kind.c lines.c
-  loops.c memory.c pattern.c resources.c shrink.c state.c values.c)
+  loops.c memory.c pattern.c resources.c shrink.c state.c sweeps.c values.c)
 target_link_libraries(calvk_random PUBLIC calvk_check calvk_kernel_test)
 
 add_executable(test_random main.c)

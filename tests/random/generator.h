@@ -225,6 +225,11 @@ bool counter_is_monotonic(const open_loop *loop);
 /* The register of an integer counter in reach, or of the thread's number. */
 unsigned counter_register(const generator *self);
 
+/* sweeps.c */
+
+/* Writes a whole test of another kind: a long loop over textures. */
+void write_sweep(generator *self);
+
 /* kind.c: chooses the launches, the registers and the kinds of statement. */
 
 void choose_kind(generator *self);
@@ -232,8 +237,12 @@ void choose_kind(generator *self);
 /* resources.c: declares and fills them. */
 
 void add_resources(generator *self);
+test_resource *add_resource(generator *self, const char *name, unsigned format, unsigned width,
+                            unsigned height);
 
 /* kernel.c */
 
+/* Adds the kernel that has been written to the test. */
+void finish_kernel(generator *self, line_list declarations);
 /* Even seeds give a test of exact math, and odd ones of fast math. It has no expected values. */
 test_case generate_case(arena *memory, uint64_t seed);

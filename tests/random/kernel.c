@@ -191,13 +191,8 @@ static void emit_functions(generator *self)
         emit(self, "mdef(1)_out(1)_in(2)\n{iadd|ixor} r0, in0, in1$s\nimul out0, r0, in0\nmend");
 }
 
-static void add_kernel(generator *self, line_list declarations)
+void finish_kernel(generator *self, line_list declarations)
 {
-    self->lines = self->literals = (line_list){0};
-    self->loops = 0;
-    emit_main(self);
-    emit_functions(self);
-    emit(self, "end");
     line_list literals = {0};
     for (unsigned i = 0; i < self->literals.count; i++)
         LIST_APPEND(self->memory, literals,
@@ -208,11 +203,30 @@ static void add_kernel(generator *self, line_list declarations)
     LIST_APPEND(self->memory, self->test->kernels, text);
 }
 
+static void add_kernel(generator *self, line_list declarations)
+{
+    self->lines = self->literals = (line_list){0};
+    self->loops = 0;
+    emit_main(self);
+    emit_functions(self);
+    emit(self, "end");
+    finish_kernel(self, declarations);
+}
+
+enum {
+    FIRST_SWEEP_SEED = 1000000000,
+    SWEEP_PERIOD = 51, /* odd, so that sweeps get both kinds of math */
+};
+
 test_case generate_case(arena *memory, uint64_t seed)
 {
     test_case test = {.name = arena_format(memory, "random seed %" PRIu64, seed),
                       .math = seed % 2 ? TEST_MATH_DEFAULT : TEST_MATH_EXACT};
     generator self = {.memory = memory, .state = hash_bytes(&seed, sizeof seed), .test = &test};
+    if (seed % SWEEP_PERIOD == 0 || seed >= FIRST_SWEEP_SEED) {
+        write_sweep(&self);
+        return test;
+    }
     choose_kind(&self);
     const uint32_t *size = test.launches.items->group_size;
     if (self.compute)

@@ -23,7 +23,8 @@ static int print_usage(FILE *file, int status)
 {
     fputs("Usage: test_random [OPTIONS] FIRST COUNT\n"
           "Compare Vulkan with the interpreter on the kernels of COUNT seeds from FIRST on.\n"
-          "Even seeds use exact math, and odd ones fast math. Failures are printed as tests.\n\n"
+          "Even seeds use exact math, and odd ones fast math. Failures are printed as tests.\n"
+          "From seed 1000000000 on, every kernel is a long loop over textures.\n\n"
           "Options:\n"
           "  -f, --file=FILE        Take the tests of FILE, numbered from 0, in place of seeds\n"
           "  -k, --keep             Name each failure, and do not shrink it\n"

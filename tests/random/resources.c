@@ -9,8 +9,8 @@ enum {
     PITCH = 64, /* rows of this many elements have no padding */
 };
 
-static test_resource *add_resource(generator *self, const char *name, unsigned format,
-                                   unsigned width, unsigned height)
+test_resource *add_resource(generator *self, const char *name, unsigned format, unsigned width,
+                            unsigned height)
 {
     test_resource resource = {.format = (uint8_t)format, .width = width, .height = height};
     LIST_APPEND(self->memory, resource.names, name);

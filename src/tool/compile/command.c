@@ -283,6 +283,7 @@ static bool choose_launch(const compile_command *command, const il_program *prog
     /* The runtime allows these, so show them; an export must run with neither. */
     launch->launch.may_merge = launch->launch.may_redo = launch->launch.offers_scratch =
         (command->print_ir || command->statistics) && !command->output && !command->export;
+    launch->launch.extent[0] = launch->launch.extent[1] = launch->launch.may_redo ? 1024 : 0;
     launch->launch.exact = command->math == OPTION_MATH_EXACT;
     for (unsigned i = 0; i < command->bind_count; i++)
         if (!apply_bind(program, command->binds[i], launch))

@@ -41,6 +41,10 @@ enum {
     IR_JUMP_TOO_LARGE = 2,
 };
 
+enum {
+    IR_LOOP_IS_COLD = 1 /* a LOOP's detail: it runs few iterations, and is not worth optimising */
+};
+
 typedef struct ir_op_info {
     const char *name;
     uint8_t arguments;
@@ -116,11 +120,18 @@ typedef struct ir_variable {
     ir_value loop_phi;   /* at the head of the innermost loop that carries it */
 } ir_variable;
 
+/* The shape of a pixel kernel's groups, in logarithms to the base 2. All zero leaves it open. */
+typedef struct pixel_tile {
+    uint8_t width_shift;
+    uint8_t merge_shifts[2]; /* of the pixels that a thread computes along each axis */
+} pixel_tile;
+
 /* What a shader is and needs, beyond its nodes. */
 typedef struct ir_properties {
     uint32_t threads;          /* in a group */
     uint32_t workgroup_dwords; /* LDS, and what passes add to it */
     uint32_t scratch_elements; /* of device memory, for each thread */
+    pixel_tile tile;
     bool is_redo, is_scheduled, serializes_groups, reports_loop_cut;
     bool emulates_doubles, emulates_dmad;
     kernel_notes notes;

@@ -63,6 +63,7 @@ bool ir_next(ir_rewriter *r)
 static void copy_loop(ir_rewriter *r)
 {
     ir_loop(r->to);
+    r->to->nodes.items[r->to->nodes.count - 1].detail = r->node.detail;
     for (ir_value phi = r->position + 1; ir_node_at(r->from, phi)->op == IR_PHI; phi++)
         if (r->from->live[phi])
             ir_loop_carries(r->to, ir_node_at(r->from, phi)->detail);

@@ -22,13 +22,13 @@ static ir_value pixel_in_grid(lowering *l, unsigned axis)
 {
     ir *b = l->ir;
     ir_value shift = ir_parameter(l->ir, PARAMETER_TILE_SHIFT, 0, 0);
-    ir_value row = ir_ushr(b, ir_local_index(l->ir), shift);
     if (axis == 1) {
+        ir_value row = ir_ushr(b, ir_local_index(b), shift);
         ir_value rows = ir_ushr(b, ir_u32(b, l->ir->properties.threads), shift);
         return ir_add(b, ir_mul(b, ir_group_id(l->ir, 1), rows), row);
     }
-    return ir_add(b, ir_shl(b, ir_sub(b, ir_group_id(l->ir, 0), row), shift),
-                  ir_local_index(l->ir));
+    ir_value column = ir_and(b, ir_local_index(b), ir_sub_k(b, ir_shl(b, ir_u32(b, 1), shift), 1));
+    return ir_add(b, ir_shl(b, ir_group_id(b, 0), shift), column);
 }
 
 static ir_value pixel_in_domain(lowering *l, unsigned axis)

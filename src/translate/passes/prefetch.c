@@ -93,7 +93,7 @@ static void plan(const prefetcher *p)
         if (node->op == IR_END_LOOP && innermost)
             plan_loop(p, innermost, value);
         if (node->op == IR_LOOP || node->op == IR_END_LOOP)
-            innermost = node->op == IR_LOOP ? value : 0;
+            innermost = node->op == IR_LOOP && node->detail != IR_LOOP_IS_COLD ? value : 0;
     }
 }
 

@@ -1,0 +1,206 @@
+#include "translate/passes/chunks.h"
+
+enum {
+    MAX_LOOP_NODES = 4000,
+    MAX_ROUNDS = 8,
+};
+
+typedef struct surveyor {
+    const ir *ir;
+    ir_structure structure;
+    bool *predictable, *needed; /* for each node */
+    ir_value *spoilers;         /* for each variable: the last loop that sets it unpredictably */
+} surveyor;
+
+uint32_t loaded_words(const ir *b, ir_value load)
+{
+    ir_type type = ir_type_of(b, load);
+    return type == IR_U32X4 ? 4 : type == IR_U32X2 ? 2 : 1;
+}
+
+/* The exit must be an IF of the loop's own, with the BREAK on one side and nothing on the other. */
+static bool find_exit(const surveyor *s, chunkable_loop *loop)
+{
+    ir_value jump = 0;
+    for (ir_value value = loop->start + 1; value < loop->end; value++) {
+        ir_op op = ir_node_at(s->ir, value)->op;
+        if (op == IR_LOOP || op == IR_CONTINUE || op == IR_BARRIER || op == IR_FENCE ||
+            (op == IR_BREAK && jump))
+            return false;
+        jump = op == IR_BREAK ? value : jump;
+        loop->size += s->ir->live[value];
+    }
+    loop->exit = s->structure.parents[jump];
+    if (!jump || s->structure.parents[loop->exit] != loop->start)
+        return false;
+    loop->exits_if = ir_node_at(s->ir, jump + 1)->op == IR_ELSE;
+    if (loop->exits_if ? s->structure.ends[loop->exit] != jump + 2
+                       : ir_node_at(s->ir, loop->exit + 1)->op != IR_ELSE)
+        return false;
+    loop->comparison = ir_node_at(s->ir, loop->exit)->arguments[0];
+    if (ir_node_at(s->ir, loop->comparison)->op == IR_NOT) {
+        loop->comparison = ir_node_at(s->ir, loop->comparison)->arguments[0];
+        loop->exits_if = !loop->exits_if;
+    }
+    const ir_node *comparison = ir_node_at(s->ir, loop->comparison);
+    return loop->comparison > loop->start && ir_ops[comparison->op].flags & IR_COMPARES &&
+           comparison->arguments[1] && !ir_is_long(ir_type_of(s->ir, comparison->arguments[1]));
+}
+
+static bool has_predictable_arguments(const surveyor *s, ir_value start, const ir_node *node)
+{
+    for (unsigned i = 0; i < ir_value_arguments(node); i++)
+        if (node->arguments[i] > start && !s->predictable[node->arguments[i]])
+            return false;
+    return true;
+}
+
+/* Every variable is first taken for a counter, until it is seen to depend on something else. */
+static bool find_predictable(const surveyor *s, const chunkable_loop *loop)
+{
+    bool changed = true;
+    for (unsigned round = 0; changed && round < MAX_ROUNDS; round++) {
+        changed = false;
+        for (ir_value value = loop->start + 1; value < loop->end; value++) {
+            const ir_node *node = ir_node_at(s->ir, value);
+            ir_value parent = s->structure.parents[value];
+            bool known = (parent == loop->start || ir_is_leaf(node)) &&
+                         has_predictable_arguments(s, loop->start, node);
+            if (node->op == IR_PHI)
+                known =
+                    node->arguments[0] == loop->start && s->spoilers[node->detail] != loop->start;
+            else if (node->op != IR_SET)
+                known &= ir_ops[node->op].flags & IR_PURE && node->op != IR_LOAD_FIXED;
+            s->predictable[value] = known;
+            bool on_exit = value > loop->exit && value < s->structure.ends[loop->exit];
+            if (node->op == IR_SET && s->ir->live[value] && !known && !on_exit &&
+                s->spoilers[node->detail] != loop->start) {
+                s->spoilers[node->detail] = loop->start;
+                changed = true;
+            }
+        }
+    }
+    return !changed && s->predictable[loop->comparison];
+}
+
+static bool moves_with_counters(const surveyor *s, ir_value start, ir_value value)
+{
+    const ir_node *node = ir_node_at(s->ir, value);
+    return s->ir->live[value] && node->op == IR_LOAD_FIXED && ir_accesses_device(node) &&
+           s->structure.parents[value] == start && has_predictable_arguments(s, start, node) &&
+           MAX(ir_node_at(s->ir, node->arguments[0])->loop_depth,
+               ir_node_at(s->ir, node->arguments[1])->loop_depth) >
+               ir_node_at(s->ir, start)->loop_depth;
+}
+
+static chunkable_loop *survey_loop(const surveyor *s, ir_value start)
+{
+    chunkable_loop loop = {.start = start, .end = s->structure.ends[start]};
+    if (loop.end - start > MAX_LOOP_NODES || !find_exit(s, &loop) || !find_predictable(s, &loop))
+        return NULL;
+    for (ir_value value = start + 1; value < loop.end; value++) {
+        if (moves_with_counters(s, start, value))
+            LIST_APPEND(s->ir->memory, loop.loads, value);
+        if (!s->predictable[value] || !s->needed[value])
+            continue;
+        if (ir_node_at(s->ir, value)->op == IR_PHI)
+            LIST_APPEND(s->ir->memory, loop.counters, value);
+        else
+            LIST_APPEND(s->ir->memory, loop.slice, value);
+    }
+    chunkable_loop *kept = ARENA_NEW(s->ir->memory, chunkable_loop, 1);
+    *kept = loop;
+    return loop.loads.count ? kept : NULL;
+}
+
+loop_survey survey_loops(const ir *b)
+{
+    surveyor s = {b, ir_find_structure(b), ir_new_set(b), ir_new_set(b),
+                  ARENA_NEW(b->memory, ir_value, b->variables.count)};
+    for (ir_value value = 1; value < b->nodes.count; value++) {
+        ir_op op = ir_node_at(b, value)->op;
+        s.needed[value] = b->live[value] && (op == IR_LOOP || op == IR_LOAD_FIXED);
+    }
+    ir_spread_to_sources(b, s.needed, NULL);
+    loop_survey survey = {s.structure, ARENA_NEW(b->memory, chunkable_loop *, b->nodes.count)};
+    for (ir_value value = 1; value < b->nodes.count; value++) {
+        const ir_node *node = ir_node_at(b, value);
+        if (node->op == IR_LOOP && node->detail != IR_LOOP_IS_COLD)
+            survey.loops[value] = survey_loop(&s, value);
+    }
+    return survey;
+}
+
+ir_value *read_counters(ir_rewriter r, const chunkable_loop *loop)
+{
+    ir_value *counters = ARENA_NEW(r.from->memory, ir_value, loop->counters.count);
+    for (uint32_t i = 0; i < loop->counters.count; i++)
+        counters[i] = ir_get(r.to, ir_node_at(r.from, loop->counters.items[i])->detail);
+    return counters;
+}
+
+ir_value advance(ir_rewriter r, const chunkable_loop *loop, ir_value *counters)
+{
+    for (uint32_t i = 0; i < loop->counters.count; i++)
+        r.map[loop->counters.items[i]] = counters[i];
+    for (uint32_t i = 0; i < loop->slice.count; i++) {
+        ir_seek(&r, loop->slice.items[i]);
+        if (r.node.op != IR_SET)
+            ir_copy(&r);
+        for (uint32_t k = 0; r.node.op == IR_SET && k < loop->counters.count; k++)
+            if (ir_node_at(r.from, loop->counters.items[k])->detail == r.node.detail)
+                counters[k] = r.node.arguments[0];
+    }
+    ir_value holds = r.map[loop->comparison];
+    return loop->exits_if ? holds : ir_not(r.to, holds);
+}
+
+/* How far the two sides of the exit's comparison are apart, in the next iteration. */
+static ir_value next_distance(ir_rewriter r, const chunkable_loop *loop, ir_value *counters)
+{
+    advance(r, loop, counters);
+    ir_seek(&r, loop->comparison);
+    ir_value x = r.node.arguments[0], y = r.node.arguments[1];
+    if (ir_type_of(r.to, x) == IR_F32)
+        return ir_fsub(r.to, x, y);
+    return ir_stof(r.to, IR_F32, ir_sub(r.to, x, y));
+}
+
+/* Only an estimate, for a counter that moves at an even pace. It spares a short loop the exact
+ * test, and the driver folds it where the bounds are literals. */
+void begin_if_long(ir_rewriter r, const chunkable_loop *loop, uint32_t iterations)
+{
+    ir *b = r.to;
+    ir_value *counters = read_counters(r, loop);
+    ir_value distance = next_distance(r, loop, counters);
+    ir_value pace = ir_fabs(b, ir_fsub(b, next_distance(r, loop, counters), distance));
+    ir_if(b, ir_fge(b, ir_fabs(b, distance), ir_fmul_k(b, pace, iterations)));
+}
+
+void break_unless_whole(ir_rewriter r, const chunkable_loop *loop, uint32_t iterations)
+{
+    ir_value *counters = read_counters(r, loop), exits = ir_bool(r.to, false);
+    for (uint32_t i = 0; i < iterations; i++)
+        exits = ir_either(r.to, exits, advance(r, loop, counters));
+    ir_break_if(r.to, exits);
+}
+
+void copy_iteration(ir_rewriter r, loop_survey survey, const chunkable_loop *loop,
+                    const bool *replaced)
+{
+    r.position = loop->start;
+    while (ir_next(&r) && r.position < loop->end) {
+        if (r.position == loop->exit)
+            r.position = survey.structure.ends[loop->exit];
+        else if (!replaced || !replaced[r.position])
+            ir_copy(&r);
+    }
+}
+
+void begin_remainder(ir_rewriter *r)
+{
+    ir_end_loop(r->to);
+    ir_end_if(r->to);
+    r->node.detail = IR_LOOP_IS_COLD;
+    ir_copy(r);
+}

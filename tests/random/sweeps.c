@@ -1,0 +1,152 @@
+/* Long loops over textures, like those of matrix products and sums: what the passes tile, stage and
+ * unroll act on, and their near misses. The registers are:
+ *
+ *   r0, r1  sums            r2 on  what is loaded
+ *   r20     scratch         r22    the thread's x and y as floats, and as integers in z and w
+ *   r23     the counter: as a float in x, and as an integer in y. z: the limit; w: the outer count
+ */
+#include "generator.h"
+
+enum {
+    FORMAT_FLOAT_1 = 11,
+    FORMAT_FLOAT_4 = 13,
+    FORMAT_UINT_4 = 37,
+    MAX_LOADS = 4,
+};
+
+/* Small whole numbers keep every sum exact. */
+static void add_texture(generator *self, unsigned id)
+{
+    unsigned format = self->components == 1 ? FORMAT_FLOAT_1 : FORMAT_FLOAT_4;
+    unsigned width = 8 + random_below(self, 50), height = 8 + random_below(self, 50);
+    emit(self, "dcl_resource_id(%u)_type(2d,unnorm)_fmtx(float)", id);
+    test_resource *texture =
+        add_resource(self, arena_format(self->memory, "i%u", id), format, width, height);
+    size_t count = (size_t)width * height * self->components;
+    uint32_t *words = ARENA_NEW(self->memory, uint32_t, count);
+    for (size_t i = 0; i < count; i++)
+        words[i] = float_bits((float)random_below(self, 16));
+    if (random_chance(self, 30))
+        words[random_below(self, (unsigned)count)] = 0x7f800000;
+    test_add_words(self->memory, texture, words, count);
+}
+
+/* Returns the most iterations that the interpreter has time for. */
+static unsigned add_launch(generator *self)
+{
+    static const uint32_t groups[][2] = {{8, 8}, {16, 8}, {16, 16}, {64, 1}, {12, 8}};
+    static const uint32_t domains[][2] = {{16, 16}, {16, 16}, {64, 32}, {128, 64}, {40, 1}};
+    unsigned shape = random_below(self, COUNT_OF(groups));
+    test_launch launch = {.compute = self->compute};
+    self->threads = 1;
+    for (unsigned axis = 0; axis < 2; axis++) {
+        launch.group_size[axis] = self->compute ? groups[shape][axis] : 0;
+        launch.group_count[axis] = self->compute ? 1 + random_below(self, 2) : 0;
+        launch.extent[axis] = self->compute ? 0 : domains[shape][axis] + random_below(self, 7);
+        launch.origin[axis] = self->compute ? 0 : random_below(self, 3);
+        self->threads *= launch.extent[axis] + launch.group_size[axis] * launch.group_count[axis];
+    }
+    launch.group_size[2] = launch.group_count[2] = self->compute;
+    LIST_APPEND(self->memory, self->test->launches, launch);
+    self->test->simd_count = 1;
+    if (self->compute) {
+        emit(self, "il_cs_2_0\ndcl_num_thread_per_group %u, %u, 1", groups[shape][0],
+             groups[shape][1]);
+        add_resource(self, "g[]", FORMAT_UINT_4, 64, self->threads / 64 + 1)->global = true;
+    } else {
+        emit(self, "il_ps_2_0\ndcl_input_position_interp(linear_noperspective) vWinCoord0.xy__");
+        add_resource(self, "o0", self->components == 1 ? FORMAT_FLOAT_1 : FORMAT_FLOAT_4,
+                     launch.extent[0] + random_below(self, 4), launch.extent[1] + 2);
+    }
+    return self->threads > 4000 ? 19 : self->threads > 1500 ? 36 : 80;
+}
+
+static void emit_exit(generator *self, bool counts_in_floats)
+{
+    if (counts_in_floats)
+        emit(self, "itof r20.x, r23.z\nbreakc_relop(ge) r23.x, r20.x");
+    else if (random_chance(self, 70))
+        emit(self, "{ige|uge|ieq} r20.x, r23.y, r23.z\nbreak_logicalnz r20.x");
+    else
+        emit(self,
+             "ilt r20.x, r23.y, r23.z\nif_logicalnz r20.x\nelse\nadd r1, r1, r0\nbreak\nendif");
+}
+
+static void emit_load(generator *self, unsigned number, bool counts_in_floats)
+{
+    /* Mostly one axis follows the counter, and the other the thread's x or y. */
+    const char *moving = random_chance(self, 50) ? "x" : "y", *other = *moving == 'x' ? "y" : "x";
+    emit(self, counts_in_floats ? "mov r20.%s, r23.x" : "itof r20.%s, r23.y", moving);
+    if (random_chance(self, 80))
+        emit(self, "mov r20.%s, r22.%s", other, number % 2 ? "x" : "y");
+    else
+        emit(self, "max r20.%s, {#3.0|r22.x|r2.x}, {#3.0|r22.y}", other);
+    emit(self, "sample_resource(%u)_sampler(0){||_aoffimmi(1,0,0)|_aoffimmi(0,-1,0)} r%u, r20.xy",
+         number % 2, 2 + number);
+}
+
+static void emit_rarity(generator *self)
+{
+    switch (random_below(self, 14)) {
+    case 0: emit(self, "ifc_relop(gt) r2.x, #9.0\nadd r1, r1, r2\nendif"); break;
+    case 1: emit(self, "iand r20.x, r23.y, #1\nif_logicalz r20.x\nadd r1, r1, r2\nendif"); break;
+    case 2: emit(self, "breakc_relop(gt) r0.x, #900.0"); break;
+    case 3:
+        emit(self, "iand r20.x, r22.z, #2\nif_logicalz r20.x\nadd r23.x, r23.x, #1.0\nendif");
+        break;
+    default: break;
+    }
+}
+
+static void emit_sweep_loop(generator *self, unsigned most_loads)
+{
+    bool floats = random_chance(self, 50);
+    unsigned exit_place = random_below(self, 5), loads = 1 + random_below(self, most_loads);
+    emit(self, "mov r23.x, {#0.0|#0.5|#-2.0}\nmov r23.y, #0\nwhileloop");
+    if (exit_place < 3)
+        emit_exit(self, floats);
+    for (unsigned i = 0; i < loads; i++)
+        emit_load(self, i, floats);
+    if (exit_place == 3)
+        emit_exit(self, floats);
+    for (unsigned i = 0; i < loads; i += 2)
+        emit(self, "{mad|mad_ieee} r0, r%u, r%u$s, r0", 2 + i, 2 + MIN(i + 1, loads - 1));
+    emit_rarity(self);
+    emit(self, "add r23.x, r23.x, #1.0\niadd r23.y, r23.y, #1");
+    if (exit_place == 4)
+        emit_exit(self, floats);
+    emit(self, "endloop");
+}
+
+void write_sweep(generator *self)
+{
+    self->compute = random_chance(self, 35);
+    self->components = random_chance(self, 70) ? 1 : IL_COMPONENTS;
+    unsigned most = add_launch(self);
+    bool repeats = most > 40 && random_chance(self, 25), branches = random_chance(self, 12);
+    uint32_t limit[IL_COMPONENTS] = {most - random_below(self, random_chance(self, 80) ? 4 : most)};
+    test_add_words(self->memory, add_resource(self, "cb0", FORMAT_UINT_4, 1, 0), limit,
+                   IL_COMPONENTS);
+    emit(self, "dcl_cb cb0[1]");
+    for (unsigned id = 0; id < 2; id++)
+        add_texture(self, id);
+    line_list declarations = self->lines;
+    self->lines = (line_list){0};
+
+    emit(self, self->compute ? "mov r22.zw, vAbsTid.xyxy\nutof r22.xy, vAbsTid.xy"
+                             : "mov r22.xy, vWinCoord0.xy\nftou r22.zw, vWinCoord0.xyxy");
+    emit(self, random_chance(self, 85) ? "mov r23.z, cb0[0].x"
+                                       : "iand r23.z, r22.z, #1\niadd r23.z, r23.z, cb0[0].x");
+    if (branches)
+        emit(self, "iand r20.x, {r22.z|r22.w|cb0[0].x}, {#1|#16}\nif_logicalz r20.x");
+    if (repeats)
+        emit(self, "whileloop");
+    emit_sweep_loop(self, most > 40 ? MAX_LOADS : 2);
+    if (repeats)
+        emit(self, "break_logicalnz r23.w\nmov r23.w, #1\nendloop");
+    if (branches)
+        emit(self, "endif");
+    emit(self, "add r0, r0, r1\nadd r0, r0, r23.x\nmov %s, r0\nend",
+         self->compute ? "g[vAbsTidFlat.x]" : "o0");
+    finish_kernel(self, declarations);
+}
