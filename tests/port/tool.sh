@@ -45,10 +45,13 @@ fails 'choose --to' "$calvk" port --to=metal -o clock clock.il
 # From a program to a port that passes its own comparison, and that fails it after a wrong edit.
 "$calvk" capture -o app.capture "$example"
 "$calvk" port --to=opencl -o 'my port' app.capture
-cmake -S 'my port' -B built -DCMAKE_BUILD_TYPE=None >/dev/null
-cmake --build built >/dev/null
-built/port --json --runs=1 >report
+CMAKE_BUILD_TYPE=None "$calvk" bench --json --rounds=1 --port='my port' app.capture >report
+python3 -c "import json; k = json.load(open('report'))['kernels'][0]
+assert k['port_verdict'] == 'passed' and k['port']['seconds'] > 0 and k['calvk']['seconds'] > 0, k"
+'my port/build/port' --json --runs=1 >report
 python3 -m json.tool report >/dev/null
 has report '"verdict": "passed"'
 sed -i '/^__kernel/,$ s/^{$/{ return;/' 'my port'/*.cl
-fails differs built/port --runs=0
+fails differs 'my port/build/port' --runs=0
+fails differs "$calvk" bench --rounds=1 --port='my port' app.capture
+fails 'has no CMakeLists.txt' "$calvk" bench --port=cuda app.capture

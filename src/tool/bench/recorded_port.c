@@ -17,6 +17,12 @@ static const char *text_member(const cJSON *object, const char *key)
     return value ? value : "";
 }
 
+static double number_member(const cJSON *object, const char *key)
+{
+    const cJSON *value = cJSON_GetObjectItem(object, key);
+    return cJSON_IsNumber(value) ? value->valuedouble : 0;
+}
+
 /* Both lists are in the capture's order, which tells apart grid arrays that start alike. */
 static cJSON *take_kernel(cJSON *kernels, const recorded_result *result)
 {
@@ -33,10 +39,9 @@ static void read_kernel(const cJSON *kernel, recorded_report *report, recorded_r
 {
     const char *verdict = text_member(kernel, "verdict");
     if (!strcmp(verdict, "passed")) {
-        double spread = cJSON_GetNumberValue(cJSON_GetObjectItem(kernel, "spread"));
         result->port_verdict = "passed";
-        result->port.median = cJSON_GetNumberValue(cJSON_GetObjectItem(kernel, "median_ms")) / 1e3;
-        result->port.spread = spread;
+        result->port.median = number_member(kernel, "median_ms") / 1e3;
+        result->port.spread = number_member(kernel, "spread");
         return;
     }
     result->port_verdict = !kernel ? "absent" : !strcmp(verdict, "differs") ? "differs" : "failed";
