@@ -29,7 +29,7 @@ has cuda/il_2_sums_kernel.cu 'double2 r7 = i0[nearest(i0_shape, position.x, posi
 has cuda/il_2_sums_kernel.cu '(r7.x * 2.5) + r7.y'
 has cuda/il_2_sums_kernel.cu 'double *o0'
 has cuda/il_2_sums_kernel.cu '// C:\.'
-fails '' grep -q legacy_mul cuda/il.h
+test "$(grep -c legacy_mul cuda/il.h)" = 0
 
 echo edited >cuda/il_2_sums_kernel.cu
 fails 'exists already' "$calvk" port --to=cuda -o cuda '2 sums.il'
