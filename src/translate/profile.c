@@ -14,7 +14,7 @@ typedef struct driver_row {
 #define BENIGN_SYSTEM .watchdog = WATCHDOG_NONE, .reports_resets = true, .imports_are_free = true
 #define GPU_FACTS \
     .fuses64 = true, .keeps_denormals64 = true, .keeps_specials = true, .defines_domains = true
-#define MESA_QUIRKS .loses_selected_zero_sign = true
+#define MESA_QUIRKS .loses_selected_zero_sign = true, .miscounts_iterations = true
 #define LAVAPIPE_QUIRKS                                                                    \
     MESA_QUIRKS, .limits_nesting = true, .slow_uniform_chains = true, .folds_zeros = true, \
                  .misreads_denormals_in_log2 = true

@@ -158,6 +158,13 @@ static ir_value fold_bounded(ir *b, const ir_node *node, uint32_t k)
     switch (node->op) {
     case IR_AND: return (bits & k) == bits ? value : bits & k ? 0 : ir_u32(b, 0);
     case IR_MUL_HIGH: return (uint64_t)x.largest * k >> 32 ? 0 : ir_u32(b, 0);
+    case IR_EQ:
+        if (x.op != IR_SELECT || !ir_is_constant(b, x.arguments[1]) ||
+            !ir_is_constant(b, x.arguments[2]))
+            return 0;
+        if (ir_equals(b, x.arguments[1], k))
+            return x.arguments[0];
+        return ir_equals(b, x.arguments[2], k) ? ir_not(b, x.arguments[0]) : ir_bool(b, false);
     case IR_UMIN: return x.largest <= k ? value : 0;
     case IR_SMAX: return !k && x.largest <= INT32_MAX ? value : 0;
     case IR_USHR:

@@ -235,6 +235,14 @@ static inline unsigned ir_value_arguments(const ir_node *node)
     return node->op == IR_PHI ? 0 : node->op == IR_IF ? 1 : ir_ops[node->op].arguments;
 }
 
+/* The operation alone, ready to be added again. */
+static inline ir_node ir_without_facts(const ir_node *node)
+{
+    ir_node fresh = {.op = node->op, .type = node->type, .detail = node->detail};
+    memcpy(fresh.arguments, node->arguments, sizeof fresh.arguments);
+    return fresh;
+}
+
 /* A constant or an input, which can be made again anywhere. */
 static inline bool ir_is_leaf(const ir_node *node)
 {

@@ -85,8 +85,7 @@ ir_vector ir_load(ir *b, ir_place at)
 
 ir_value ir_add_guarded(ir *b, ir_value condition, const ir_node *effect)
 {
-    ir_node fresh = {.op = effect->op, .type = effect->type, .detail = effect->detail};
-    memcpy(fresh.arguments, effect->arguments, sizeof fresh.arguments);
+    ir_node fresh = ir_without_facts(effect);
     if (!condition || ir_equals(b, condition, true))
         return ir_add_node(b, fresh);
     ir_value zero = fresh.type == IR_VOID ? 0 : ir_constant(b, fresh.type, 0);

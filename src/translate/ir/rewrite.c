@@ -20,14 +20,8 @@ void ir_inherit_facts(ir *b, ir_value value, const ir_node *equal)
 
 static ir_value copy_value(ir *to, const ir_node *node)
 {
-    ir_value value;
-    if (node->op == IR_PHI) {
-        value = ir_get(to, node->detail);
-    } else {
-        ir_node fresh = {.op = node->op, .type = node->type, .detail = node->detail};
-        memcpy(fresh.arguments, node->arguments, sizeof fresh.arguments);
-        value = ir_add_node(to, fresh);
-    }
+    ir_value value =
+        node->op == IR_PHI ? ir_get(to, node->detail) : ir_add_node(to, ir_without_facts(node));
     if (ir_node_at(to, value)->op == node->op)
         ir_inherit_facts(to, value, node);
     return value;

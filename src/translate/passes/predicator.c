@@ -1,7 +1,8 @@
 #include "translate/passes/predicator.h"
 
 enum {
-    VOTE_DWORDS = 3
+    VOTE_DWORDS = 3,
+    MAX_UNGUARDED = 12, /* nodes at the start of a run */
 };
 
 /* The states of a thread that waits for the end of a construct, and for an ELSE or an iteration. */
@@ -197,21 +198,35 @@ static bool end_run(predicator *p)
     return is_barrier(node);
 }
 
+/* Whether idle threads may as well compute the node. An address that is ready before a barrier then
+ * needs neither an IF nor a variable. */
+static bool is_harmless(const predicator *p)
+{
+    const ir_node *node = &p->r.node;
+    if (node->op == IR_PHI || ir_is_leaf(node))
+        return true;
+    return node->op >= IR_NOT && node->op <= IR_SLT && p->r.position - p->last_end <= MAX_UNGUARDED;
+}
+
 bool predicator_next(predicator *p)
 {
     ir_rewriter *r = &p->r;
     while (ir_next(r)) {
         if (p->ends_run[r->position]) {
+            p->last_end = r->position;
             if (end_run(p))
                 return true;
             continue;
         }
-        bool is_phi = r->node.op == IR_PHI, harmless = is_phi || r->node.op == IR_CONSTANT;
-        if (!p->in_run && (p->resumable || (p->depth && !harmless)))
+        bool is_predicated = p->depth || p->resumable;
+        bool needs_no_run = !p->resumable && !p->in_run && is_harmless(p);
+        if (is_predicated && !p->in_run && !needs_no_run)
             open_run(p);
-        /* A variable now holds the values of idle threads too, so its bounds are not copied. */
-        if (is_phi && (p->depth || p->resumable))
+        /* Idle threads have values too, for which the old bounds may not hold. */
+        if (is_predicated && r->node.op == IR_PHI)
             ir_replace(r, ir_get(r->to, r->node.detail));
+        else if (is_predicated && needs_no_run && !ir_is_leaf(&r->node))
+            ir_replace(r, ir_add_node(r->to, ir_without_facts(&r->node)));
         else
             ir_copy(r);
     }

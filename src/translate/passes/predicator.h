@@ -19,6 +19,7 @@ typedef struct predicator {
     uint32_t depth;     /* of predicated constructs around the current node */
     bool in_run;        /* its IF is open */
     ir_value run_start; /* in the old IR */
+    ir_value last_end;  /* the last node that ended a run */
     bool *ends_run;     /* for each node */
     uint32_t
         *carriers; /* for a value that later runs use: 1 plus the variable that takes it there */
