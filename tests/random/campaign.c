@@ -5,6 +5,7 @@
 #include <inttypes.h>
 #include <signal.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -87,7 +88,10 @@ static bool check_seed(arena *memory, uint64_t seed, campaign_result *result)
 {
     test_case test = current->make(memory, seed);
     bool predicted = expect_prediction(memory, &test, &result->words);
-    test_verdict verdict = !predicted     ? TEST_BROKEN
+    /* Such a kernel has no result to compare. It is one in tens of thousands. */
+    bool unpredictable = !predicted && strstr(error_text(), "order of threads");
+    test_verdict verdict = unpredictable  ? TEST_EXCUSED
+                           : !predicted   ? TEST_BROKEN
                            : current->run ? run_with_timeout(&test)
                                           : TEST_PASSED;
     if (verdict == TEST_EXCUSED) {

@@ -18,7 +18,7 @@ typedef struct campaign {
 
 typedef struct campaign_result {
     uint64_t failures;
-    uint64_t excused; /* refused for a limit of the device */
+    uint64_t excused; /* refused for a limit of the device, or not predictable */
     coverage words;
 } campaign_result;
 

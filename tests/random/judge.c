@@ -34,7 +34,7 @@ static bool interpret(void *context, const il_program *program, const kernel_lau
     prediction_limits limits = {.sample_steps = UINT64_MAX,
                                 .most_steps = MOST_STEPS,
                                 .lds_starts_zero = launch->exact,
-                                .keeps_double_denormals = keeps_double_denormals};
+                                .keeps_double_denormals = launch->exact || keeps_double_denormals};
     arena_free(&self->predicted.memory);
     if (!predict(program, launch, limits, &self->predicted))
         return false;
@@ -140,7 +140,7 @@ bool probe_double_denormals(arena *memory)
     test_case_list cases = {0};
     keeps_double_denormals =
         !test_parse(memory, "probe", probe, &cases) ||
-        test_run(cases.items, TEST_BACKEND_VULKAN, TEST_MATH_EXACT) != TEST_WRONG;
+        test_run(cases.items, TEST_BACKEND_VULKAN, TEST_MATH_DEFAULT) != TEST_WRONG;
     return keeps_double_denormals;
 }
 

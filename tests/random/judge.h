@@ -8,7 +8,7 @@ typedef struct coverage {
     uint64_t exact, bounded, open;
 } coverage;
 
-/* Whether the device keeps denormal doubles. If not, nothing is expected of them from now on. */
+/* Whether fast math keeps denormal doubles. If not, it is not held to them from now on. */
 bool probe_double_denormals(arena *memory);
 
 /* Gives the test expected values: all that the interpreter is sure of. Sets the error and returns

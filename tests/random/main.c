@@ -69,7 +69,7 @@ static test_verdict run_on_vulkan(const test_case *test)
 static void probe_device(arena *memory)
 {
     if (!probe_double_denormals(memory))
-        puts("# The device flushes denormal doubles, so they are not compared.");
+        puts("# The device flushes denormal doubles, so fast math does not compare them.");
 }
 
 static int summarize(uint64_t count, campaign_result result)
@@ -79,7 +79,8 @@ static int summarize(uint64_t count, campaign_result result)
            " were compared bit for bit, %" PRIu64 " within bounds, and %" PRIu64 " not at all.\n",
            count, result.failures, words.exact, words.bounded, words.open);
     if (result.excused)
-        printf("# %" PRIu64 " of them were too large for the device.\n", result.excused);
+        printf("# %" PRIu64 " of them were too large for the device, or had no one result.\n",
+               result.excused);
     uint64_t known = words.exact + words.bounded;
     bool telling = count < 100 || 100 * known >= LEAST_KNOWN_PERCENT * (known + words.open);
     if (!telling)
