@@ -20,7 +20,7 @@ static void *copy_image(CALimage image)
 static CALresult link_several(void **image, const CALobject *objects, CALuint count)
 {
     void *parts[IMAGE_MAX_ENTRIES] = {0};
-    image_entry entries[IMAGE_MAX_ENTRIES];
+    image_entry entries[IMAGE_MAX_ENTRIES] = {0};
     CALresult result = CAL_RESULT_OK;
     for (CALuint i = 0; result == CAL_RESULT_OK && i < count; i++) {
         result = compiler_read_object(objects[i], &parts[i]);
