@@ -59,6 +59,8 @@ static void start_wavefront(machine *vm, wavefront *wave)
         if (!interpret_locate_thread(vm->program, vm->launch, vm->group, thread->flat_id,
                                      thread->id))
             continue;
+        if (vm->options.only_thread && vm->options.only_thread != thread->flat_id + 1)
+            continue;
         wave->storing |= (thread_mask)1 << i;
         memset(thread->temps, 0, vm->program->temp_count * sizeof *thread->temps);
         memset(thread->arrays, 0, vm->array_elements * sizeof *thread->arrays);

@@ -63,6 +63,7 @@ typedef struct interpret_options {
     bool keeps_double_denormals;
     /* Without an observer, only the groups from `first_group` up to this run. 0 means all. */
     uint64_t first_group, end_group;
+    uint32_t only_thread; /* 0, or 1 + the flat id of the one thread that each group runs */
     /* NULL, or for each instruction a count to which each thread that runs it adds 1. */
     uint64_t *visits;
 } interpret_options;

@@ -99,6 +99,15 @@ TEST(unequal_groups_give_an_estimate)
     assert_true(work.estimated && fabs(work.flops / 160000 - 1) < 0.1);
 }
 
+TEST(a_group_that_is_too_long_is_sampled_by_threads)
+{
+    launch_work work = {0};
+    assert_true(count(COMPUTE LITERALS "iadd r0.x, cb0[0].x, vTidInGrpFlat.x\n" REPEAT(
+                          "r0.x", "add g[0].x, r1.x, r1.x\n") "end\n",
+                      3, (uint32_t[64]){50000}, &work));
+    assert_true(work.estimated && fabs(work.flops / (192 * 50031.5) - 1) < 1e-3);
+}
+
 TEST(work_that_cannot_be_known_is_not_guessed)
 {
     launch_work work;
@@ -122,6 +131,7 @@ int main(void)
         cmocka_unit_test(branches_follow_the_data),
         cmocka_unit_test(branches_follow_what_the_kernel_stored),
         cmocka_unit_test(unequal_groups_give_an_estimate),
+        cmocka_unit_test(a_group_that_is_too_long_is_sampled_by_threads),
         cmocka_unit_test(work_that_cannot_be_known_is_not_guessed),
     };
     return cmocka_run_group_tests(cases, NULL, NULL);

@@ -8,10 +8,9 @@
 #include <stdio.h>
 
 enum {
-    /* In instructions of wavefronts. No further group starts after the first of these. */
-    SAMPLE_STEPS = 20000,
-    GROUP_STEPS = 400000,
-    LONE_THREAD_STEPS = 8000000,
+    SAMPLE_VISITS = 1 << 20, /* no group starts after threads have run this many instructions */
+    GROUP_STEPS = 100000,    /* instructions of wavefronts */
+    THREAD_STEPS = 8000000,
     MOST_SAMPLED_GROUPS = 64,
 };
 
@@ -190,40 +189,40 @@ static uint64_t threads_in_group(const il_program *program, const kernel_launch 
     return threads;
 }
 
-/* Returns the number of threads that have run, or 0 on failure. Steps of the golden ratio spread
- * any number of groups evenly, and keep out of step with the rows of the grid. */
+/* Adds to the visits, and returns the number of threads that have run, or 0 on failure. Steps of
+ * the golden ratio spread any number of groups evenly, and keep out of step with the rows of the
+ * grid. */
 static uint64_t run_sample(const il_program *program, const kernel_launch *launch,
-                           interpret_options options)
+                           uint32_t most_groups, bool one_thread_each, uint64_t *visits)
 {
-    uint64_t groups = interpret_group_count(program, launch), threads = 0;
+    interpret_options options = {.step_limit = one_thread_each ? THREAD_STEPS : GROUP_STEPS,
+                                 .visits = visits};
+    memset(visits, 0, program->instructions.count * sizeof *visits);
+    uint64_t groups = interpret_group_count(program, launch), threads = 0, seen = 0;
     bool few = groups <= MOST_SAMPLED_GROUPS;
-    uint64_t seen = 0;
-    for (uint32_t i = 0; i < MIN(groups, MOST_SAMPLED_GROUPS); i++) {
-        uint64_t group = (uint64_t)(fmod(0.5 + i * 0.6180339887498949, 1) * (double)groups);
+    for (uint32_t i = 0; i < MIN(groups, most_groups); i++) {
+        double fraction = fmod(0.5 + i * 0.6180339887498949, 1);
+        uint64_t group = (uint64_t)(fraction * (double)groups);
         while (few && seen >> group & 1)
             group = (group + 1) % groups;
         seen |= few ? 1ULL << group : 0;
+        uint64_t size = threads_in_group(program, launch, group);
         options.first_group = group;
         options.end_group = group + 1;
+        /* A group's first thread may have a job of its own, but of its pixels only that one is sure
+         * to exist. */
+        if (one_thread_each)
+            options.only_thread = 1 + (program->compute ? (uint32_t)(fraction * (double)size) : 0);
         if (!interpret_run(program, launch, &options))
             return 0;
-        threads += threads_in_group(program, launch, group);
-        uint64_t visits = 0;
+        threads += one_thread_each ? 1 : size;
+        uint64_t total = 0;
         for (uint32_t j = 0; j < program->instructions.count; j++)
-            visits += options.visits[j];
-        if (visits / IL_WAVEFRONT_SIZE > SAMPLE_STEPS)
+            total += visits[j];
+        if (total > SAMPLE_VISITS)
             break;
     }
     return threads;
-}
-
-static kernel_launch lone_thread(const kernel_launch *launch)
-{
-    kernel_launch lone = *launch;
-    for (size_t axis = 0; axis < 3; axis++)
-        lone.group_size[axis] = lone.group_count[axis] = launch->group_size[0] != 0;
-    lone.extent[0] = lone.extent[1] = launch->extent[0] != 0;
-    return lone;
 }
 
 static bool count(counter *self, const kernel_launch *launch, launch_work *work)
@@ -235,23 +234,22 @@ static bool count(counter *self, const kernel_launch *launch, launch_work *work)
     if (self->needs.whole_kernel)
         slice = memset(ARENA_NEW(&self->memory, uint8_t, length + 1), SLICE_MEMBER, length);
     il_program part = slice_extract(&self->memory, program, slice, places);
-    interpret_options options = {.step_limit = self->varies ? GROUP_STEPS : LONE_THREAD_STEPS,
-                                 .visits = ARENA_NEW(&self->memory, uint64_t, length)};
-    kernel_launch sampled = self->varies ? *launch : lone_thread(launch);
-    uint64_t sampled_threads = run_sample(&part, &sampled, options);
+    uint64_t *visits = ARENA_NEW(&self->memory, uint64_t, length + 1);
+    uint32_t most_groups = self->varies ? MOST_SAMPLED_GROUPS : 1;
+    uint64_t sampled_threads = run_sample(&part, launch, most_groups, !self->varies, visits);
+    /* In a slice, threads do not need each other. */
+    if (!sampled_threads && self->varies && !self->needs.whole_kernel)
+        sampled_threads = run_sample(&part, launch, most_groups, true, visits);
     if (!sampled_threads)
         return error_set("a group runs too long to be counted");
 
     double threads = (double)work_thread_count(launch);
-    work->estimated =
-        self->varies && (sampled_threads < work_thread_count(launch) ||
-                         interpret_group_count(program, launch) > MOST_SAMPLED_GROUPS);
+    work->estimated = self->varies && sampled_threads < work_thread_count(launch);
     const uint8_t *live = slice_find(&self->memory, program, true);
     for (uint32_t i = 0; i < length; i++)
         if (live[i])
             add_instruction(&program->instructions.items[i], live[i], launch->views,
-                            (double)options.visits[places[i]] * threads / (double)sampled_threads,
-                            work);
+                            (double)visits[places[i]] * threads / (double)sampled_threads, work);
     for (uint32_t i = 0; i < program->bindings.count; i++) {
         const il_binding *binding = &program->bindings.items[i];
         if (binding->kind == IL_BINDING_OUTPUT && binding->written)
