@@ -30,6 +30,14 @@ expect 2 "*'rv870' is none of: rv670 rv770 cypress cayman" compile -t rv870 pixe
 expect 1 "*'fma' needs an Evergreen*" compile --target=rv770 compute.il
 CALVK_TARGET=rv770 expect 1 "*'fma' needs an Evergreen*" compile compute.il
 
+# The IR can be seen after any pass, and passes can be turned off by name.
+expect 0 '; after lower*legacy_mad*; line 6*' compile --print-ir=lower pixel.il
+expect 0 '*OpLine %* 6 0*' compile -S pixel.il
+expect 0 '; after lower*; after addresses*' compile --print-ir pixel.il
+expect 0 '; after hoist, which changed nothing*' compile --print-ir=hoist pixel.il
+expect 1 "*'hoists' is not a pass. The passes are: lower *" compile --print-ir=hoists pixel.il
+CALVK_DISABLE=addresses expect 1 "*'addresses' is not a quirk or a pass that*" compile pixel.il
+
 # Emulation is never silent, and floats need no 64-bit type.
 printf 'il_cs\ndmad g[vTid.x].xy, g[0].xy, g[1].xy, g[2].xy\nend' >dmad.il
 described() { compile --export=described "$@" && python3 -m json.tool --no-indent described.json; }

@@ -249,13 +249,13 @@ static inline bool ir_is_leaf(const ir_node *node)
     return ir_ops[node->op].flags & IR_PURE && !ir_ops[node->op].arguments;
 }
 
-/* IL rounds each of these, so a driver must neither fuse nor reorder them. */
 static inline ir_value ir_mark_flushed(ir *b, ir_value value)
 {
     b->nodes.items[value].flushed = true;
     return value;
 }
 
+/* IL rounds each of these, so a driver must neither fuse nor reorder them. */
 static inline bool ir_rounds(ir_op op)
 {
     return op == IR_FADD || op == IR_FSUB || op == IR_FMUL || op == IR_FDIV || op == IR_FMA;
