@@ -148,7 +148,8 @@ static void run_case(const campaign *plan, arena *memory, uint32_t position)
     test_case test = case_at(plan, memory, position);
     if (test.error.text || test.math == TEST_MATH_EXACT || !strstr(test.name, plan->name))
         return;
-    trial self = {plan, memory, &test, .verifier.math = TEST_MATH_DEFAULT};
+    trial self = {
+        .plan = plan, .memory = memory, .test = &test, .verifier = {.math = TEST_MATH_DEFAULT}};
     bool ran = (position < plan->cases.count || plan->only_ports ||
                 expect_prediction(memory, &test, NULL)) &&
                test_run_on_interpreter(&test, TEST_MATH_DEFAULT,
@@ -157,7 +158,9 @@ static void run_case(const campaign *plan, arena *memory, uint32_t position)
         ran = error_set("wrong values%s", self.verifier.report);
     if (!ran)
         printf("%s %s: %s\n", self.refused ? "Refused" : "FAILED", test.name, error_text());
-    ++*(ran ? &plan->tally->passed : self.refused ? &plan->tally->refused : &plan->tally->failed);
+    plan->tally->passed += ran;
+    plan->tally->refused += !ran && self.refused;
+    plan->tally->failed += !ran && !self.refused;
 }
 
 static _Noreturn void run_remaining(const campaign *plan)
@@ -167,10 +170,14 @@ static _Noreturn void run_remaining(const campaign *plan)
         plan->tally->failed++;
         plan->tally->next = UINT32_MAX;
     }
-    for (; plan->tally->next < plan->cases.count + plan->seeds; plan->tally->next += plan->shards) {
+    /* A failure may leave the device unusable, so another child takes over. */
+    tally *counts = plan->tally;
+    for (uint32_t failed = counts->failed;
+         failed == counts->failed && counts->next < plan->cases.count + plan->seeds;
+         counts->next += plan->shards) {
         arena memory = {.out_of_memory = plan->memory.out_of_memory};
         alarm(plan->timeout);
-        run_case(plan, &memory, plan->tally->next);
+        run_case(plan, &memory, counts->next);
         arena_free(&memory);
     }
     _exit(EXIT_SUCCESS);
@@ -190,7 +197,7 @@ static int run_campaign(campaign *plan)
         if (child < 0 || waitpid(child, &status, 0) < 0)
             return EXIT_FAILURE;
         if (!status)
-            break;
+            continue;
         printf("FAILED %s: the process ended with status %#x\n",
                case_at(plan, &plan->memory, counts->next).name, (unsigned)status);
         counts->failed++;

@@ -17,6 +17,7 @@ enum {
 const char *use_ambient(porter *p, ambient *used)
 {
     if (used->seen_in != p->function)
+        // NOLINTNEXTLINE(bugprone-sizeof-expression): the items are pointers
         LIST_APPEND(p->memory, p->function->ambients, used);
     used->seen_in = p->function;
     return used->name;
@@ -29,6 +30,7 @@ static const char *use(porter *p, ambient wanted)
             return use_ambient(p, p->ambients.items[i]);
     ambient *added = ARENA_NEW(p->memory, ambient, 1);
     *added = wanted;
+    // NOLINTNEXTLINE(bugprone-sizeof-expression): the items are pointers
     LIST_APPEND(p->memory, p->ambients, added);
     return use_ambient(p, added);
 }

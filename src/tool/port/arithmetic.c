@@ -47,7 +47,7 @@ unsigned arithmetic_channels(const statement *s, unsigned source)
         return type_words(type_for(il_source_type(il->opcode, source))) == 2 ? 0x3 : 0x1;
     case IL_FAMILY_VECTOR: {
         const char name[] = {'$', (char)('a' + source), '\0'};
-        int which = strstr(forms[il->opcode].text, name)[2];
+        int which = (unsigned char)strstr(forms[il->opcode].text, name)[2];
         return which <= '4' ? (1U << (which - '0')) - 1 : 1U << (which == 'w' ? 3 : which - 'x');
     }
     default: return il_components_used(il);
@@ -209,7 +209,8 @@ void print_arithmetic(porter *p)
         return;
     }
     const form *known = &forms[il->opcode];
-    expression sources[IL_MAX_SOURCES], result = {.type = type_for(il_result_type(il->opcode))};
+    expression sources[IL_MAX_SOURCES] = {0},
+               result = {.type = type_for(il_result_type(il->opcode))};
     unsigned words = read_sources(p, sources);
     if (known->condition && words == 1)
         result.text = TEXT("all_ones(%s)", expand(p, known->condition, sources, words));

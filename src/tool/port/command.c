@@ -25,6 +25,7 @@ typedef struct port_command {
     const char *binds[IL_MAX_BINDINGS];
     unsigned bind_count;
     arena memory;
+    jmp_buf out_of_memory;
     port_project project;
     /* What is freed at the end. */
     char *bytes;
@@ -61,7 +62,7 @@ static bool check_options(port_command *command)
     if (strcmp(language, "cuda") != 0 && strcmp(language, "opencl") != 0)
         return error_set("choose --to=cuda or --to=opencl");
     command->project.language = *language == 'c' ? PORT_TO_CUDA : PORT_TO_OPENCL;
-    if (!command->project.folder || !*command->project.folder)
+    if (!*command->project.folder)
         return error_set("name a new folder with -o");
     return command->path ||
            error_set("name one file, as in: calvk port --to=cuda -o port calvk.capture");
@@ -174,12 +175,11 @@ static bool port_capture(port_command *command, unsigned *refusals)
 
 static int write_port(port_command *command)
 {
-    jmp_buf out_of_memory;
-    if (setjmp(out_of_memory)) {
+    if (setjmp(command->out_of_memory)) {
         error_set("out of memory");
         return fail(command->path, EXIT_FAILURE);
     }
-    command->memory.out_of_memory = &out_of_memory;
+    command->memory.out_of_memory = &command->out_of_memory;
     port_project *project = &command->project;
     project->memory = &command->memory;
     struct stat facts;
@@ -201,7 +201,7 @@ static int write_port(port_command *command)
 
 int command_port(int argc, char **argv)
 {
-    port_command command = {0};
+    port_command command = {.project.folder = ""};
     int status = read_options(argc, argv, &command);
     if (status == CONTINUE)
         status = write_port(&command);

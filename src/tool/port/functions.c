@@ -71,6 +71,7 @@ static void notice(porter *p, variable *used, void *context)
                            .seen_in = p->function,
                            .first = locals->position,
                            .next_write = NO_STATEMENT};
+        // NOLINTNEXTLINE(bugprone-sizeof-expression): the items are pointers
         LIST_APPEND(p->memory, locals->all, used);
     }
     used->last = locals->position;

@@ -224,6 +224,7 @@ static void list_function(porter *p, uint32_t number)
         uint32_t *end = &f->statements.items[i].block_end;
         *end = *end == NO_STATEMENT ? f->statements.count : f->statements.items[*end].il.target;
     }
+    // NOLINTNEXTLINE(bugprone-sizeof-expression): the items are pointers
     LIST_APPEND(p->memory, p->order, f);
 }
 

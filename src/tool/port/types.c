@@ -85,6 +85,7 @@ static void visit(typer *self, const statement *s)
     typing *result = typing_of(self->p, &s->il.destination, s->written);
     typing *elements = accessed_elements(self->p, s);
     if (s->written)
+        // NOLINTNEXTLINE(bugprone-sizeof-expression): the items are pointers
         LIST_APPEND(self->p->memory, self->variables, s->written);
     vote(result, s->il.opcode == IL_OP_DFREXP ? IL_TYPE_NONE : il_result_type(s->il.opcode),
          WRITE_VOTES);

@@ -53,7 +53,7 @@ const char *as_operand(porter *p, const char *text)
 
 const char *as_primary(porter *p, const char *text)
 {
-    bool is_prefixed = strchr("-~*", *text) || (*text == '(' && text[1] != '*');
+    bool is_prefixed = strspn(text, "-~*") || (*text == '(' && text[1] != '*');
     return is_prefixed ? TEXT("(%s)", text) : as_operand(p, text);
 }
 
@@ -185,7 +185,7 @@ expression compose(porter *p, const word *words, unsigned count, port_type type)
     count = repeats ? size : count;
 
     const char *text = select_words(p, words, count);
-    if (text)
+    if (text && words->of)
         return cast(p, (expression){text, words->of->type, count, words->of->is_cheap}, type);
     if (count == size)
         return compose_element(p, words, type);
@@ -206,7 +206,7 @@ static const char *target_text(porter *p, expression *target, const word *words,
     const char *text = select_words(p, words, count);
     if (text)
         return text;
-    text = select_words(p, words, 1);
+    text = TEXT("%s.%c", target->text, "xyzw"[words[0].bits]);
     for (unsigned i = 1; i < count; i++)
         text = TEXT("%s, %s.%c", text, target->text, "xyzw"[words[i].bits]);
     return TEXT("parts(%s)", text);
