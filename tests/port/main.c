@@ -143,7 +143,7 @@ static test_case case_at(const campaign *plan, arena *memory, uint32_t position)
                          2 * (uint64_t)(plan->first_seed + position - plan->cases.count) + 1);
 }
 
-static void run_case(const campaign *plan, arena *memory, uint32_t position)
+static void run_case(const campaign *plan, arena *memory, uint32_t position, tally *counts)
 {
     test_case test = case_at(plan, memory, position);
     if (test.error.text || test.math == TEST_MATH_EXACT || !strstr(test.name, plan->name))
@@ -158,9 +158,9 @@ static void run_case(const campaign *plan, arena *memory, uint32_t position)
         ran = error_set("wrong values%s", self.verifier.report);
     if (!ran)
         printf("%s %s: %s\n", self.refused ? "Refused" : "FAILED", test.name, error_text());
-    plan->tally->passed += ran;
-    plan->tally->refused += !ran && self.refused;
-    plan->tally->failed += !ran && !self.refused;
+    counts->passed += ran;
+    counts->refused += !ran && self.refused;
+    counts->failed += !ran && !self.refused;
 }
 
 static _Noreturn void run_remaining(const campaign *plan)
@@ -177,7 +177,7 @@ static _Noreturn void run_remaining(const campaign *plan)
          counts->next += plan->shards) {
         arena memory = {.out_of_memory = plan->memory.out_of_memory};
         alarm(plan->timeout);
-        run_case(plan, &memory, counts->next);
+        run_case(plan, &memory, counts->next, counts);
         arena_free(&memory);
     }
     _exit(EXIT_SUCCESS);
