@@ -22,6 +22,7 @@ ir *ir_create(ir_pool *pool, uint32_t expected_nodes)
     b->pool = pool;
     b->memory = ARENA_NEW(&pool->memory, arena, 1);
     b->memory->out_of_memory = pool->memory.out_of_memory;
+    // NOLINTNEXTLINE(bugprone-sizeof-expression): the items are pointers
     LIST_APPEND(&pool->memory, pool->members, b);
     while (b->nodes.capacity < expected_nodes)
         b->nodes.items = arena_grow(b->memory, b->nodes.items, &b->nodes.capacity, sizeof(ir_node));
