@@ -10,7 +10,7 @@ enum {
 };
 
 typedef struct extensions {
-    bool portability;
+    bool portability, float_controls2;
     bool host_memory, budget, clock, push_descriptors, nvidia_cores, amd_cores, arm_cores;
     bool statistics;
 } extensions;
@@ -25,6 +25,7 @@ static bool read_extensions(VkPhysicalDevice handle, extensions *offered)
     for (uint32_t i = 0; read && i < count; i++) {
         const char *name = list[i].extensionName;
         offered->portability |= !strcmp(name, PORTABILITY_SUBSET);
+        offered->float_controls2 |= !strcmp(name, FLOAT_CONTROLS_2);
         offered->host_memory |= !strcmp(name, VK_EXT_EXTERNAL_MEMORY_HOST_EXTENSION_NAME);
         offered->budget |= !strcmp(name, VK_EXT_MEMORY_BUDGET_EXTENSION_NAME);
         offered->clock |= !strcmp(name, VK_KHR_SHADER_CLOCK_EXTENSION_NAME);
@@ -110,13 +111,21 @@ static void read_properties(adapter *described, const extensions *offered)
     features->has_denormal_mode64 =
         core12.shaderDenormPreserveFloat64 &&
         (!features->shares_denormal_mode || core12.shaderDenormPreserveFloat32);
+    /* The extension implies its feature. Debian 12's validation layer rejects it as unknown. */
+    features->float_controls2 =
+        offered->float_controls2 && features->keeps_nan32 && !options_get()->validate;
 
     /* Every driver in the table keeps its major version in the top ten bits. */
     profile_complete(
         &facts->profile,
         (driver_identity){core12.driverID, all.properties.driverVersion >> 22, 8 * sizeof(void *)});
-    if (features->on_cpu && options_get()->tuning == OPTION_TUNING_GPU)
-        profile_tune_as(&facts->profile, DRIVER_NVIDIA);
+    static const driver_id tunings[] = {[OPTION_TUNING_GPU] = DRIVER_NVIDIA,
+                                        [OPTION_TUNING_NVIDIA] = DRIVER_NVIDIA,
+                                        [OPTION_TUNING_AMD] = DRIVER_RADV,
+                                        [OPTION_TUNING_INTEL] = DRIVER_ANV,
+                                        [OPTION_TUNING_NVK] = DRIVER_NVK};
+    if (features->on_cpu && options_get()->tuning != OPTION_TUNING_AUTO)
+        profile_tune_as(&facts->profile, tunings[options_get()->tuning]);
     described->probed = features->needs_no_probe;
 }
 

@@ -10,6 +10,15 @@
 /* Vulkan's headers name it only among the provisional extensions. */
 #define PORTABILITY_SUBSET "VK_KHR_portability_subset"
 
+/* This one is newer than Debian 12's headers. */
+#define FLOAT_CONTROLS_2 "VK_KHR_shader_float_controls2"
+#define FLOAT_CONTROLS_2_FEATURES ((VkStructureType)1000528000)
+typedef struct float_controls2_features {
+    VkStructureType type;
+    void *next;
+    VkBool32 enabled;
+} float_controls2_features;
+
 enum {
     ADAPTER_MAX_COMPUTE_QUEUES = 8,
     ADAPTER_MAX_TRANSFER_QUEUES = 2,

@@ -46,7 +46,7 @@ static bool create_handle(void *argument)
     const adapter *physical = device->adapter;
     const gpu_adapter *facts = &physical->facts;
     const device_facts *features = &facts->profile.facts;
-    const char *extensions[5];
+    const char *extensions[7];
     uint32_t extension_count = 0;
     if (physical->is_portability_subset)
         extensions[extension_count++] = PORTABILITY_SUBSET;
@@ -58,6 +58,9 @@ static bool create_handle(void *argument)
         extensions[extension_count++] = VK_KHR_PUSH_DESCRIPTOR_EXTENSION_NAME;
     if (features->clock)
         extensions[extension_count++] = VK_KHR_SHADER_CLOCK_EXTENSION_NAME;
+    bool controls_floats = features->float_controls2 && facts->profile.tuning.native_products;
+    if (controls_floats)
+        extensions[extension_count++] = FLOAT_CONTROLS_2;
     if (facts->has_statistics)
         extensions[extension_count++] = VK_KHR_PIPELINE_EXECUTABLE_PROPERTIES_EXTENSION_NAME;
 
@@ -70,9 +73,10 @@ static bool create_handle(void *argument)
         .pNext = features->clock ? &clock : NULL,
         .storageBuffer16BitAccess = features->narrow_storage,
     };
+    float_controls2_features floats = {FLOAT_CONTROLS_2_FEATURES, &core11, true};
     VkPhysicalDeviceVulkan12Features core12 = {
         .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES,
-        .pNext = &core11,
+        .pNext = controls_floats ? (void *)&floats : &core11,
         .storageBuffer8BitAccess = features->narrow_storage,
         .shaderBufferInt64Atomics = features->int64_atomics,
         .shaderInt8 = physical->int8,

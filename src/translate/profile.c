@@ -15,9 +15,11 @@ typedef struct driver_row {
 #define GPU_FACTS \
     .fuses64 = true, .keeps_denormals64 = true, .keeps_specials = true, .defines_domains = true
 #define MESA_QUIRKS .loses_selected_zero_sign = true, .miscounts_iterations = true
+/* Compiling a table takes quadratic time, only for it to end up in memory. */
+#define MESA_GPU_TUNING .longest_table = 64, .hoists = true, .merges_counters = true
 #define LAVAPIPE_QUIRKS                                                                    \
     MESA_QUIRKS, .limits_nesting = true, .slow_uniform_chains = true, .folds_zeros = true, \
-                 .misreads_denormals_in_log2 = true
+                 .splits_constant_fma = true, .misreads_denormals_in_log2 = true
 #define OLD_LAVAPIPE_QUIRKS                                                    \
     LAVAPIPE_QUIRKS, .overwrites_loop_values = true, .slow_loop_chains = true, \
                      .mistypes_atomic_operands = true
@@ -59,18 +61,30 @@ static const driver_row drivers[] = {
                 .forgets_extended_results = true,
                 .misreads_denormals_in_log2 = true,
                 .rounds_large_integers_twice = true}},
-    {.id = DRIVER_RADV, .system = {WATCHDOG_AMDGPU}, .facts = {GPU_FACTS}, .quirks = {MESA_QUIRKS}},
+    /* These three are tuned by their compilers' output alone. Prefetching costs them registers. */
+    {.id = DRIVER_RADV,
+     .system = {WATCHDOG_AMDGPU},
+     .facts = {GPU_FACTS},
+     .quirks = {MESA_QUIRKS},
+     .tuning = {MESA_GPU_TUNING, .native_products = true, .native_rotate = true,
+                .native_funnel_shift = true, .descriptors = true}},
     {.id = DRIVER_ANV,
      .system = {WATCHDOG_INTEL},
      .facts = {GPU_FACTS, .fuses32 = true},
-     .quirks = {MESA_QUIRKS}},
-    {.id = DRIVER_NVK, .facts = {GPU_FACTS, .fuses32 = true}, .quirks = {MESA_QUIRKS}},
+     .quirks = {MESA_QUIRKS, .splits_constant_fma = true},
+     .tuning = {MESA_GPU_TUNING, .redo_worth = 16, .pins_sums = true, .native_rotate = true,
+                .descriptors = true}},
+    {.id = DRIVER_NVK,
+     .facts = {GPU_FACTS, .fuses32 = true},
+     .quirks = {MESA_QUIRKS},
+     .tuning = {MESA_GPU_TUNING, .native_products = true, .wide_funnel_shift = true}},
 };
 
 /* Any other driver gets every workaround that is cheap. */
 static const driver_row unlisted = {
-    .quirks = {MESA_QUIRKS, .misreads_denormals_in_log2 = true, .rounds_large_integers_twice = true,
-               .confuses_one_with_true = true, .compares_by_sign = true, .limits_reloading = true}};
+    .quirks = {MESA_QUIRKS, .splits_constant_fma = true, .misreads_denormals_in_log2 = true,
+               .rounds_large_integers_twice = true, .confuses_one_with_true = true,
+               .compares_by_sign = true, .limits_reloading = true}};
 
 static const driver_row *find_row(driver_identity driver)
 {
@@ -96,6 +110,9 @@ void profile_complete(device_profile *profile, driver_identity driver)
     profile->facts.needs_no_probe = row->facts.needs_no_probe;
     memcpy(&profile->quirks, &row->quirks, sizeof row->quirks);
     memcpy(&profile->tuning, &row->tuning, sizeof row->tuning);
+    /* Mesa's pattern wants leave to ignore the signs of zeros. Without the extension, that can be
+     * given only for the whole shader, and for NaNs too. */
+    profile->tuning.native_products &= profile->facts.float_controls2;
     profile->system = profile->facts.on_cpu ? (device_system){BENIGN_SYSTEM} : row->system;
 }
 

@@ -17,6 +17,7 @@ typedef struct device_facts {
     bool keeps_nan32, keeps_nan64; /* shaderSignedZeroInfNanPreserveFloat32 and 64 */
     /* DenormPreserve may be declared for doubles; and if so, it must be for floats too. */
     bool has_denormal_mode64, shares_denormal_mode;
+    bool float_controls2; /* shaderFloatControls2, and keeps_nan32 too */
 
     /* No query tells these. They come from the table of drivers, or from the runtime's probe. */
     bool fuses32, fuses64;  /* Fma rounds once */
@@ -39,9 +40,14 @@ typedef struct device_tuning {
     /* The most elements of an x#, and of the icb, to index within the shader. Longer ones go to
      * device memory. 0 is for the usual limit. */
     uint16_t longest_array, longest_table;
+    uint16_t redo_worth;  /* the fewest products that repay a second dispatch; 0 for the usual */
+    bool native_products; /* the driver finds the hardware's legacy multiply, so there is no redo */
+    bool native_rotate, native_funnel_shift; /* likewise, in Mesa's spellings of bitalign */
     bool descriptors;       /* reach resources as storage buffers, and not by address */
     bool repeats_pixels;    /* threads beyond the domain repeat its edge, which saves a branch */
     bool hoists;            /* the driver leaves loop invariants in their loops */
+    bool merges_counters;   /* the driver keeps every copy of a loop's counter */
+    bool pins_sums;         /* the driver gives a loop's partial sums registers of their own */
     bool prefetches;        /* issue a heavy loop's loads an iteration early */
     bool stages;            /* loads that threads share go through workgroup memory */
     bool unrolls;           /* a short loop makes the loads of several iterations together */

@@ -17,6 +17,9 @@ enum {
     KERNEL_MAX_SCRATCH_BYTES = 1 << 28, /* for one box */
 };
 
+/* The capability of SPV_KHR_float_controls2, which is newer than Debian 12's headers. */
+#define SPIRV_FLOAT_CONTROLS_2 6029
+
 typedef struct kernel_binding_variant {
     uint8_t format;
     bool tiled, aliased;

@@ -41,6 +41,12 @@ list(FILTER memory_files INCLUDE REGEX
   "/(atomics|buffers|fast_forms|formats|products|ranges|tiling)\\.test$")
 add_vulkan_test(as_on_gpu "--math=fast;${memory_files}" CALVK_TUNING=gpu)
 
+set(tuned_files ${files})
+list(FILTER tuned_files INCLUDE REGEX "/(fast_forms|floats|flow|integers|products|quirks)\\.test$")
+foreach(vendor amd intel)
+  add_vulkan_test(as_on_${vendor} "--math=fast;${tuned_files}" ${quickly} CALVK_TUNING=${vendor})
+endforeach()
+
 if(NOT CMAKE_CROSSCOMPILING)
   add_test(NAME kernels_without_workarounds
     COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/without_workarounds.sh $<TARGET_FILE:calvk>)

@@ -82,6 +82,19 @@ expect 0 '' cmp usual.spv exported.spv
 expect 0 '*"kind": "pixel"*"group": ?32, 8, 1?*"name": "o0"*"element_bytes": 16*"domain_extent"*' \
     python3 -m json.tool --no-indent exported.json
 
+# Each vendor's profile. Only AMD's and NVK's products need an extension.
+printf 'il_cs\nmad g[vTid.x], g[0], g[1], g[2]\nend' >mad.il
+expect 0 '' compile -o capable.spv --device=capable mad.il
+expect 0 '' compile -o nvidia.spv --device=nvidia mad.il
+expect 0 '' cmp capable.spv nvidia.spv
+expect 0 '*"shaderFloatControls2"*' described --device=amd mad.il
+expect 0 '*"shaderFloatControls2"*' described --device=nvk mad.il
+expect 0 'OpCapability FloatControls2*FPFastMathMode NSZ*' compile -S --device=amd mad.il
+expect 0 '' compile -o intel.spv --device=intel mad.il
+expect 0 '' spirv-val --target-env vulkan1.2 intel.spv
+expect 0 '*"emulated": ?"doubles"?*' described --device=intel dmad.il
+expect 0 '*"emulated": [[]]*' described --device=amd dmad.il
+
 # Past a limit, the refusal comes before memory runs out. A sanitizer cannot run under a cap.
 capped() (
     grep -q __asan_init "$calvk" || ulimit -v $((1024 * 1024))

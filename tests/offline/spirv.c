@@ -23,7 +23,9 @@ static void check_description(const test_kernel *kernel)
     kernel_variant variant;
     offline_usual_launch(kernel->program, &launch);
     launch.unvalidated = true;
-    for (offline_device device = OFFLINE_CAPABLE; device <= OFFLINE_LAVAPIPE; device++) {
+    static const offline_device devices[] = {OFFLINE_CAPABLE, OFFLINE_LAVAPIPE, OFFLINE_AMD};
+    for (size_t i = 0; i < COUNT_OF(devices); i++) {
+        offline_device device = devices[i];
         device_profile profile = offline_profile(device);
         kernel_shader *shader = offline_translate(kernel->program, &profile, &launch, &variant);
         if (!shader && device == OFFLINE_LAVAPIPE && strstr(error_text(), "nest too deeply"))

@@ -19,5 +19,12 @@ set_tests_properties(random PROPERTIES ENVIRONMENT "${quickly}")
 add_test(NAME random_gpu_tuning COMMAND test_random 400 400)
 set_tests_properties(random_gpu_tuning PROPERTIES
   ENVIRONMENT "${quickly};LP_NATIVE_VECTOR_WIDTH=128;CALVK_TUNING=gpu")
+set(seed 2000)
+foreach(vendor amd intel)
+  add_test(NAME random_${vendor}_tuning COMMAND test_random ${seed} 80)
+  set_tests_properties(random_${vendor}_tuning PROPERTIES
+    ENVIRONMENT "${quickly};CALVK_TUNING=${vendor}")
+  math(EXPR seed "${seed} + 1000")
+endforeach()
 
 calvk_add_test(random_sensitivity sensitivity.c LIBRARIES calvk_random)

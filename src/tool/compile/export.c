@@ -7,7 +7,6 @@
 
 enum {
     DESCRIPTION_VERSION = 1,
-    SPIRV_HEADER_WORDS = 5,
     PIXEL_TILE_SHIFT = 5,
 };
 
@@ -40,6 +39,7 @@ static const char *feature_of(uint32_t capability)
     case SpvCapabilityShaderClockKHR: return "shaderSubgroupClock";
     case SpvCapabilitySignedZeroInfNanPreserve: return "shaderSignedZeroInfNanPreserveFloat32";
     case SpvCapabilityDenormPreserve: return "shaderDenormPreserveFloat64";
+    case SPIRV_FLOAT_CONTROLS_2: return "shaderFloatControls2";
     default: return "unknown";
     }
 }

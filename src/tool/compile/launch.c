@@ -1,7 +1,7 @@
 #include "tool/compile/offline.h"
 
-const char *const offline_device_names[OFFLINE_DEVICE_COUNT] = {"portable", "capable", "lavapipe",
-                                                                "minimal", "swiftshader"};
+const char *const offline_device_names[OFFLINE_DEVICE_COUNT] = {
+    "portable", "capable", "lavapipe", "minimal", "swiftshader", "nvidia", "amd", "intel", "nvk"};
 
 #define USUAL_FEATURES                                                                     \
     .int64 = true, .float64 = true, .keeps_denormals64 = true, .keeps_specials = true,     \
@@ -19,12 +19,23 @@ device_profile offline_profile(offline_device device)
         [OFFLINE_CAPABLE] = {{DRIVER_NVIDIA, 580, 64},
                              {256, IL_MAX_GROUP_THREADS, 48 << 10, USUAL_FEATURES}},
         [OFFLINE_LAVAPIPE] = {{DRIVER_LAVAPIPE, 22, 64},
-                              {128, IL_MAX_GROUP_THREADS, 32 << 10, USUAL_FEATURES}},
+                              {128, IL_MAX_GROUP_THREADS, 32 << 10, USUAL_FEATURES,
+                               .on_cpu = true}},
         [OFFLINE_MINIMAL] = {.facts = {128, IL_MAX_GROUP_THREADS, .workgroup_bytes = 16 << 10}},
         [OFFLINE_SWIFTSHADER] = {{DRIVER_SWIFTSHADER, 5, 64},
                                  {128, 256, 32 << 10, .keeps_nan32 = true, .keeps_specials = true}},
+        [OFFLINE_AMD] = {{DRIVER_RADV, 25, 64},
+                         {128, IL_MAX_GROUP_THREADS, 64 << 10, USUAL_FEATURES,
+                          .float_controls2 = true, .fuses64 = true}},
+        [OFFLINE_INTEL] = {{DRIVER_ANV, 25, 64},
+                           {128, IL_MAX_GROUP_THREADS, 64 << 10, USUAL_FEATURES, .fuses32 = true}},
+        [OFFLINE_NVK] = {{DRIVER_NVK, 25, 64},
+                         {256, IL_MAX_GROUP_THREADS, 48 << 10, USUAL_FEATURES,
+                          .float_controls2 = true, .fuses32 = true, .fuses64 = true}},
     };
+    device = device == OFFLINE_NVIDIA ? OFFLINE_CAPABLE : device;
     device_profile profile = {.facts = devices[device].facts};
+    profile.facts.float64 &= device != OFFLINE_INTEL;
     profile_complete(&profile, devices[device].driver);
     profile.quirks.cuts_loops = device == OFFLINE_LAVAPIPE;
     return profile;

@@ -13,6 +13,10 @@ typedef enum offline_device {
     OFFLINE_LAVAPIPE, /* Debian 12's */
     OFFLINE_MINIMAL,  /* the least that Vulkan 1.2 allows, but for the size of a group */
     OFFLINE_SWIFTSHADER,
+    OFFLINE_NVIDIA, /* the same as OFFLINE_CAPABLE */
+    OFFLINE_AMD,    /* RADV 25, on any GPU from Polaris on */
+    OFFLINE_INTEL,  /* ANV 25, on a GPU without doubles, as most are */
+    OFFLINE_NVK,    /* NVK 25, on Turing or later */
     OFFLINE_DEVICE_COUNT
 } offline_device;
 
@@ -35,6 +39,10 @@ kernel_shader *offline_translate(const il_program *program, const device_profile
                                  const offline_launch *launch, kernel_variant *variant);
 
 /* spirv_tools.c */
+enum {
+    SPIRV_HEADER_WORDS = 5
+};
+
 bool offline_validate(word_list spirv);
 bool offline_disassemble(word_list spirv, FILE *stream);
 

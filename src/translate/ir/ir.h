@@ -258,7 +258,8 @@ static inline ir_value ir_mark_flushed(ir *b, ir_value value)
 /* IL rounds each of these, so a driver must neither fuse nor reorder them. */
 static inline bool ir_rounds(ir_op op)
 {
-    return op == IR_FADD || op == IR_FSUB || op == IR_FMUL || op == IR_FDIV || op == IR_FMA;
+    return op == IR_FADD || op == IR_FSUB || op == IR_FMUL || op == IR_FDIV || op == IR_FMA ||
+           op == IR_FMA_NSZ;
 }
 
 static inline bool ir_is_long(ir_type type)

@@ -7,17 +7,6 @@ typedef struct hiding {
     const uint8_t *constness;
 } hiding;
 
-/* Both sides may fold to constants, and they may be 1 and a zero of the other sign. */
-static bool may_lose_sign(const ir *b, const hiding *h, const ir_node *choice)
-{
-    ir_value yes = choice->arguments[1], no = choice->arguments[2];
-    if ((choice->type != IR_U32 && choice->type != IR_F32) ||
-        MIN(h->constness[yes], h->constness[no]) != IR_ALWAYS_CONSTANT)
-        return false;
-    return !ir_is_constant(b, yes) || !ir_is_constant(b, no) ||
-           (ir_constant_bits(b, yes) ^ ir_constant_bits(b, no)) == float_bits(-1.0F);
-}
-
 /* An fma may give its zero either sign, so its loops are not slowed down. */
 static bool may_fold_wrongly(const ir *b, const hiding *h, const ir_node *node, unsigned argument)
 {
@@ -28,10 +17,6 @@ static bool may_fold_wrongly(const ir *b, const hiding *h, const ir_node *node, 
         return ir_equals(b, value, SIGN_BIT);
     if (!ir_rounds(node->op))
         return false;
-    /* The product of two constants is rounded before the addition. */
-    if (node->op == IR_FMA && !argument && known == IR_ALWAYS_CONSTANT &&
-        h->constness[node->arguments[1]] == IR_ALWAYS_CONSTANT)
-        return true;
     if (ir_is_constant(b, value))
         return ir_equals(b, value, 0);
     /* The driver finds more zeros than this can, such as that of x != x. So hide all factors of
@@ -45,8 +30,6 @@ static bool may_fold_wrongly(const ir *b, const hiding *h, const ir_node *node, 
 
 static bool must_hide(const ir *b, const hiding *h, const ir_node *node, unsigned argument)
 {
-    if (node->op == IR_SELECT)
-        return h->quirks->loses_selected_zero_sign && argument == 1 && may_lose_sign(b, h, node);
     ir_value value = node->arguments[argument];
     if (node->op == IR_ATOMIC)
         return h->quirks->mistypes_atomic_operands && ir_accesses_space(node, IR_SPACE_ADDRESS) &&
@@ -54,12 +37,15 @@ static bool must_hide(const ir *b, const hiding *h, const ir_node *node, unsigne
     if (h->quirks->folds_doubles_on_x87 && ir_type_of(b, value) == IR_F64 && h->constness[value] &&
         (ir_rounds(node->op) || node->op == IR_SQRT))
         return true;
+    if (h->quirks->splits_constant_fma && node->op == IR_FMA && !argument &&
+        MIN(h->constness[value], h->constness[node->arguments[1]]) == IR_ALWAYS_CONSTANT)
+        return true;
     return h->quirks->folds_zeros && may_fold_wrongly(b, h, node, argument);
 }
 
 static bool has_hidden_argument(const ir *from, const ir_node *node, const void *context)
 {
-    bool matters = node->op == IR_SELECT || node->op == IR_ATOMIC || node->op >= IR_FADD;
+    bool matters = node->op == IR_ATOMIC || node->op >= IR_FADD;
     for (unsigned i = 0; matters && i < ir_ops[node->op].arguments; i++)
         if (must_hide(from, context, node, i))
             return true;

@@ -20,6 +20,9 @@ typedef const ir *pass_function(const ir *from, pass_context *context);
 #define REQUIRED PASS
 #include "translate/passes/passes.def"
 
+/* products.c. The values whose bits matter, to an integer operation or an address. */
+bool *find_tested_values(const ir *b);
+
 /* Whether a thread of a group can observe another. */
 static inline bool threads_cooperate(const ir *b)
 {

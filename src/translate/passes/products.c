@@ -7,7 +7,7 @@
 
 enum {
     /* What a second dispatch is worth, in products. */
-    LEAST_PRODUCTS = 48,
+    USUAL_REDO_WORTH = 48,
     ASSUMED_ITERATIONS = 16,
 };
 
@@ -101,9 +101,9 @@ static unsigned memory_kind(const ir_node *access)
     return ir_accesses_device(access) ? 1 : ir_accesses_space(access, IR_SPACE_ARRAY) ? 2 : 4;
 }
 
-/* The values whose bits matter, to an integer operation or an address. A fast mad may give -0 for
- * +0, and -0 is true to if_logicalnz. A value may get there through memory too. */
-static bool *find_tested_values(const ir *b)
+/* A fast mad may give -0 for +0, and -0 is true to if_logicalnz. A value may get there through
+ * memory too. */
+bool *find_tested_values(const ir *b)
 {
     bool *tested = ir_new_set(b);
     for (ir_value user = 1; user < b->nodes.count; user++) {
@@ -309,10 +309,12 @@ const ir *products_pass(const ir *from, pass_context *context)
     product_analysis a = {.ir = from,
                           .cooperates = threads_cooperate(from),
                           .roles = ARENA_NEW(from->memory, uint8_t, from->nodes.count)};
-    if (context->variant->may_redo && context->device->facts.keeps_nan32)
+    const device_tuning *tuning = &context->device->tuning;
+    if (context->variant->may_redo && context->device->facts.keeps_nan32 &&
+        !tuning->native_products)
         a.commit = !feeds_back(from) ? from->nodes.count : a.cooperates ? 0 : first_effect(from);
     bool *risky = ir_new_set(from);
-    if (choose_products(&a, risky) < LEAST_PRODUCTS) {
+    if (choose_products(&a, risky) < (tuning->redo_worth ? tuning->redo_worth : USUAL_REDO_WORTH)) {
         if (!memchr(a.roles, SAFE, from->nodes.count))
             return from;
         ir_rewriter r = ir_begin_rewrite(from);

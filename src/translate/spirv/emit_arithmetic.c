@@ -42,9 +42,14 @@ static spirv_id emit_table_op(emitter *e, const ir_node *node, const spirv_id *a
     memcpy(&words[2], arguments, count * sizeof *arguments);
     spirv_id id = code & EXTENDED ? emit_value(e, SpvOpExtInst, node->type, words, 2 + count)
                                   : emit_value(e, (SpvOp)code, node->type, arguments, count);
-    if (ir_rounds(node->op))
+    if (node->op == IR_FMA_NSZ && e->request.facts->float_controls2) {
+        spirv_require(&e->module, SPIRV_FLOAT_CONTROLS_2);
+        spirv_add(&e->module, SECTION_DECORATIONS, SpvOpDecorate,
+                  WORDS(id, SpvDecorationFPFastMathMode, SpvFPFastMathModeNSZMask));
+    } else if (ir_rounds(node->op)) {
         spirv_add(&e->module, SECTION_DECORATIONS, SpvOpDecorate,
                   WORDS(id, SpvDecorationNoContraction));
+    }
     return id;
 }
 

@@ -195,12 +195,18 @@ void spirv_begin(spirv_module *m, arena *memory, bool annotated)
     spirv_add(m, SECTION_LOCALS, SpvOpLabel, WORDS(m->entry));
 }
 
+static void add_extension_for(spirv_module *m, uint32_t capability, const char *name)
+{
+    if (!hash_map_get(&m->declared, (uint64_t)SpvOpCapability << 56 | capability))
+        return;
+    word_list text = text_words(m, name);
+    spirv_add(m, SECTION_ENTRY, SpvOpExtension, text.items, text.count);
+}
+
 static void add_entry_point(spirv_module *m, uint32_t threads)
 {
-    if (hash_map_get(&m->declared, (uint64_t)SpvOpCapability << 56 | SpvCapabilityShaderClockKHR)) {
-        word_list clock = text_words(m, "SPV_KHR_shader_clock");
-        spirv_add(m, SECTION_ENTRY, SpvOpExtension, clock.items, clock.count);
-    }
+    add_extension_for(m, SpvCapabilityShaderClockKHR, "SPV_KHR_shader_clock");
+    add_extension_for(m, SPIRV_FLOAT_CONTROLS_2, "SPV_KHR_float_controls2");
     word_list glsl = text_words(m, "GLSL.std.450"), rest = text_words(m, "main");
     add_parts(m, SECTION_ENTRY, SpvOpExtInstImport, WORDS(m->glsl), glsl.items, glsl.count);
     spirv_add(m, SECTION_ENTRY, SpvOpMemoryModel,
