@@ -23,7 +23,11 @@ typedef struct question {
 
 static const question questions[] = {
     {FACT(fuses32), IR_FMA, IR_F32, {1 + 0x1p-12, 1 + 0x1p-12, -1 - 0x1p-11}, 0x1p-24},
+    {FACT(fuses32), IR_FMA, IR_F32, {0, INFINITY, 1}, NAN},
+    {FACT(fuses32), IR_FMA, IR_F32, {-0.0, 1, -0.0}, -0.0},
     {FACT(fuses64), IR_FMA, IR_F64, {1 + 0x1p-28, 1 + 0x1p-28, -1 - 0x1p-27}, 0x1p-56},
+    {FACT(fuses64), IR_FMA, IR_F64, {0, INFINITY, 1}, NAN},
+    {FACT(fuses64), IR_FMA, IR_F64, {-0.0, 1, -0.0}, -0.0},
     {FACT(keeps_denormals64), IR_FMUL, IR_F64, {0x1p-1070, 2}, 0x1p-1069},
     {FACT(keeps_denormals64), IR_FADD, IR_F64, {0x1p-1070, 0x1p-1070}, 0x1p-1069},
     {FACT(keeps_denormals64), IR_FMA, IR_F64, {0x1p-1070, 3, 0x1p-1070}, 0x1p-1068},
@@ -119,8 +123,10 @@ void probe_prepare(probe_memory *memory)
 /* By its bits, as the host program may have this thread flush denormals. */
 static bool is_right(const question *asked, uint64_t found)
 {
-    return isnan(asked->answer) ? isnan(float_from_bits((uint32_t)found))
-                                : found == bits_of(asked->type, asked->answer);
+    if (!isnan(asked->answer))
+        return found == bits_of(asked->type, asked->answer);
+    return asked->type == IR_F64 ? isnan(double_from_bits(found))
+                                 : isnan(float_from_bits((uint32_t)found));
 }
 
 void probe_conclude(const probe_memory *memory, device_profile *device)

@@ -20,7 +20,7 @@ typedef struct device_facts {
     bool float_controls2; /* shaderFloatControls2, and keeps_nan32 too */
 
     /* No query tells these. They come from the table of drivers, or from the runtime's probe. */
-    bool fuses32, fuses64;  /* Fma rounds once */
+    bool fuses32, fuses64;  /* Fma rounds once, and keeps NaN and -0 */
     bool rounds_quotients;  /* FDiv of floats is correctly rounded */
     bool rounds_doubles;    /* so are FDiv and Sqrt of doubles */
     bool keeps_denormals64; /* under that mode if the device has it, or else by habit */

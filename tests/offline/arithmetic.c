@@ -4,6 +4,7 @@
 
 #include "il_support.h"
 
+#include <math.h>
 #include <spirv/unified1/GLSL.std.450.h>
 #include <spirv/unified1/spirv.h>
 
@@ -169,7 +170,7 @@ static void the_probe_decorates_its_arithmetic_as_kernels_do(void **state)
     kernel_shader_free(probe);
 }
 
-/* The first two questions are the fused multiply-adds of floats and of doubles. */
+/* The first three questions are multiply-adds of floats, and the next three of doubles. */
 static void the_probe_answers_for_each_width(void **state)
 {
     (void)state;
@@ -178,7 +179,11 @@ static void the_probe_answers_for_each_width(void **state)
         probe_prepare(&memory);
         memory.state = 1;
         memory.values[0][3] = fuses & 1 ? float_bits(0x1p-24F) : 0;
-        memory.values[1][3] = fuses & 2 ? double_bits(0x1p-56) : 0;
+        memory.values[1][3] = float_bits(NAN);
+        memory.values[2][3] = float_bits(-0.0F);
+        memory.values[3][3] = double_bits(0x1p-56);
+        memory.values[4][3] = double_bits(NAN);
+        memory.values[5][3] = double_bits(fuses & 2 ? -0.0 : 0.0);
         device_profile device = offline_profile(OFFLINE_LAVAPIPE);
         probe_conclude(&memory, &device);
         assert_int_equal(device.facts.fuses32 + 2 * device.facts.fuses64, fuses);

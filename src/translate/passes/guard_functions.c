@@ -18,7 +18,7 @@ static bool needs_guard(const ir *from, const ir_node *node, const void *context
         return loses_specials || (!facts->defines_domains &&
                                   ir_node_at(from, node->arguments[0])->sign != IR_POSITIVE);
     case IR_LEGACY_MAD:
-    case IR_FMA:
+    case IR_FMA: return loses_specials && !(node->type == IR_F64 ? facts->fuses64 : facts->fuses32);
     case IR_FABS:
     case IR_FMIN:
     case IR_FMAX:
@@ -46,15 +46,6 @@ static ir_value with_sign_of(ir *b, ir_value value, ir_value x)
     return multiword_value(b, ir_type_of(b, x), bits);
 }
 
-static ir_value guard_fma(ir *b, bool fuses, ir_value own, const ir_value *in)
-{
-    ir_value unfused = ir_fadd(b, ir_fmul(b, in[0], in[1]), in[2]);
-    if (!fuses)
-        return unfused;
-    ir_value is_ordinary = ir_fdiffer_k(b, own, 0);
-    return ir_select(b, ir_either(b, is_ordinary, ir_fdiffer_k(b, unfused, 0)), own, unfused);
-}
-
 static ir_value guard_domain(ir *b, ir_value own, ir_value x, ir_value at_zero)
 {
     ir_type type = ir_type_of(b, x);
@@ -62,16 +53,14 @@ static ir_value guard_domain(ir *b, ir_value own, ir_value x, ir_value at_zero)
     return ir_select(b, ir_flt(b, ir_float(b, type, 0), x), own, outside);
 }
 
-static ir_value guarded(ir *b, const device_facts *facts, const ir_node *node, ir_value own)
+static ir_value guarded(ir *b, const ir_node *node, ir_value own)
 {
     ir_value x = node->arguments[0], y = node->arguments[1];
     switch (node->op) {
     case IR_SQRT: return guard_domain(b, own, x, x);
     case IR_RSQ: return guard_domain(b, own, x, with_sign_of(b, ir_f32(b, INFINITY), x));
     case IR_LOG2: return guard_domain(b, own, x, ir_f32(b, -INFINITY));
-    case IR_FMA:
-        return guard_fma(b, node->type == IR_F64 ? facts->fuses64 : facts->fuses32, own,
-                         node->arguments);
+    case IR_FMA: return ir_fadd(b, ir_fmul(b, x, y), node->arguments[2]);
     case IR_LEGACY_MAD: return ir_fadd(b, ir_legacy_mul(b, x, y), node->arguments[2]);
     case IR_FABS: return magnitude_of(b, x);
     case IR_FMIN:
@@ -88,8 +77,9 @@ static ir_value guarded(ir *b, const device_facts *facts, const ir_node *node, i
 
 static void guard(ir_rewriter *r, const void *context)
 {
+    (void)context;
     ir_copy(r);
-    ir_replace(r, guarded(r->to, context, &r->node, r->map[r->position]));
+    ir_replace(r, guarded(r->to, &r->node, r->map[r->position]));
 }
 
 const ir *guard_functions_pass(const ir *from, pass_context *context)
