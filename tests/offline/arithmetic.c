@@ -104,6 +104,7 @@ static void double_quotients_are_refined_unless_the_device_rounds_them(void **st
                                   "drcp g[0].xy, g[1].xy"};
     for (size_t i = 0; i < COUNT_OF(instructions); i++) {
         device_profile device = offline_profile(OFFLINE_CAPABLE);
+        device.tuning = (device_tuning){0};
         assert_int_equal(count_fmas(translate(&device, instructions[i], false)), 0);
         device.facts.rounds_doubles = false;
         assert_in_range(count_fmas(translate(&device, instructions[i], false)), 4, 10);
