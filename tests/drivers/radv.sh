@@ -29,6 +29,13 @@ expect 0 4 count v_alignbit 'bitalign r0, r1, r1, l0.z'
 expect 0 4 count v_alignbit 'bitalign r0, r1, r1, r1.yzwx_neg(xyzw)'
 expect 0 4 count v_alignbit 'bitalign r0, r1, r1.yzwx, r1.zwxy'
 
+# 320 values that are the same in each iteration are more than the registers hold.
+invariants=('mov r0, r1' 'mov r2, r1' whileloop 'breakc_relop(ge) r0.x, r1.y' 'mov r3, r1')
+for _ in $(seq 80); do
+    invariants+=('add r3, r3, r2' 'mad_ieee r0, r0, r3, r3')
+done
+expect 0 1 count '^  Spilled VGPRs +0 ' "${invariants[@]}" endloop
+
 # Mesa would choose between 1.0 and 0, and negate that.
 branch=('if_logicalnz r1.x' 'mov r0.x, l0.x' else 'mov r0.x, l0.y' endif)
 expect 0 0 count 'v_mul_f32.* -1\.0' "${branch[@]}"

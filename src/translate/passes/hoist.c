@@ -2,6 +2,11 @@
  * loads of constants included. Nothing leaves an IF, which may be what makes it safe or rare. */
 #include "translate/passes/passes.h"
 
+enum {
+    /* Each hoisted value that a loop uses holds a register throughout, and a GPU spills dearly. */
+    MOST_HELD_ON_GPU = 56,
+};
+
 typedef struct hoister {
     const ir *ir;
     uint32_t *depths; /* for each node, the loops around where it will be computed */
@@ -32,9 +37,25 @@ static void place_node(const hoister *h, ir_value value)
     h->chain_ends[depth] = value;
 }
 
+static uint32_t count_held(const hoister *h)
+{
+    bool *held = ir_new_set(h->ir);
+    uint32_t count = 0;
+    for (ir_value user = 1; user < h->ir->nodes.count; user++) {
+        const ir_node *node = ir_node_at(h->ir, user);
+        if (!h->ir->live[user] || h->hoisted[user])
+            continue;
+        for (unsigned i = 0; i < ir_value_arguments(node); i++) {
+            ir_value value = node->arguments[i];
+            count += h->hoisted[value] && !held[value] && !ir_is_leaf(ir_node_at(h->ir, value));
+            held[value] = true;
+        }
+    }
+    return count;
+}
+
 const ir *hoist_pass(const ir *from, pass_context *context)
 {
-    (void)context;
     hoister h = {.ir = from,
                  .depths = ARENA_NEW(from->memory, uint32_t, from->nodes.count),
                  .next = ARENA_NEW(from->memory, ir_value, from->nodes.count),
@@ -54,7 +75,8 @@ const ir *hoist_pass(const ir *from, pass_context *context)
             break;
         }
     }
-    if (!memchr(h.hoisted, true, from->nodes.count))
+    if (!memchr(h.hoisted, true, from->nodes.count) ||
+        (!context->device->facts.on_cpu && count_held(&h) > MOST_HELD_ON_GPU))
         return from;
 
     ir_rewriter r = ir_begin_rewrite(from);
