@@ -15,6 +15,7 @@ enum {
 enum {
     OPTION_MATH_FAST,
     OPTION_MATH_EXACT,
+    OPTION_MATH_NATIVE,
 };
 enum {
     OPTION_FUNC_INFO_COMMON,

@@ -5,6 +5,7 @@
 #include "base/system.h"
 
 #include <errno.h>
+#include <stdlib.h>
 
 typedef struct outcome {
     bool (*function)(void *argument);
@@ -50,4 +51,28 @@ void run_together(task first, task second)
         system_join_thread(thread);
     else
         second.function(second.argument);
+}
+
+struct own_thread {
+    task work;
+    void *handle;
+};
+
+own_thread *own_thread_start(task work)
+{
+    own_thread *thread = malloc(sizeof *thread);
+    if (!thread)
+        return NULL;
+    thread->work = work;
+    thread->handle = system_start_thread(run_task, &thread->work, LARGE_STACK_BYTES);
+    if (thread->handle)
+        return thread;
+    free(thread);
+    return NULL;
+}
+
+void own_thread_join(own_thread *thread)
+{
+    system_join_thread(thread->handle);
+    free(thread);
 }

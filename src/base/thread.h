@@ -48,6 +48,11 @@ bool run_on_own_thread(bool (*function)(void *argument), void *argument);
  * both have. */
 void run_together(task first, task second);
 
+/* Such a thread, with no wait. Returns NULL if none can start. */
+typedef struct own_thread own_thread;
+own_thread *own_thread_start(task work);
+void own_thread_join(own_thread *thread);
+
 /* Runs the function on this thread. Threads that a driver starts meanwhile take none of the
  * program's signals, and get a stack of the usual size or more unless they choose one. Calls must
  * not overlap. */

@@ -176,7 +176,6 @@ static bool may_round_otherwise(il_opcode opcode, double a, double result)
         return false;
     double product = a * result, error, margin = 0x1p-20; /* the error is relative */
     switch (opcode) {
-    case IL_OP_DRCP: error = maths_fma(-a, result, 1); break;
     case IL_OP_DSQRT: error = maths_fma(-result, result, a) / a / 2; break;
     case IL_OP_DRSQ:
         error = (maths_fma(-product, result, 1) - maths_fma(a, result, -product) * result) / 2;
@@ -184,7 +183,7 @@ static bool may_round_otherwise(il_opcode opcode, double a, double result)
         break;
     default: return false;
     }
-    return fabs(result) < DBL_MIN || maths_fma(result, error * (1 + margin), result) != result;
+    return maths_fma(result, error * (1 + margin), result) != result;
 }
 
 static error_bound bound_of_pair(const il_instruction *instruction, const vector_estimate *in,

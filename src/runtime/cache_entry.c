@@ -4,6 +4,7 @@
  *   one word for each of SHADER_FIELDS
  *   the lengths of the four parts: in words for the first three, and in bytes for the last
  *   the notes
+ *   read_bytes, two to a word
  *   the parts: SPIR-V, the redo's SPIR-V, the parameters, and the driver's data
  *
  * The key covers this file and the translator's source, so no build reads another's entries. */
@@ -36,6 +37,7 @@
 enum {
     FORMAT_VERSION = 2,
     PARTS = 4,
+    READ_WORDS = IL_MAX_BINDINGS / 2,
     NOTE_WORDS = sizeof(kernel_notes) / sizeof(uint32_t),
     HEADER_WORDS = 1 SHADER_FIELDS(COUNT_FIELD) + PARTS,
 };
@@ -53,9 +55,10 @@ void cache_entry_write(uint64_t key, const cache_entry *entry)
         shader->parameters.count,
         (uint32_t)entry->driver_size,
     };
-    const cache_part parts[2 + PARTS] = {
+    const cache_part parts[3 + PARTS] = {
         {header, sizeof header},
         {&shader->notes, sizeof shader->notes},
+        {shader->read_bytes, sizeof shader->read_bytes},
         {shader->spirv.items, shader->spirv.count * sizeof(uint32_t)},
         {shader->redo_spirv.items, shader->redo_spirv.count * sizeof(uint32_t)},
         {shader->parameters.items, shader->parameters.count * sizeof(uint32_t)},
@@ -73,13 +76,14 @@ static bool decode(uint32_t *words, size_t size, cache_entry *entry)
     uint32_t *next = words + 1;
     SHADER_FIELDS(READ_FIELD)
     const uint32_t *lengths = next;
-    if (((uint64_t)HEADER_WORDS + NOTE_WORDS + lengths[0] + lengths[1] + lengths[2]) *
+    if (((uint64_t)HEADER_WORDS + READ_WORDS + NOTE_WORDS + lengths[0] + lengths[1] + lengths[2]) *
                 sizeof *words +
             lengths[3] !=
         size)
         return false;
     memcpy(&shader->notes, next += PARTS, sizeof shader->notes);
-    shader->spirv = (word_list){next += NOTE_WORDS, lengths[0], 0};
+    memcpy(shader->read_bytes, next += NOTE_WORDS, sizeof shader->read_bytes);
+    shader->spirv = (word_list){next += READ_WORDS, lengths[0], 0};
     shader->redo_spirv = (word_list){next += lengths[0], lengths[1], 0};
     shader->parameters.items = (kernel_parameter *)(next += lengths[1]);
     shader->parameters.count = lengths[2];
@@ -103,5 +107,6 @@ kernel_shader cache_entry_fields(const kernel_shader *shader)
     kernel_shader kept = {.notes = shader->notes};
 #define COPY_FIELD(type, member) kept.member = shader->member;
     SHADER_FIELDS(COPY_FIELD)
+    memcpy(kept.read_bytes, shader->read_bytes, sizeof kept.read_bytes);
     return kept;
 }

@@ -218,6 +218,7 @@ void device_release(gpu_device *device)
 {
     if (--device->references)
         return;
+    background_join(device);
     exit_guard_remove(device);
     device_finish(device);
     overlap_forget(device);

@@ -53,7 +53,8 @@ struct gpu_device {
     _Atomic uint64_t doomed_bytes; /* of freed resources that queued work still holds */
     _Atomic uint64_t staging_bytes;
 
-    mutex lock;    /* for the modules, and for which streams are idle */
+    mutex lock; /* for the next two, and for which streams are idle */
+    struct background_job *background_jobs;
     void *modules; /* a search tree, by text */
 
     mutex import_lock;
@@ -95,7 +96,11 @@ void device_finish(gpu_device *device);
 /* Completes adapter->profile, by running a kernel if this is the adapter's first use. */
 bool device_probe(gpu_device *device);
 
-/* Makes process exit wait for the work of a software device, whose threads would otherwise run on
- * while their driver is torn down. */
+/* background.c. These wait for the threads that compile for the device, or for any. */
+void background_join(gpu_device *device);
+void background_wait_for_all(void);
+
+/* Makes process exit wait for those threads, and for the work of a software device. They would
+ * otherwise run on while their driver is torn down. */
 void exit_guard_add(gpu_device *device);
 void exit_guard_remove(gpu_device *device);

@@ -5,6 +5,9 @@ static const char incomplete_reason[] =
     "memory ran out while a launch was being queued, so that only part of it ran. Free some "
     "resources, and repeat the work with new outputs";
 
+static const char interrupted_reason[] =
+    "a launch was refused after a part of it had been queued. Repeat the work with new outputs";
+
 /* Gives the kernel its own copy of the constants that are not among its parameters. */
 static bool take_snapshots(stream *self, launch_draft *draft, uint32_t binding_count)
 {
@@ -86,7 +89,7 @@ static bool pass_parameters(stream *self, launch_draft *draft, const kernel_shad
 /* lavapipe compiles in a pipeline's first dispatch, even an empty one, which can be timed apart. */
 static void time_compiler(stream *self, const pipeline *kernel)
 {
-    for (int is_redo = 0; is_redo < (kernel->redo ? 2 : 1); is_redo++) {
+    for (int is_redo = 0; is_redo < (!kernel->redo_is_pending && kernel->redo ? 2 : 1); is_redo++) {
         stream_bind(self, is_redo ? kernel->redo : kernel->handle);
         self->device->vk.vkCmdDispatch(self->recording->commands, 0, 0, 0);
     }
@@ -95,24 +98,27 @@ static void time_compiler(stream *self, const pipeline *kernel)
 }
 
 static bool dispatch_box(stream *self, launch_draft *draft, const pipeline *kernel,
-                         const uint32_t first[3], const uint32_t size[3], bool compiles)
+                         const uint32_t first[3], const uint32_t size[3], bool compiles,
+                         dispatch_mode mode)
 {
     static const uint32_t no_groups[4] = {0};
     const struct VolkDeviceTable *vk = &self->device->vk;
     VkCommandBuffer commands = self->recording->commands;
     ring_piece redo_size = {0};
-    if (kernel->redo && !ring_upload(self, no_groups, sizeof no_groups, &redo_size))
+    bool redoes = kernel->has_redo && mode == DISPATCH_ALL;
+    if (redoes && !ring_upload(self, no_groups, sizeof no_groups, &redo_size))
         return false;
-    draft->launch.redo_size = redo_size.memory;
+    if (redoes)
+        draft->launch.redo_size = redo_size.memory;
     const uint32_t *part = draft->first_group;
     const uint32_t first_group[3] = {part[0] + first[0], part[1] + first[1], part[2] + first[2]};
     if (!pass_parameters(self, draft, &kernel->shader, first_group))
         return false;
     if (compiles)
         time_compiler(self, kernel);
-    stream_bind(self, kernel->handle);
+    stream_bind(self, mode == DISPATCH_REDO ? kernel->redo : kernel->handle);
     vk->vkCmdDispatch(commands, size[0], size[1], size[2]);
-    if (kernel->redo) {
+    if (redoes) {
         stream_barrier_indirect(self);
         stream_bind(self, kernel->redo);
         vk->vkCmdDispatchIndirect(commands, redo_size.buffer, redo_size.buffer_offset);
@@ -133,7 +139,7 @@ void dispatch_plan(launch_draft *draft, const gpu_module *module, const pipeline
         draft->groups[axis] = (uint32_t)divide_up(draft->groups[axis], merged);
         draft->box[axis] = MIN(draft->groups[axis], largest[axis]);
     }
-    if (!kernel->redo && !kernel->shader.scratch_bytes)
+    if (!kernel->has_redo && !kernel->shader.scratch_bytes)
         return;
     uint32_t room = KERNEL_MAX_REDO_THREADS / kernel->shader.threads;
     if (kernel->shader.scratch_bytes)
@@ -156,29 +162,43 @@ static bool next_box(uint32_t first[3], const uint32_t size[3], const uint32_t c
     return false;
 }
 
-bool dispatch_draft(stream *self, launch_draft *draft, const pipeline *kernel, operation *recorded)
+bool dispatch_draft(stream *self, launch_draft *draft, const pipeline *kernel, operation part,
+                    dispatch_mode mode)
 {
-    const il_program *program = recorded->module->program;
+    if (!stream_begin(self, &part.ticket, draft->accesses, draft->access_count))
+        return false;
+    const il_program *program = part.module->program;
     const kernel_shader *shader = &kernel->shader;
     uint32_t size[3], first[3] = {0};
     bool going = take_snapshots(self, draft, program->bindings.count) &&
                  (!shader->reads_immediates || provide_immediates(self, draft, program)) &&
-                 (!shader->reports_loop_cut || provide_loop_cut(self, draft, recorded));
+                 (!shader->reports_loop_cut || provide_loop_cut(self, draft, &part));
     if (going)
         push_buffers(self, draft, program->bindings.count);
-    bool started = false;
+    bool copied = going && remote_inputs_record(self, draft), started = false;
     for (bool more = going; more; more = going && next_box(first, size, draft->groups)) {
         for (int axis = 0; axis < 3; axis++)
             size[axis] = MIN(draft->groups[axis] - first[axis], draft->box[axis]);
-        if (started && (shader->serializes_groups || shader->scratch_bytes || kernel->redo))
+        if (started && (shader->serializes_groups || shader->scratch_bytes || kernel->has_redo))
             stream_barrier(self);
-        going = dispatch_box(self, draft, kernel, first, size, recorded->compiles && !started);
+        going = dispatch_box(self, draft, kernel, first, size, part.compiles && !started, mode);
         started |= going;
     }
-    recorded->failure = going ? NULL : incomplete_reason;
-    if (started)
-        stream_end(self, recorded, draft->accesses);
+    part.failure = going ? NULL : incomplete_reason;
+    if (started || copied)
+        stream_end(self, &part, draft->accesses);
     else
         stream_cancel(self);
     return going;
+}
+
+void dispatch_spoil_outputs(stream *self, const launch_draft *draft)
+{
+    stream_finish(self);
+    for (uint32_t i = 0; i < draft->access_count; i++) {
+        gpu_resource *resource = draft->accesses[i].resource;
+        if ((draft->accesses[i].flags & (ACCESS_WRITE | ACCESS_STATE)) == ACCESS_WRITE &&
+            !resource->failure)
+            resource->failure = interrupted_reason;
+    }
 }

@@ -32,6 +32,7 @@ static void wait_for_devices(void)
 {
     if (guard.process != process_id())
         return;
+    background_wait_for_all();
     mutex_lock(&guard.lock);
     for (gpu_device *device = guard.devices; device; device = device->next_open) {
         for (stream *each = device->streams; each; each = each->next)
@@ -42,13 +43,16 @@ static void wait_for_devices(void)
 
 void exit_guard_add(gpu_device *device)
 {
-    if (!device->adapter->profile.facts.on_cpu)
+    const device_profile *profile = &device->adapter->profile;
+    if (!profile->facts.on_cpu && !profile->tuning.compiles_ahead)
         return;
     mutex_lock(&guard.lock);
     guard.process = process_id();
     call_before_exit(wait_for_devices);
-    device->next_open = guard.devices;
-    guard.devices = device;
+    if (profile->facts.on_cpu) {
+        device->next_open = guard.devices;
+        guard.devices = device;
+    }
     mutex_unlock(&guard.lock);
 }
 

@@ -205,8 +205,9 @@ void known_answers_check(gpu_device *device)
 {
     static _Atomic uint64_t last_key;
     adapter *physical = device->adapter;
-    /* The trials' own modules come back here. */
-    if (physical->profile.listed || atomic_exchange(&physical->was_tried, true))
+    /* The trials' own modules come back here. Native math need not round as they expect. */
+    if (physical->profile.listed || options_get()->math == OPTION_MATH_NATIVE ||
+        atomic_exchange(&physical->was_tried, true))
         return;
     uint64_t key = adapter_cache_key(physical) + options_get()->math;
     /* A program may call calInit again and again, with the cache off. */

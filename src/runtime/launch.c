@@ -146,6 +146,20 @@ static bool describe_view(gpu_context *context, const gpu_launch *launch, uint32
     return true;
 }
 
+/* The check's error bounds are those of fast math, which native math need not meet. */
+kernel_launch launch_defaults(const adapter *physical)
+{
+    const options *chosen = options_get();
+    return (kernel_launch){
+        .exact = chosen->math == OPTION_MATH_EXACT,
+        .native = chosen->math == OPTION_MATH_NATIVE && !chosen->check,
+        .may_merge = true,
+        .may_redo = true,
+        .offers_scratch = true,
+        .simd_count = physical->facts.simd_count,
+    };
+}
+
 /* The resources are locked. Chooses the draft's variant. */
 static bool describe_launch(gpu_context *context, const gpu_launch *launch, const chip_needs *needs)
 {
@@ -158,16 +172,10 @@ static bool describe_launch(gpu_context *context, const gpu_launch *launch, cons
             return false;
     }
     kernel_launch *described = &draft->launch;
-    *described = (kernel_launch){
-        .views = draft->views,
-        .exact = options_get()->math == OPTION_MATH_EXACT,
-        .interpolants = launch->interpolants,
-        .may_merge = true,
-        .may_redo = true,
-        .offers_scratch = true,
-        .paired_registers = needs->paired_registers,
-        .simd_count = physical->facts.simd_count,
-    };
+    *described = launch_defaults(physical);
+    described->views = draft->views;
+    described->interpolants = launch->interpolants;
+    described->paired_registers = needs->paired_registers;
     memcpy(described->group_size, launch->group_size, sizeof launch->group_size);
     memcpy(described->group_count, launch->group_count, sizeof launch->group_count);
     memcpy(described->origin, launch->origin, sizeof launch->origin);
@@ -263,7 +271,8 @@ static bool provide_redo_marks(gpu_context *context, const kernel_shader *shader
     if (!provide_chip_memory(context, CHIP_REDO_MARKS,
                              round_up(divide_up(threads, 8), MEMORY_PAGE)))
         return false;
-    draft->launch.redo_marks = use_state(context, context->chip[CHIP_REDO_MARKS]);
+    draft->redo_marks = context->chip[CHIP_REDO_MARKS];
+    draft->launch.redo_marks = use_state(context, draft->redo_marks);
     return true;
 }
 
@@ -275,6 +284,17 @@ static bool provide_scratch(gpu_context *context, const kernel_shader *shader)
         return false;
     context->draft.launch.scratch = use_state(context, context->chip[CHIP_SCRATCH]);
     return true;
+}
+
+/* Without room for them, the inputs are read in place. */
+static void provide_input_copies(gpu_context *context, const gpu_launch *launch,
+                                 const kernel_shader *shader)
+{
+    uint64_t size = remote_inputs_choose(&context->draft, launch, shader);
+    if (size && provide_chip_memory(context, CHIP_INPUT_COPIES, size))
+        use_state(context, context->chip[CHIP_INPUT_COPIES]);
+    else
+        context->draft.copy_count = 0;
 }
 
 static void redirect_to_proxy(launch_draft *draft, const gpu_launch *launch,
@@ -302,14 +322,17 @@ static bool record_launch(gpu_context *context, const gpu_launch *launch, pipeli
     stream *self = context->streams[STREAM_COMPUTE];
     settle_constants(draft, launch);
     dispatch_plan(draft, launch->module, kernel);
-    if ((kernel->redo && !provide_redo_marks(context, &kernel->shader)) ||
+    if ((kernel->has_redo && !provide_redo_marks(context, &kernel->shader)) ||
         (kernel->shader.scratch_bytes && !provide_scratch(context, &kernel->shader)))
         return false;
+    provide_input_copies(context, launch, &kernel->shader);
     uint32_t first_proxy = draft->access_count;
     bool issued = !accesses_are_overlapped(draft->accesses, draft->access_count) ||
                   overlap_share_mirrors(context->device, draft->accesses, &draft->access_count);
     for (uint32_t i = first_proxy; i < draft->access_count; i++)
         redirect_to_proxy(draft, launch, draft->accesses[i].resource);
+    if (draft->copy_count)
+        remote_inputs_redirect(draft, &context->chip[CHIP_INPUT_COPIES]->placements[0].range);
     operation recorded = {*issue, launch->module, .access_count = draft->access_count};
     recorded.compiles = issue->handler && context->device->adapter->profile.facts.on_cpu &&
                         !atomic_exchange(&kernel->was_timed, true);

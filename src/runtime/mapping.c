@@ -166,7 +166,7 @@ static bool add_staging(gpu_resource *resource)
     if (!resource->staging)
         return false;
     device->staging_bytes += resource->size;
-    if (resource->host_current)
+    if (resource->host_current && !resource->staging->placements[0].range.is_zero)
         memset(resource->staging->host, 0, (size_t)resource->size);
     return true;
 }

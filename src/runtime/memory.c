@@ -1,5 +1,6 @@
 #include "runtime/memory.h"
 
+#include "base/pages.h"
 #include "runtime/device.h"
 #include "runtime/vector.h"
 
@@ -22,6 +23,7 @@ typedef struct memory_block {
     VkBuffer buffer;
     uint64_t address;
     uint8_t *host;
+    size_t own_bytes; /* of pages at `host` that are freed with the block */
     /* Ranges are measured from this offset, where the host pointer is at the start of a page. */
     uint32_t origin;
     uint32_t range_count;
@@ -68,6 +70,8 @@ static void destroy_block(gpu_device *device, memory_block *block)
     device->vk.vkDestroyBuffer(device->handle, block->buffer, NULL);
     device->vk.vkFreeMemory(device->handle, block->memory, NULL);
     device->allocation_count--;
+    if (block->own_bytes)
+        pages_free(block->host, block->own_bytes);
     free(block->gaps.items);
     free(block);
 }
@@ -279,6 +283,25 @@ static memory_block *add_shared_block(gpu_device *device, memory_kind kind, uint
     return block;
 }
 
+/* Large pages are pinned several times faster than the driver's own, and need no clearing. */
+static bool import_new_pages(gpu_device *device, uint64_t size, memory_range *range)
+{
+    const adapter *physical = device->adapter;
+    if (!physical->profile.tuning.imports_new_pages || !physical->facts.imports_memory ||
+        physical->import_alignment > MEMORY_PAGE)
+        return false;
+    size_t bytes = (size_t)round_up(size, MEMORY_PAGE);
+    void *pages = bytes >= size ? pages_allocate(bytes) : NULL;
+    if (pages && memory_import(device, pages, size, range)) {
+        range->block->own_bytes = bytes;
+        range->is_zero = true;
+        return true;
+    }
+    if (pages)
+        pages_free(pages, bytes);
+    return false;
+}
+
 bool memory_allocate(gpu_device *device, memory_kind kind, uint64_t size, uint32_t alignment,
                      memory_range *range)
 {
@@ -291,6 +314,8 @@ bool memory_allocate(gpu_device *device, memory_kind kind, uint64_t size, uint32
     if (kind == MEMORY_STAGING)
         size += MEMORY_GRAIN;
     size = round_up(size, alignment);
+    if (size > block_size / 4 && kind == MEMORY_HOST && import_new_pages(device, size, range))
+        return true;
     if (size > block_size / 4)
         return hand_out_whole(create_block(device, kind, size, NULL), 0, size, range);
 

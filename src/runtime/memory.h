@@ -33,6 +33,7 @@ typedef struct memory_range {
     uint64_t offset, size;
     uint64_t address;
     uint8_t *host; /* NULL unless mapped */
+    bool is_zero;  /* when it is handed out */
 } memory_range;
 
 /* The contents are undefined. The alignment is MEMORY_GRAIN or MEMORY_PAGE, and holds for the host

@@ -81,8 +81,8 @@ gpu_module *gpu_module_load(gpu_device *device, const char *text, size_t size,
                                .size = size,
                                .text = text};
     gpu_module *module = find_loaded(&wanted);
-    if (!module)
-        module = create_module(&wanted);
+    if (!module && (module = create_module(&wanted)))
+        ahead_start(module);
     if (module)
         device_retain(device);
     free(edited.text);
@@ -146,14 +146,21 @@ void variant_publish(gpu_variant *variant, pipeline *built)
     }
 }
 
-bool gpu_variant_compile(gpu_variant *variant)
+bool variant_build(gpu_variant *variant)
 {
     mutex_lock(&variant->compile_lock);
     pipeline *built = variant->pipeline ? NULL : pipeline_build(variant);
     if (built)
         variant_publish(variant, built);
-    bool ready = variant->pipeline != NULL;
     mutex_unlock(&variant->compile_lock);
+    return built != NULL;
+}
+
+bool gpu_variant_compile(gpu_variant *variant)
+{
+    if (variant_build(variant))
+        ahead_remember(variant);
+    bool ready = variant->pipeline != NULL;
     module_release(variant->module);
     return ready;
 }

@@ -18,9 +18,6 @@ enum {
     SCANNED_WORDS = 256,
 };
 
-static const char interrupted_reason[] =
-    "a launch was refused after a part of it had been queued. Repeat the work with new outputs";
-
 /* The next part of a launch. */
 typedef struct allowance {
     uint64_t rounds;
@@ -148,23 +145,6 @@ static bool keep_constants(launch_draft *draft, const il_program *program, uint8
     return *kept || !total;
 }
 
-static void spoil_outputs(stream *self, const launch_draft *draft)
-{
-    stream_finish(self);
-    for (uint32_t i = 0; i < draft->access_count; i++) {
-        gpu_resource *resource = draft->accesses[i].resource;
-        if ((draft->accesses[i].flags & (ACCESS_WRITE | ACCESS_STATE)) == ACCESS_WRITE &&
-            !resource->failure)
-            resource->failure = interrupted_reason;
-    }
-}
-
-static bool queue_part(stream *self, launch_draft *draft, const pipeline *kernel, operation part)
-{
-    return stream_begin(self, &part.ticket, draft->accesses, draft->access_count) &&
-           dispatch_draft(self, draft, kernel, &part);
-}
-
 static bool queue_parts(stream *self, launch_draft *draft, pipeline *kernel, operation part)
 {
     const adapter *physical = self->device->adapter;
@@ -182,9 +162,9 @@ static bool queue_parts(stream *self, launch_draft *draft, pipeline *kernel, ope
         part.ticket.sample =
             next.is_timed && physical->facts.has_timestamps ? sample : (pace_sample){0};
         part.ticket.continued = done + count < total;
-        if (!queue_part(self, draft, kernel, part)) {
+        if (!redo_dispatch(self, draft, kernel, part)) {
             if (done)
-                spoil_outputs(self, draft);
+                dispatch_spoil_outputs(self, draft);
             return false;
         }
         done += count;
@@ -204,7 +184,7 @@ bool pace_launch(stream *self, launch_draft *draft, pipeline *kernel, const oper
 {
     memset(draft->first_group, 0, sizeof draft->first_group);
     if (self->device->adapter->system.watchdog == WATCHDOG_NONE)
-        return queue_part(self, draft, kernel, *recorded);
+        return redo_dispatch(self, draft, kernel, *recorded);
     uint8_t *constants;
     bool queued = keep_constants(draft, recorded->module->program, &constants) &&
                   queue_parts(self, draft, kernel, *recorded);

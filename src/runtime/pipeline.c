@@ -15,7 +15,7 @@
 
 /* The work of pipeline_build, for another thread. */
 typedef struct build_job {
-    const gpu_module *module;
+    gpu_module *module;
     const kernel_variant *variant;
     pipeline *built;
     bool cached;
@@ -169,48 +169,101 @@ static bool keep_shader(const kernel_shader *shader, pipeline *built)
     return true;
 }
 
-/* The driver may take a second for each, and programs time their first launch. */
-static bool create_pipelines(gpu_device *device, const kernel_shader *shader, VkPipelineCache cache,
-                             pipeline *built)
+/* A trace or a dump would show work that the program never asked for. */
+bool may_compile_in_background(const gpu_device *device)
 {
-    compilation first = {.device = device,
-                         .cache = cache,
-                         .spirv = shader->spirv.items,
-                         .size = word_bytes(&shader->spirv)};
-    compilation redo = {.device = device,
-                        .cache = cache,
-                        .spirv = shader->redo_spirv.items,
-                        .size = word_bytes(&shader->redo_spirv)};
-    if (redo.size)
-        run_together((task){run_compilation, &first}, (task){run_compilation, &redo});
-    else
-        run_compilation(&first);
-    built->handle = first.created;
-    built->redo = redo.created;
-    return device_check(device, first.result, "compile the kernel") &&
-           device_check(device, redo.result, "compile the kernel");
+    return device->adapter->profile.tuning.compiles_ahead && !observer && !*options_get()->dump;
 }
 
-/* Stores the result under `key`, unless it came from there. */
-static bool compile(build_job *job, const cache_entry *source, uint64_t key)
+/* The driver's part in making a pipeline. The last thread to finish stores and frees it. */
+typedef struct driver_job {
+    atomic_uint threads;
+    compilation first, redo;
+    pipeline *built;
+    uint64_t key;
+    kernel_shader *translated; /* NULL if the shader came from the cache */
+} driver_job;
+
+static void leave_driver_job(driver_job *job)
 {
-    gpu_device *device = job->module->device;
+    if (--job->threads)
+        return;
+    gpu_device *device = job->first.device;
+    if (job->translated && job->first.created && job->redo.result == VK_SUCCESS && cache_is_on())
+        store(device, job->key, job->translated, job->first.cache);
+    device->vk.vkDestroyPipelineCache(device->handle, job->first.cache, NULL);
+    kernel_shader_free(job->translated);
+    free(job);
+}
+
+static void compile_redo(void *argument)
+{
+    driver_job *job = argument;
+    run_compilation(&job->redo);
+    job->built->redo = job->redo.created;
+    job->built->redo_result = job->redo.result;
+    job->built->redo_is_pending = false;
+    leave_driver_job(job);
+}
+
+bool pipeline_await_redo(gpu_device *device, const pipeline *built)
+{
+    while (built->redo_is_pending)
+        clock_sleep(BACKGROUND_POLL_NANOSECONDS);
+    return device_check(device, built->redo_result, "compile the kernel");
+}
+
+/* The driver may take a second for each, and programs time their first launch. The redo is the
+ * slower, and is seldom needed. */
+static bool create_pipelines(gpu_module *module, driver_job *job)
+{
+    gpu_device *device = module->device;
+    pipeline *built = job->built;
+    const task first = {run_compilation, &job->first}, redo = {compile_redo, job};
+    built->redo_is_pending = built->has_redo = job->redo.size != 0;
+    job->threads += built->has_redo;
+    bool is_deferred = built->has_redo && job->translated && may_compile_in_background(device) &&
+                       background_start(module, redo);
+    if (built->has_redo && !is_deferred)
+        run_together(first, redo);
+    else
+        run_compilation(&job->first);
+    built->handle = job->first.created;
+    return device_check(device, job->first.result, "compile the kernel") &&
+           (is_deferred || pipeline_await_redo(device, built));
+}
+
+/* Takes over `translated`, and stores the result under `key` unless that is NULL. */
+static bool compile(build_job *build, const cache_entry *source, kernel_shader *translated,
+                    uint64_t key)
+{
+    gpu_device *device = build->module->device;
     const kernel_shader *shader = &source->shader;
-    dump(job->module, job->variant, shader);
+    dump(build->module, build->variant, shader);
+    driver_job *job = heap_allocate(sizeof *job);
+    if (!job) {
+        kernel_shader_free(translated);
+        return false;
+    }
+    *job = (driver_job){
+        1, {.device = device}, .built = build->built, .key = key, .translated = translated};
     VkPipelineCacheCreateInfo info = {.sType = VK_STRUCTURE_TYPE_PIPELINE_CACHE_CREATE_INFO,
                                       .initialDataSize = source->driver_size,
                                       .pInitialData = source->driver_data};
-    VkPipelineCache cache;
     bool compiled =
-        DEVICE_CREATE(device, vkCreatePipelineCache, &info, &cache, "compile the kernel") &&
-        create_pipelines(device, shader, cache, job->built) && keep_shader(shader, job->built);
-    if (compiled && observer && (job->spirv.items = malloc(word_bytes(&shader->spirv)))) {
-        memcpy(job->spirv.items, shader->spirv.items, word_bytes(&shader->spirv));
-        job->spirv.count = shader->spirv.count;
+        keep_shader(shader, build->built) && DEVICE_CREATE(device, vkCreatePipelineCache, &info,
+                                                           &job->first.cache, "compile the kernel");
+    job->redo = job->first;
+    job->first.spirv = shader->spirv.items;
+    job->first.size = word_bytes(&shader->spirv);
+    job->redo.spirv = shader->redo_spirv.items;
+    job->redo.size = word_bytes(&shader->redo_spirv);
+    compiled = compiled && create_pipelines(build->module, job);
+    if (compiled && observer && (build->spirv.items = malloc(word_bytes(&shader->spirv)))) {
+        memcpy(build->spirv.items, shader->spirv.items, word_bytes(&shader->spirv));
+        build->spirv.count = shader->spirv.count;
     }
-    if (compiled && !job->cached && cache_is_on())
-        store(device, key, shader, cache);
-    device->vk.vkDestroyPipelineCache(device->handle, cache, NULL);
+    leave_driver_job(job);
     return compiled;
 }
 
@@ -224,9 +277,7 @@ static bool translate_and_compile(build_job *job, uint64_t key)
         dump(module, job->variant, NULL);
         return false;
     }
-    bool compiled = compile(job, &(cache_entry){.shader = *shader}, key);
-    kernel_shader_free(shader);
-    return compiled;
+    return compile(job, &(cache_entry){.shader = *shader}, shader, key);
 }
 
 static bool run_build(void *argument)
@@ -236,7 +287,7 @@ static bool run_build(void *argument)
     cache_entry entry;
     void *stored = cache_entry_read(key, &entry);
     job->cached = stored != NULL;
-    bool compiled = stored ? compile(job, &entry, key) : translate_and_compile(job, key);
+    bool compiled = stored ? compile(job, &entry, NULL, key) : translate_and_compile(job, key);
     free(stored);
     return compiled;
 }
@@ -244,16 +295,24 @@ static bool run_build(void *argument)
 pipeline *pipeline_build(const gpu_variant *variant)
 {
     uint64_t start = clock_now();
-    const gpu_module *module = variant->module;
+    gpu_module *module = variant->module;
     build_job job = {
         .module = module, .variant = &variant->key, .built = heap_allocate(sizeof(pipeline))};
     if (!job.built || !run_on_own_thread(run_build, &job)) {
+        while (job.built && job.built->redo_is_pending)
+            clock_sleep(BACKGROUND_POLL_NANOSECONDS);
         pipeline_destroy(module->device, job.built);
         return NULL;
     }
     uint64_t end = clock_now();
     log_info("kernel %016" PRIx64 " was %s in %.1f ms", module->hash,
              job.cached ? "taken from the cache" : "compiled", (double)(end - start) / 1e6);
+    const kernel_note *notes = job.built->shader.notes.of;
+    if (notes[NOTE_EMULATED_FMA].count + notes[NOTE_EMULATED_QUOTIENT].count && !variant->key.exact)
+        log_info("kernel %016" PRIx64
+                 " corrects this device's rounding of fma, dmad or ddiv, which "
+                 "is slow. If its last bits do not matter, set CALVK_MATH=native",
+                 module->hash);
     kernel_shader shader = job.built->shader;
     shader.spirv = job.spirv;
     if (observer)

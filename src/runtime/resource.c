@@ -115,7 +115,7 @@ static gpu_resource *create_zeroed(gpu_device *device, memory_kind kind, const g
         measure(device, layout, &size) ? resource_create(device, kind, size) : NULL;
     if (!resource)
         return NULL;
-    if (resource->host)
+    if (resource->host && !resource->placements[0].range.is_zero)
         memset(resource->host, 0, (size_t)resource->size);
     return hand_over(resource, layout);
 }

@@ -60,6 +60,7 @@ typedef struct kernel_interpolant {
 typedef struct kernel_launch {
     const kernel_view *views; /* one for each of the program's bindings */
     bool exact;               /* CALVK_MATH=exact */
+    bool native;              /* CALVK_MATH=native */
 
     uint32_t group_size[3], group_count[3]; /* of a compute kernel */
     /* The domain of a pixel kernel. An o# is stored only where the pixel lies inside it. */

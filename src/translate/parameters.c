@@ -148,6 +148,7 @@ void kernel_choose_variant(const il_program *program, const device_profile *devi
         variant->group_size[axis] =
             (uint16_t)(program->compute ? launch->group_size : pixel_size)[axis];
     variant->exact = launch->exact;
+    variant->native = launch->native;
     variant->interpolated = launch->interpolants;
     variant->keeps_lds = launch->kept_lds_stride && program->lds_bytes;
     variant->may_redo = launch->may_redo && !launch->exact;

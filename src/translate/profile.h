@@ -55,9 +55,12 @@ typedef struct device_tuning {
     bool wide_funnel_shift; /* bitalign by a variable count is one 64-bit shift */
     bool loads_doubles;     /* load 64-bit values as such, and not as pairs of words */
     bool loads_wide;        /* load every 16 bytes as two 64-bit values */
-    bool seeds_doubles;     /* drcp, drsq and dsqrt start from a float's estimate */
+    bool seeds_doubles;     /* drsq and dsqrt start from a float's estimate */
     bool merges_groups;     /* one workgroup runs several small groups */
-    bool copies_by_kernel;  /* large copies are faster as a kernel than as a transfer */
+    bool compiles_ahead; /* making a pipeline is the slow step, so threads of calvk's own do it */
+    bool copies_remote_inputs; /* to device memory, if a launch reads them often */
+    bool imports_new_pages;    /* large ranges of host memory are allocated faster by calvk */
+    bool copies_by_kernel;     /* large copies are faster as a kernel than as a transfer */
 } device_tuning;
 
 /* What resets a GPU that is busy for too long. */

@@ -113,6 +113,8 @@ static bool emit_shader(translation *t, pipeline_result built)
     shader->threads = properties->threads;
     shader->merged_groups =
         t->program->compute ? properties->threads / variant_threads(t->variant) : 1;
+    if (built.read_bytes)
+        memcpy(shader->read_bytes, built.read_bytes, sizeof shader->read_bytes);
     shader->emulates_doubles = properties->emulates_doubles;
     shader->emulates_dmad = properties->emulates_dmad;
     shader->scratch_bytes = 16 * properties->scratch_elements * properties->threads;
@@ -132,7 +134,7 @@ static bool translate_kernel(translation *t)
 
 static bool translate_probe(translation *t)
 {
-    return emit_shader(t, (pipeline_result){probe_build(&t->pool, t->device), NULL});
+    return emit_shader(t, (pipeline_result){.first = probe_build(&t->pool, t->device)});
 }
 
 /* The translation lies outside this frame, as a longjmp may lose changes to what lies in it. */

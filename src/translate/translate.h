@@ -42,7 +42,7 @@ typedef struct kernel_variant {
      * thread may compute while the device stays full. */
     uint8_t tile_level;
     bool repeats_pixels; /* threads beyond the domain do as those at its edge */
-    bool merges_groups;
+    bool native, merges_groups;
     bool has_many_small_groups; /* each is less than a wavefront, and together they fill the GPU */
     kernel_binding_variant bindings[IL_MAX_BINDINGS];
 } kernel_variant;
@@ -82,6 +82,8 @@ typedef struct kernel_shader {
     /* For reports: all arithmetic on doubles is in integers, or just dmad is made of other
      * operations. */
     bool emulates_doubles, emulates_dmad;
+    /* An estimate of what a thread reads of each binding that nothing writes meanwhile. */
+    uint16_t read_bytes[IL_MAX_BINDINGS];
     kernel_notes notes; /* of `spirv` */
 } kernel_shader;
 

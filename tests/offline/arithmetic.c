@@ -127,6 +127,25 @@ static void each_width_fuses_by_itself(void **state)
     }
 }
 
+static void native_math_corrects_nothing(void **state)
+{
+    (void)state;
+    il_program *program = must_parse("il_cs\nmov r0, g[0]\ndmad r0.xy, r0.xy, r0.zw, r0.xy\n"
+                                     "ddiv r0.zw, r0.xy, r0.zw\nfma g[1], r0, r0.yzwx, r0\nend");
+    device_profile device = offline_profile(OFFLINE_PORTABLE);
+    offline_launch launch;
+    offline_usual_launch(program, &launch);
+    for (int native = 0; native < 2; native++) {
+        launch.launch.native = native;
+        kernel_shader *shader = offline_translate(program, &device, &launch, NULL);
+        assert_non_null(shader);
+        assert_int_equal(shader->notes.of[NOTE_EMULATED_FMA].count, native ? 0 : 5);
+        assert_int_equal(shader->notes.of[NOTE_EMULATED_QUOTIENT].count, !native);
+        kernel_shader_free(shader);
+    }
+    il_free(program);
+}
+
 static void each_width_has_its_own_modes(void **state)
 {
     (void)state;
@@ -200,6 +219,7 @@ int main(void)
         cmocka_unit_test(floats_avoid_doubles_that_round_loosely),
         cmocka_unit_test(double_quotients_are_refined_unless_the_device_rounds_them),
         cmocka_unit_test(each_width_fuses_by_itself),
+        cmocka_unit_test(native_math_corrects_nothing),
         cmocka_unit_test(each_width_has_its_own_modes),
         cmocka_unit_test(only_exact_math_emulates_doubles_that_flush),
         cmocka_unit_test(the_probe_decorates_its_arithmetic_as_kernels_do),

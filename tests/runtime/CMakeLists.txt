@@ -17,12 +17,14 @@ target_compile_definitions(test_runtime_support PUBLIC _GNU_SOURCE)
 target_link_libraries(test_runtime_support PUBLIC aticalrt aticalcl Threads::Threads)
 
 set(lavapipe CALVK_DEVICES=llvmpipe LP_NUM_THREADS=1)
-foreach(name cache compiling faults mapping ordering other_gpus overlap pipelines watchdog)
+foreach(name background cache compiling faults mapping ordering other_gpus overlap pipelines
+    remote_inputs watchdog)
   calvk_add_test(runtime_${name} ${name}.c checks.c LIBRARIES test_runtime_support test_driver)
   set_tests_properties(runtime_${name} PROPERTIES ENVIRONMENT "${lavapipe};CALVK_CACHE=off")
 endforeach()
 
 target_link_libraries(test_runtime_cache PRIVATE calvk_runtime)
+target_link_libraries(test_runtime_background PRIVATE calvk_runtime calvk_volk)
 target_link_libraries(test_runtime_pipelines PRIVATE calvk_runtime calvk_volk)
 
 add_executable(test_stress stress.c)

@@ -16,3 +16,18 @@ bool pages_are_read_only(void *start, size_t size)
     return madvise(page, offset + size, POPULATE_WRITE) != 0 && errno == EINVAL &&
            madvise(page, 0, POPULATE_WRITE) == 0;
 }
+
+void *pages_allocate(size_t size)
+{
+    void *start = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (start == MAP_FAILED)
+        return NULL;
+    madvise(start, size, MADV_HUGEPAGE);
+    madvise(start, size, POPULATE_WRITE);
+    return start;
+}
+
+void pages_free(void *start, size_t size)
+{
+    munmap(start, size);
+}

@@ -13,3 +13,14 @@ bool pages_are_read_only(void *start, size_t size)
     }
     return false;
 }
+
+void *pages_allocate(size_t size)
+{
+    return VirtualAlloc(NULL, size, MEM_RESERVE | MEM_COMMIT, PAGE_READWRITE);
+}
+
+void pages_free(void *start, size_t size)
+{
+    (void)size;
+    VirtualFree(start, 0, MEM_RELEASE);
+}

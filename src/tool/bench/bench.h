@@ -40,6 +40,7 @@ typedef enum bench_extra {
     EXTRA_TRANSLATION,
     EXTRA_START_UP,
     EXTRA_HOST_MEMORY,
+    EXTRA_ALLOCATION,
     EXTRA_COUNT,
 } bench_extra;
 
@@ -71,9 +72,10 @@ typedef struct bench_report {
     bench_device device;
     bench_result results[WORKLOAD_COUNT];
     bench_growth shapes[SHAPE_COUNT];
-    bench_figure translation, redo_translation;           /* seconds */
-    bench_figure vulkan_start, first_start, second_start; /* seconds */
-    bench_figure calvk_memory, native_memory;             /* bytes */
+    bench_figure translation, redo_translation;                 /* seconds */
+    bench_figure vulkan_start, first_start, second_start;       /* seconds */
+    bench_figure calvk_memory, native_memory;                   /* bytes */
+    bench_figure remote_allocation, first_map, cuda_allocation; /* seconds for each MiB */
     uint32_t failures;
 } bench_report;
 
@@ -86,6 +88,8 @@ bool bench_run(bench_report *report);
 /* Sorts the samples. */
 bench_figure bench_summarise(double *samples, uint32_t count);
 
+/* `cuda` may be NULL. */
+bool bench_measure_allocation(bench_report *report, const bench_side *cuda);
 bool bench_measure_translation(bench_report *report);
 bool bench_measure_start_up(bench_report *report);
 bool bench_measure_host_memory(bench_report *report);

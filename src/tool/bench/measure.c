@@ -19,7 +19,8 @@ static const double sample_seconds = 0.02;
 const char *const bench_side_names[SIDE_COUNT] = {
     "calvk",           "native_bindings",  "native_addresses", "cuda",
     "expert_bindings", "expert_addresses", "expert_cuda"};
-const char *const bench_extra_names[EXTRA_COUNT] = {"translation", "start_up", "host_memory"};
+const char *const bench_extra_names[EXTRA_COUNT] = {"translation", "start_up", "host_memory",
+                                                    "allocation"};
 
 typedef struct entrant {
     const bench_side *side;
@@ -201,7 +202,8 @@ static void measure_all(bench_report *report, const bench_side *const sides[SIDE
         if (!settings->extras[i])
             continue;
         fprintf(stderr, "[%2u/%u] %s\n", ++done, total, bench_extra_names[i]);
-        if (!extras[i](report))
+        if (i == EXTRA_ALLOCATION ? !bench_measure_allocation(report, sides[SIDE_CUDA])
+                                  : !extras[i](report))
             report_failure(report, bench_extra_names[i], "calvk");
     }
     for (uint32_t i = 0; i < SHAPE_COUNT; i++) {

@@ -138,6 +138,12 @@ static summary summarise(const bench_report *report)
              report->native_memory.median / MEBIBYTE);
     add_line(&s, "host_memory_mib", "Peak host memory with calvk, beyond that", " MiB",
              (report->calvk_memory.median - report->native_memory.median) / MEBIBYTE);
+    add_line(&s, "remote_allocation_ms", "Allocating remote memory, for each MiB", " ms",
+             report->remote_allocation.median * 1e3);
+    add_line(&s, "first_map_ms", "A local resource's first map, for each MiB", " ms",
+             report->first_map.median * 1e3);
+    add_line(&s, "cuda_allocation_ms", "CUDA's pinned memory, for each MiB", " ms",
+             report->cuda_allocation.median * 1e3);
     return s;
 }
 
@@ -257,8 +263,9 @@ void bench_write_table(const bench_report *report, FILE *out)
     write_workloads(report, out);
     summary s = summarise(report);
     for (uint32_t i = 0; i < s.count; i++)
-        fprintf(out, "%s%-48s %9.*f%s\n", i ? "" : "\n", s.lines[i].label, *s.lines[i].unit ? 1 : 3,
-                s.lines[i].value, s.lines[i].unit);
+        fprintf(out, "%s%-48s %9.*f%s\n", i ? "" : "\n", s.lines[i].label,
+                *s.lines[i].unit && s.lines[i].value >= 1 ? 1 : 3, s.lines[i].value,
+                s.lines[i].unit);
     write_shapes(report, out);
 }
 

@@ -1,5 +1,6 @@
 /* Runs a job as a CAL program would: before each launch it writes the constants and binds every
  * name, and it waits by polling. */
+#include "base/clock.h"
 #include "base/error.h"
 #include "tool/bench/sides.h"
 
@@ -283,6 +284,17 @@ static bool run(bench_loaded *loaded, uint32_t repeats)
         result = calCtxIsEventDone(context, last);
     while (result == CAL_RESULT_PENDING);
     return ok(result);
+}
+
+bool bench_cal_time_map(bench_loaded *loaded, uint64_t *nanoseconds)
+{
+    CALresource resource = ((loaded_job *)loaded)->buffers[0].resource;
+    void *bytes;
+    CALuint pitch;
+    uint64_t start = clock_now();
+    bool is_mapped = ok(calResMap(&bytes, &pitch, resource, 0));
+    *nanoseconds = clock_now() - start;
+    return is_mapped && ok(calResUnmap(resource));
 }
 
 const bench_side bench_cal = {can_run, load, write_buffer, read_buffer, run, unload, close_cal};

@@ -20,6 +20,8 @@ typedef struct bench_device {
 /* Opens CAL's first device. */
 bool bench_cal_open(bench_device *device);
 extern const bench_side bench_cal;
+/* Maps a loaded job's first buffer, and unmaps it. Gives the time of the map. */
+bool bench_cal_time_map(bench_loaded *loaded, uint64_t *nanoseconds);
 
 /* Opens the device of this name or, if the name is empty, of this index. */
 bool bench_vulkan_open(bench_device *device);

@@ -51,7 +51,7 @@ static void print_usage(void)
         "  -e, --export=NAME     Write NAME.spv, and NAME.json to describe it\n"
         "  -k, --kernel=HASH     Choose among a capture's kernels, by the start of the hash\n"
         "  -t, --target=NAME     Take the IL for rv670, rv770, cypress or cayman\n"
-        "  -m, --math=MODE       Use fast or exact math\n"
+        "  -m, --math=MODE       Use fast, exact or native math\n"
         "  -d, --device=KIND     Translate for a portable (the default), capable or minimal "
         "device,\n"
         "                        or for nvidia, amd, intel, nvk, lavapipe or swiftshader\n"
@@ -111,7 +111,7 @@ static bool read_path(const char **path)
 static bool read_option(int letter, compile_command *command)
 {
     static const char *const targets[] = {"rv670", "rv770", "cypress", "cayman"};
-    static const char *const maths[] = {"fast", "exact"};
+    static const char *const maths[] = {"fast", "exact", "native"};
     switch (letter) {
     case 'o': return read_path(&command->output);
     case 'S': return command->disassemble = true;
@@ -285,6 +285,7 @@ static bool choose_launch(const compile_command *command, const il_program *prog
     launch->launch.may_merge = launch->launch.may_redo = launch->launch.offers_scratch =
         (command->print_ir || command->statistics) && !command->output && !command->export;
     launch->launch.extent[0] = launch->launch.extent[1] = launch->launch.may_redo ? 1024 : 0;
+    launch->launch.native = command->math == OPTION_MATH_NATIVE;
     launch->launch.exact = command->math == OPTION_MATH_EXACT;
     for (unsigned i = 0; i < command->bind_count; i++)
         if (!apply_bind(program, command->binds[i], launch))

@@ -83,7 +83,7 @@ static bool start_session(replay *self)
     static const char *const targets[] = {"rv670", "rv770", "cypress", "cayman"};
     static const CALtarget numbers[] = {CAL_TARGET_670, CAL_TARGET_770, CAL_TARGET_CYPRESS,
                                         CAL_TARGET_CAYMAN};
-    static const char *const maths[] = {"fast", "exact"};
+    static const char *const maths[] = {"fast", "exact", "native"};
     uint32_t target = capture_take_word(self->reader);
     uint32_t math = capture_take_word(self->reader);
     uint32_t simd_count = capture_take_word(self->reader);

@@ -206,7 +206,9 @@ static void spell(ir_rewriter *r, const void *context)
 
 const ir *arithmetic_pass(const ir *from, pass_context *context)
 {
-    const device_facts *facts = &context->device->facts;
-    speller s = {context, facts, needs_soft_doubles(facts, context->variant->exact)};
+    device_facts facts = context->device->facts;
+    if (context->variant->native)
+        facts.fuses32 = facts.fuses64 = facts.rounds_quotients = facts.rounds_doubles = true;
+    speller s = {context, &facts, needs_soft_doubles(&facts, context->variant->exact)};
     return ir_rewrite_matches(from, needs_spelling, spell, &s);
 }

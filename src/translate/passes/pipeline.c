@@ -122,6 +122,26 @@ static bool run_pass(pipeline *self, pass_id id, const ir **shader)
     return *shader && accept(self, id, *shader);
 }
 
+static const uint16_t *estimate_reads(const ir *b, arena *memory)
+{
+    enum {
+        ASSUMED_ITERATIONS = 16
+    };
+    uint16_t *bytes = ARENA_NEW(memory, uint16_t, IL_MAX_BINDINGS);
+    for (ir_value value = 1; value < b->nodes.count; value++) {
+        const ir_node *node = ir_node_at(b, value);
+        ir_access access = ir_access_of(node);
+        if (!b->live[value] || node->op != IR_LOAD_FIXED ||
+            (access.space != IR_SPACE_BINDING && access.space != IR_SPACE_ELEMENT))
+            continue;
+        unsigned size =
+            access.unit == 4 ? 4U * (unsigned)__builtin_popcount(access.components) : access.unit;
+        size *= node->loop_depth ? ASSUMED_ITERATIONS : 1;
+        bytes[access.number] = (uint16_t)MIN(bytes[access.number] + size, UINT16_MAX);
+    }
+    return bytes;
+}
+
 pipeline_result run_pipeline(ir_pool *pool, const il_program *program, const device_profile *device,
                              const kernel_variant *variant, const kernel_options *options)
 {
@@ -131,6 +151,7 @@ pipeline_result run_pipeline(ir_pool *pool, const il_program *program, const dev
         return (pipeline_result){0};
     const ir *first = lower_kernel(pool, program, variant, options->annotates), *redo = NULL;
     bool going = accept(&self, PASS_ID_lower, first);
+    const uint16_t *read_bytes = estimate_reads(first, &pool->memory);
     for (pass_id id = PASS_ID_lower + 1; going && id < PASS_COUNT; id++) {
         going = run_pass(&self, id, &first);
         if (redo)
@@ -138,5 +159,5 @@ pipeline_result run_pipeline(ir_pool *pool, const il_program *program, const dev
         else if ((redo = self.context.redo))
             going = going && accept(&self, id, redo);
     }
-    return going ? (pipeline_result){first, redo} : (pipeline_result){0};
+    return going ? (pipeline_result){first, redo, read_bytes} : (pipeline_result){0};
 }

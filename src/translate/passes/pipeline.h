@@ -5,7 +5,8 @@
 #include "translate/translate.h"
 
 typedef struct pipeline_result {
-    const ir *first, *redo; /* `redo` may be NULL */
+    const ir *first, *redo;     /* `redo` may be NULL */
+    const uint16_t *read_bytes; /* as in kernel_shader */
 } pipeline_result;
 
 /* The IRs belong to the pool. On failure `first` is NULL, and the error is set. */
