@@ -91,6 +91,7 @@ static kernel_shader *translate_text(const char *source, kernel_options chosen)
     il_program *program = must_parse(source);
     offline_launch launch;
     offline_usual_launch(program, &launch);
+    launch.unvalidated = true;
     launch.options = chosen;
     device_profile device = offline_profile(NVIDIA);
     kernel_shader *shader = offline_translate(program, &device, &launch, NULL);
@@ -118,6 +119,43 @@ static void passes_are_turned_off_by_name(void **state)
     assert_non_null(strstr(error_text(), "'pair_store' is not"));
     assert_non_null(strstr(error_text(), " pair_stores"));
     assert_int_equal(size_without("addresses"), 0);
+}
+
+/* The size of a shader with chunked loops, as a multiple of its size without. Each loop sums words
+ * at addresses that take `rounds` of hashing to step. */
+static double growth(unsigned loops, unsigned rounds)
+{
+    size_t room = 200 + (size_t)loops * (300 + 50 * rounds), used = 0;
+    char *source = test_malloc(room);
+#define APPEND(...) used += (size_t)snprintf(source + used, room - used, __VA_ARGS__)
+    APPEND("il_cs\ndcl_num_thread_per_group 64\ndcl_raw_srv_id(0)\ndcl_cb cb0[1]\n");
+    for (unsigned i = 0; i < loops; i++) {
+        APPEND("mov r2, r0\nwhileloop\nieq r2.y, r2.x, cb0[0].x\nbreak_logicalnz r2.y\n");
+        for (unsigned k = 0; k < rounds; k++)
+            APPEND("imad r5.x, r5.x, r5.x, cb0[0].y\n");
+        APPEND("iadd r6.x, r2.x, r5.x\nsrv_raw_load_id(0) r3.x, r6.x\niadd r4.x, r4.x, r3.x\n"
+               "iadd r2.x, r2.x, cb0[0].z\nendloop\n");
+    }
+    APPEND("mov g[vAbsTidFlat.x], r4.x\nend");
+#undef APPEND
+    double sizes[2];
+    for (int plain = 0; plain < 2; plain++) {
+        kernel_shader *shader =
+            translate_text(source, (kernel_options){.disabled = plain ? "stage,unroll" : NULL});
+        assert_non_null(shader);
+        sizes[plain] = shader->spirv.count;
+        kernel_shader_free(shader);
+    }
+    test_free(source);
+    return sizes[0] / sizes[1];
+}
+
+static void chunks_keep_a_large_kernel_near_its_size(void **state)
+{
+    (void)state;
+    assert_true(growth(1, 50) > 3);
+    assert_true(growth(1, 900) < 2);
+    assert_true(growth(300, 50) < 5);
 }
 
 static bool validates(void (*damage)(ir *b, ir_value inner, ir_value store))
@@ -188,6 +226,7 @@ int main(void)
         cmocka_unit_test(each_pass_acts_and_holds_back),
         cmocka_unit_test(every_pass_is_listed),
         cmocka_unit_test(passes_are_turned_off_by_name),
+        cmocka_unit_test(chunks_keep_a_large_kernel_near_its_size),
         cmocka_unit_test(the_validator_notices_faults),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -2,14 +2,18 @@
 
 enum {
     MAX_LOOP_NODES = 4000,
+    /* What steps the counters and decides the exit is repeated for every iteration of a chunk, and
+     * that several times. */
+    MAX_STEPPING_NODES = 256,
+    MAX_ADDED_NODES = 1 << 15,
     MAX_ROUNDS = 8,
 };
 
 typedef struct surveyor {
     const ir *ir;
     ir_structure structure;
-    bool *predictable, *needed; /* for each node */
-    ir_value *spoilers;         /* for each variable: the last loop that sets it unpredictably */
+    bool *predictable, *needed, *stepping; /* for each node */
+    ir_value *spoilers; /* for each variable: the last loop that sets it unpredictably */
 } surveyor;
 
 uint32_t loaded_words(const ir *b, ir_value load)
@@ -93,6 +97,21 @@ static bool moves_with_counters(const surveyor *s, ir_value start, ir_value valu
                ir_node_at(s->ir, start)->loop_depth;
 }
 
+static uint32_t count_stepping_nodes(const surveyor *s, const chunkable_loop *loop)
+{
+    uint32_t count = 0;
+    for (uint32_t i = loop->slice.count; i-- > 0;) {
+        ir_value value = loop->slice.items[i];
+        const ir_node *node = ir_node_at(s->ir, value);
+        if (node->op != IR_SET && value != loop->comparison && !s->stepping[value])
+            continue;
+        count += node->op != IR_SET && !ir_is_leaf(node);
+        for (unsigned k = 0; k < ir_value_arguments(node); k++)
+            s->stepping[node->arguments[k]] = true;
+    }
+    return count;
+}
+
 static chunkable_loop *survey_loop(const surveyor *s, ir_value start)
 {
     chunkable_loop loop = {.start = start, .end = s->structure.ends[start]};
@@ -110,12 +129,16 @@ static chunkable_loop *survey_loop(const surveyor *s, ir_value start)
     }
     chunkable_loop *kept = ARENA_NEW(s->ir->memory, chunkable_loop, 1);
     *kept = loop;
-    return loop.loads.count ? kept : NULL;
+    return loop.loads.count && count_stepping_nodes(s, &loop) <= MAX_STEPPING_NODES ? kept : NULL;
 }
 
 loop_survey survey_loops(const ir *b)
 {
-    surveyor s = {b, ir_find_structure(b), ir_new_set(b), ir_new_set(b),
+    surveyor s = {b,
+                  ir_find_structure(b),
+                  ir_new_set(b),
+                  ir_new_set(b),
+                  ir_new_set(b),
                   ARENA_NEW(b->memory, ir_value, b->variables.count)};
     for (ir_value value = 1; value < b->nodes.count; value++) {
         ir_op op = ir_node_at(b, value)->op;
@@ -129,6 +152,11 @@ loop_survey survey_loops(const ir *b)
             survey.loops[value] = survey_loop(&s, value);
     }
     return survey;
+}
+
+bool may_grow(const ir_rewriter *r)
+{
+    return r->to->nodes.count < r->position + MAX_ADDED_NODES;
 }
 
 ir_value *read_counters(ir_rewriter r, const chunkable_loop *loop)

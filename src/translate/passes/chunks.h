@@ -31,6 +31,8 @@ uint32_t loaded_words(const ir *b, ir_value load);
 
 /* The functions below work on a copy of the rewriter, which stands at the loop's start. */
 
+/* Whether the loops before this one have left room for it in what a pass may add to a kernel. */
+bool may_grow(const ir_rewriter *r);
 /* The values that the counters have now. */
 ir_value *read_counters(ir_rewriter r, const chunkable_loop *loop);
 /* Computes one iteration's slice, and advances `counters`. Returns whether that iteration exits. */

@@ -206,6 +206,27 @@ static void stage_loop(const stager *s, ir_rewriter *r, staging *plan)
     begin_remainder(r);
 }
 
+/* The outermost loop around the first one that may poll memory, or else the end. A wavefront there
+ * may be waiting for what another does later, and so would never come to a barrier in between. */
+static ir_value first_wait(const ir *b, ir_structure structure)
+{
+    if (b->properties.threads <= IL_WAVEFRONT_SIZE)
+        return b->nodes.count;
+    bool *decides = ir_new_set(b);
+    for (ir_value value = 1; value < b->nodes.count; value++)
+        decides[value] = ir_node_at(b, value)->op == IR_LOOP;
+    ir_spread_to_sources(b, decides, NULL);
+    for (ir_value value = 1; value < b->nodes.count; value++) {
+        ir_op op = ir_node_at(b, value)->op;
+        if (!decides[value] || !structure.loops[value] || (op != IR_LOAD && op != IR_ATOMIC))
+            continue;
+        while (structure.loops[value])
+            value = structure.loops[value];
+        return value;
+    }
+    return b->nodes.count;
+}
+
 const ir *stage_pass(const ir *from, pass_context *context)
 {
     stager s = {.ir = from,
@@ -215,7 +236,8 @@ const ir *stage_pass(const ir *from, pass_context *context)
         return from;
     staging *plans = ARENA_NEW(from->memory, staging, from->nodes.count);
     bool any = false;
-    for (ir_value value = 1; value < from->nodes.count; value++) {
+    ir_value end = first_wait(from, s.analysis.survey.structure);
+    for (ir_value value = 1; value < end; value++) {
         if (is_worth_staging(&s.analysis, value))
             plans[value] = plan_loop(&s, s.analysis.survey.loops[value]);
         any |= plans[value].chunk != 0;
@@ -224,7 +246,7 @@ const ir *stage_pass(const ir *from, pass_context *context)
         return from;
     ir_rewriter r = ir_begin_rewrite(from);
     while (ir_next(&r)) {
-        if (plans[r.position].chunk)
+        if (plans[r.position].chunk && may_grow(&r))
             stage_loop(&s, &r, &plans[r.position]);
         else
             ir_copy(&r);

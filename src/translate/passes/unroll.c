@@ -52,7 +52,7 @@ const ir *unroll_pass(const ir *from, pass_context *context)
     ir_rewriter r = ir_begin_rewrite(from);
     while (ir_next(&r)) {
         uint32_t iterations = choose_iterations(from, survey.loops[r.position]);
-        if (iterations)
+        if (iterations && may_grow(&r))
             unroll_loop(&r, survey, iterations);
         else
             ir_copy(&r);
