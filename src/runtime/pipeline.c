@@ -264,7 +264,7 @@ static bool compile(build_job *build, const cache_entry *source, kernel_shader *
         build->spirv.count = shader->spirv.count;
     }
     leave_driver_job(job);
-    return compiled;
+    return compiled; /* NOLINT(clang-analyzer-unix.Malloc): the redo's thread may still hold it */
 }
 
 static bool translate_and_compile(build_job *job, uint64_t key)

@@ -32,7 +32,8 @@ static uint64_t sum(buffer input, CALuint rows, uint32_t first)
          kernel_load(&summing, rig.contexts[0], sum_source) && kernel_bind(&summing, "i0", input) &&
          kernel_bind(&summing, "g[]", output));
     driver.copied_bytes = 0;
-    MUST(kernel_run_rows(&summing, rows, &event) && buffer_map(output, &words));
+    MUST(kernel_run_rows(&summing, rows, &event));
+    MUST(buffer_map(output, &words));
     for (uint32_t i = 0; i < rows * ROW_WORDS; i++)
         assert_int_equal(words[i], SUMMED_ROWS * (first + i % ROW_WORDS) + 6 * ROW_WORDS);
     return driver.copied_bytes;
@@ -41,7 +42,8 @@ static uint64_t sum(buffer input, CALuint rows, uint32_t first)
 TEST(an_input_that_is_read_often_is_copied_for_each_launch)
 {
     buffer input;
-    MUST(rig_open() && buffer_remote(&input, &rig.device, 1, SUMMED_ROWS));
+    MUST(rig_open());
+    MUST(buffer_remote(&input, &rig.device, 1, SUMMED_ROWS));
     assert_int_equal(sum(input, ROWS, 5), SUMMED_ROWS * ROW_BYTES);
     assert_int_equal(sum(input, ROWS, 900), SUMMED_ROWS * ROW_BYTES);
 }
@@ -49,8 +51,9 @@ TEST(an_input_that_is_read_often_is_copied_for_each_launch)
 TEST(a_short_launch_or_a_large_input_is_read_in_place)
 {
     buffer small, large;
-    MUST(rig_open() && buffer_remote(&small, &rig.device, 1, SUMMED_ROWS) &&
-         buffer_remote(&large, &rig.device, 1, 8 * ROWS));
+    MUST(rig_open());
+    MUST(buffer_remote(&small, &rig.device, 1, SUMMED_ROWS));
+    MUST(buffer_remote(&large, &rig.device, 1, 8 * ROWS));
     assert_int_equal(sum(small, 8, 5), 0);
     assert_int_equal(sum(large, ROWS, 5), 0);
 }
@@ -63,7 +66,8 @@ TEST(large_remote_memory_is_imported_and_starts_as_zeros)
     for (unsigned round = 1; round <= 2; round++) {
         buffer large;
         uint32_t *words;
-        MUST(buffer_remote(&large, &rig.device, 1, 2 * ROWS) && buffer_map(large, &words));
+        MUST(buffer_remote(&large, &rig.device, 1, 2 * ROWS));
+        MUST(buffer_map(large, &words));
         assert_int_equal(driver.imports, round);
         for (uint32_t i = 0; i < 2 * ROWS * ROW_WORDS; i++)
             assert_int_equal(words[i]++, 0);
