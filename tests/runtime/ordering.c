@@ -152,7 +152,9 @@ TEST(each_box_has_its_own_redo)
     const uint32_t infinity = 0x7f800000, one = 0x3f800000;
     driver.max_group_count = 3;
     driver.is_hardware = true;
+    setenv("CALVK_DISABLE", "merge_groups", 1); /* or all would fit in one box */
     open_with_queues();
+    unsetenv("CALVK_DISABLE");
     kernel products;
     buffer values = zeros(8), constants = zeros(1);
     MUST(kernel_load(&products, rig.contexts[0], products_source));

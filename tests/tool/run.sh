@@ -92,6 +92,6 @@ completions() {
 }
 expect 0 'run' completions ru
 expect 0 '--func-info' completions run --fu
-expect 0 'fast exact' completions run --math =
+expect 0 'fast exact native' completions run --math =
 expect 0 'rv670 rv770' completions run --target = rv
 expect 0 '' completions run -- program --fu
