@@ -74,7 +74,8 @@ static void expect_far_constants(kernel *run, buffer constants, uint32_t first)
     CALevent event;
     uint32_t *words;
     MUST(kernel_bind(run, "cb0", constants) && kernel_bind(run, "g[]", output) &&
-         kernel_run_rows(run, 1, &event) && buffer_map(output, &words));
+         kernel_run_rows(run, 1, &event));
+    MUST(buffer_map(output, &words));
     for (uint32_t i = 0; i < ROW_WORDS; i++)
         assert_int_equal(words[i], first + 4 * 5000 + i);
 }

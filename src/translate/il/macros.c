@@ -63,8 +63,8 @@ void il_read_macro_call(il_parser *parser)
     il_instruction call = il_new_instruction(parser, IL_OP_CALL);
     call.target = read_macro(parser);
     const il_body body = parser->bodies.items[call.target];
-    il_operand outputs[IL_MAX_MACRO_ARGUMENTS];
-    il_operand inputs[IL_MAX_MACRO_ARGUMENTS];
+    il_operand outputs[IL_MAX_MACRO_ARGUMENTS] = {0};
+    il_operand inputs[IL_MAX_MACRO_ARGUMENTS] = {0};
     read_arguments(parser, true, body.outputs, outputs);
     read_arguments(parser, false, body.inputs, inputs);
 
