@@ -82,6 +82,13 @@ TEST(unmasked_exceptions_trap_nothing)
 }
 
 /* In Turkish, the capital of i is not I. */
+/* glibc loses its copy of LOCPATH. */
+const char *__lsan_default_suppressions(void);
+const char *__lsan_default_suppressions(void)
+{
+    return "leak:argz_add_sep\n";
+}
+
 TEST(the_locale_is_ignored_and_left_as_found)
 {
     setenv("LOCPATH", LOCALE_FOLDER, 1);

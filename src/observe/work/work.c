@@ -121,8 +121,9 @@ static unsigned flops_of(il_opcode opcode)
 static bool works_on_integers(il_opcode opcode)
 {
     return il_opcodes[opcode].family != IL_FAMILY_FLOW &&
-           il_opcodes[opcode].family < IL_FAMILY_TEXTURE && strchr("il", il_result_type(opcode)) &&
-           strchr("il", il_source_type(opcode, 0));
+           il_opcodes[opcode].family < IL_FAMILY_TEXTURE &&
+           strchr("il", (int)il_result_type(opcode)) &&
+           strchr("il", (int)il_source_type(opcode, 0));
 }
 
 static unsigned bit_count(unsigned bits)
