@@ -39,7 +39,10 @@ static const driver_row drivers[] = {
      .system = {BENIGN_SYSTEM},
      .facts = {GPU_FACTS, .fuses32 = true, .rounds_doubles = true, .orders_zeros = true,
                .needs_no_probe = true},
-     .quirks = {.confuses_one_with_true = true, .compares_by_sign = true, .limits_reloading = true},
+     .quirks = {.confuses_one_with_true = true,
+                .compares_by_sign = true,
+                .mixes_signedness = true,
+                .limits_reloading = true},
      .tuning = {.longest_table = 4096,
                 .stages = true,
                 .unrolls = true,
@@ -87,7 +90,7 @@ static const driver_row drivers[] = {
 static const driver_row unlisted = {
     .quirks = {MESA_QUIRKS, .splits_constant_fma = true, .misreads_denormals_in_log2 = true,
                .rounds_large_integers_twice = true, .confuses_one_with_true = true,
-               .compares_by_sign = true, .limits_reloading = true}};
+               .compares_by_sign = true, .mixes_signedness = true, .limits_reloading = true}};
 
 static const driver_row *find_row(driver_identity driver)
 {

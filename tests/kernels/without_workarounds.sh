@@ -35,7 +35,7 @@ must_fail "$lavapipe" hide_choices quirks 'arithmetic makes a choice'
 must_fail "$lavapipe" hide_choices quirks 'arrays choose between one'
 must_fail "$lavapipe" misreads_denormals_in_log2 quirks 'of a denormal'
 must_fail "$lavapipe" mistypes_atomic_operands quirks 'an atomic takes' CALVK_TUNING=gpu
-must_fail "$nvidia" confuses_one_with_true quirks 'a choice between'
+must_fail "$nvidia" mixes_signedness quirks 'within an unsigned one'
 must_fail "$nvidia" compares_by_sign quirks 'the signs settle'
 must_fail SwiftShader overwrites_loop_values quirks 'a load in a loop is kept'
 must_fail SwiftShader forgets_extended_results quirks 'the maximum of constants'
