@@ -83,7 +83,7 @@ TEST(unmasked_exceptions_trap_nothing)
 
 /* In Turkish, the capital of i is not I. */
 /* glibc loses its copy of LOCPATH. */
-const char *__lsan_default_suppressions(void);
+__attribute__((visibility("default"))) const char *__lsan_default_suppressions(void);
 const char *__lsan_default_suppressions(void)
 {
     return "leak:argz_add_sep\n";
