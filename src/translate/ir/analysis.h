@@ -7,6 +7,20 @@
 /* Ends the building of an IR: finds its live nodes, and counts them by operation. */
 void ir_finish(ir *b);
 
+/* Visits the live nodes in order: for (ir_walk at = {0}; ir_step(b, &at);) */
+typedef struct ir_walk {
+    ir_value value;
+    const ir_node *node;
+} ir_walk;
+
+static inline bool ir_step(const ir *b, ir_walk *at)
+{
+    do
+        at->node = ir_node_at(b, ++at->value);
+    while (at->value < b->nodes.count && !b->live[at->value]);
+    return at->value < b->nodes.count;
+}
+
 static inline bool *ir_new_set(const ir *b)
 {
     return ARENA_NEW(b->memory, bool, b->nodes.count);

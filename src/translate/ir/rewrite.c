@@ -49,14 +49,12 @@ void ir_seek(ir_rewriter *r, ir_value position)
 
 bool ir_next(ir_rewriter *r)
 {
-    ir_value position = r->position + 1;
-    while (position < r->from->nodes.count && !r->from->live[position])
-        position++;
-    if (position == r->from->nodes.count) {
+    ir_walk at = {.value = r->position};
+    if (!ir_step(r->from, &at)) {
         r->to->line = 0;
         return false;
     }
-    ir_seek(r, position);
+    ir_seek(r, at.value);
     return true;
 }
 
@@ -71,7 +69,7 @@ static void copy_loop(ir_rewriter *r)
         ir_loop_carries(r->to, r->carried.items[i]);
 }
 
-void ir_copy(ir_rewriter *r)
+ir_value ir_copy(ir_rewriter *r)
 {
     const ir_node *node = &r->node;
     switch (node->op) {
@@ -85,28 +83,29 @@ void ir_copy(ir_rewriter *r)
     case IR_SET: ir_set(r->to, node->detail, node->arguments[0]); break;
     default: ir_replace(r, copy_value(r->to, node)); break;
     }
+    return r->map[r->position];
+}
+
+ir_rewriter *ir_advance(ir_rewriter *r, ir_value position)
+{
+    if (!r->to)
+        *r = ir_begin_rewrite(r->from);
+    while (ir_next(r) && r->position < position)
+        ir_copy(r);
+    return r;
+}
+
+const ir *ir_end_rewrite(ir_rewriter *r)
+{
+    return r->to ? ir_advance(r, r->from->nodes.count)->to : r->from;
 }
 
 const ir *ir_rewrite_matches(const ir *from, ir_matcher *matches, ir_node_rewriter *rewrite,
                              const void *context)
 {
-    ir_value first = 1;
-    while (first < from->nodes.count &&
-           !(from->live[first] && matches(from, ir_node_at(from, first), context)))
-        first++;
-    if (first == from->nodes.count)
-        return from;
-    ir_rewriter r = ir_begin_rewrite(from);
-    while (ir_next(&r)) {
-        if (r.position >= first && matches(from, ir_original(&r), context))
-            rewrite(&r, context);
-        else
-            ir_copy(&r);
-    }
-    return r.to;
-}
-
-bool ir_is_in_set(const ir *from, const ir_node *node, const void *context)
-{
-    return ((const bool *)context)[node - from->nodes.items];
+    ir_rewriter r = {.from = from};
+    for (ir_walk at = {0}; ir_step(from, &at);)
+        if (matches(from, at.node, context))
+            rewrite(ir_advance(&r, at.value), context);
+    return ir_end_rewrite(&r);
 }

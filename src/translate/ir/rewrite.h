@@ -5,6 +5,14 @@
  *     while (ir_next(&r))
  *         is_wanted(&r.node) ? ir_replace(&r, build(r.to, &r.node)) : ir_copy(&r);
  *     return r.to;
+ *
+ * A pass that changes few nodes, or perhaps none, looks for them first and lets the rest be copied:
+ *
+ *     ir_rewriter r = {.from = from};
+ *     for (ir_walk at = {0}; ir_step(from, &at);)
+ *         if (is_wanted(at.node))
+ *             rewrite(ir_advance(&r, at.value));
+ *     return ir_end_rewrite(&r);
  */
 #pragma once
 
@@ -25,10 +33,16 @@ ir_rewriter ir_begin_rewrite(const ir *from);
 uint32_t ir_new_carried_variable(ir_rewriter *r, ir_type type, const char *name);
 /* Moves to the next live node. Returns false after the last. */
 bool ir_next(ir_rewriter *r);
+/* Copies the nodes between the current one and a later one, which becomes current. Begins the
+ * rewrite if need be. Returns `r`. */
+ir_rewriter *ir_advance(ir_rewriter *r, ir_value position);
+/* Copies the nodes after the current one. Returns the new IR, or `from` if none was begun. */
+const ir *ir_end_rewrite(ir_rewriter *r);
 /* Makes any node the current one, for a pass that moves or repeats code. */
 void ir_seek(ir_rewriter *r, ir_value position);
-/* Builds the current node, with any change that the pass has made to `r->node`. */
-void ir_copy(ir_rewriter *r);
+/* Builds the current node, with any change that the pass has made to `r->node`. Returns the copy of
+ * one that is neither structure nor a SET. */
+ir_value ir_copy(ir_rewriter *r);
 
 static inline void ir_replace(ir_rewriter *r, ir_value replacement)
 {
@@ -44,11 +58,8 @@ static inline const ir_node *ir_original(const ir_rewriter *r)
 /* Gives `value` the bounds that are known of a node with the same value. */
 void ir_inherit_facts(ir *b, ir_value value, const ir_node *equal);
 
-/* For a pass that changes single nodes. `matches` picks them in `from`, and `rewrite` is called in
- * place of ir_copy for each. Returns `from` if there are none. */
+/* The second form above, with callbacks. */
 typedef bool ir_matcher(const ir *from, const ir_node *node, const void *context);
 typedef void ir_node_rewriter(ir_rewriter *r, const void *context);
 const ir *ir_rewrite_matches(const ir *from, ir_matcher *matches, ir_node_rewriter *rewrite,
                              const void *context);
-/* The matcher for a context that is a set of nodes. */
-ir_matcher ir_is_in_set;

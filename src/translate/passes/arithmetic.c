@@ -154,9 +154,8 @@ static ir_value divide_in_words(ir *b, ir_op op, ir_value x, ir_value y)
     return multiword_value(b, IR_U64, op == IR_UDIV ? quotient : remainder);
 }
 
-static bool needs_spelling(const ir *from, const ir_node *node, const void *context)
+static bool needs_spelling(const ir *from, const ir_node *node, const device_profile *device)
 {
-    const device_profile *device = ((const speller *)context)->context->device;
     switch (node->op) {
     case IR_FUSED:
     case IR_QUOTIENT:
@@ -199,16 +198,18 @@ static ir_value spelling(ir *b, const speller *s, const ir_node *node)
     }
 }
 
-static void spell(ir_rewriter *r, const void *context)
-{
-    ir_replace(r, spelling(r->to, context, &r->node));
-}
-
 const ir *arithmetic_pass(const ir *from, pass_context *context)
 {
     device_facts facts = context->device->facts;
     if (context->variant->native)
         facts.fuses32 = facts.fuses64 = facts.rounds_quotients = facts.rounds_doubles = true;
     speller s = {context, &facts, needs_soft_doubles(&facts, context->variant->exact)};
-    return ir_rewrite_matches(from, needs_spelling, spell, &s);
+    ir_rewriter r = {.from = from};
+    for (ir_walk at = {0}; ir_step(from, &at);) {
+        if (!needs_spelling(from, at.node, context->device))
+            continue;
+        ir_advance(&r, at.value);
+        ir_replace(&r, spelling(r.to, &s, &r.node));
+    }
+    return ir_end_rewrite(&r);
 }

@@ -1,12 +1,6 @@
 /* The atomics that SPIR-V lacks become loops of compare-exchange. */
 #include "translate/passes/passes.h"
 
-static bool is_compound(const ir *from, const ir_node *node, const void *context)
-{
-    (void)from, (void)context;
-    return node->op == IR_ATOMIC && ir_access_of(node).atomic > IR_ATOMIC_COMPARE_EXCHANGE;
-}
-
 static ir_vector compute_update(ir *b, ir_vector words, void *context)
 {
     const ir_node *node = context;
@@ -24,14 +18,16 @@ static ir_vector compute_update(ir *b, ir_vector words, void *context)
     }
 }
 
-static void expand(ir_rewriter *r, const void *context)
-{
-    (void)context;
-    ir_vector old = ir_update_by_loop(r->to, ir_place_of(&r->node), compute_update, &r->node);
-    ir_replace(r, old.components[0]);
-}
-
 const ir *atomics_pass(const ir *from, pass_context *context)
 {
-    return ir_rewrite_matches(from, is_compound, expand, context);
+    (void)context;
+    ir_rewriter r = {.from = from};
+    for (ir_walk at = {0}; ir_step(from, &at);) {
+        if (at.node->op != IR_ATOMIC || ir_access_of(at.node).atomic <= IR_ATOMIC_COMPARE_EXCHANGE)
+            continue;
+        ir_advance(&r, at.value);
+        ir_vector old = ir_update_by_loop(r.to, ir_place_of(&r.node), compute_update, &r.node);
+        ir_replace(&r, old.components[0]);
+    }
+    return ir_end_rewrite(&r);
 }

@@ -105,7 +105,5 @@ const ir *bounds_pass(const ir *from, pass_context *context)
     }
     /* A copy keeps each node's bounds, and folds what they settle. */
     ir_rewriter r = ir_begin_rewrite(from);
-    while (ir_next(&r))
-        ir_copy(&r);
-    return r.to;
+    return ir_end_rewrite(&r);
 }

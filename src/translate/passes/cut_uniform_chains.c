@@ -40,23 +40,19 @@ static uint32_t count_visits(const ir *b, const uint32_t *visits, const ir_node 
     return count + 1;
 }
 
-static void make_opaque(ir_rewriter *r, const void *context)
-{
-    (void)context;
-    ir_copy(r);
-    ir_replace(r, ir_opaque(r->to, r->map[r->position]));
-}
-
 const ir *cut_uniform_chains_pass(const ir *from, pass_context *context)
 {
     (void)context;
     uint32_t *visits = ARENA_NEW(from->memory, uint32_t, from->nodes.count);
-    bool *cuts = ir_new_set(from);
-    for (ir_value value = 1; value < from->nodes.count; value++) {
-        const ir_node *node = ir_node_at(from, value);
-        uint32_t count = from->live[value] ? count_visits(from, visits, node) : 0;
-        cuts[value] = count > MAX_VISITS && ir_is_number(node->type);
-        visits[value] = cuts[value] ? 0 : MIN(count, 16U * MAX_VISITS);
+    ir_rewriter r = {.from = from};
+    for (ir_walk at = {0}; ir_step(from, &at);) {
+        uint32_t count = count_visits(from, visits, at.node);
+        if (count > MAX_VISITS && ir_is_number(at.node->type)) {
+            ir_value chain = ir_copy(ir_advance(&r, at.value));
+            ir_replace(&r, ir_opaque(r.to, chain));
+        } else {
+            visits[at.value] = MIN(count, 16U * MAX_VISITS);
+        }
     }
-    return ir_rewrite_matches(from, ir_is_in_set, make_opaque, cuts);
+    return ir_end_rewrite(&r);
 }

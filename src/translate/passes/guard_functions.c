@@ -6,9 +6,8 @@
 
 #include <math.h>
 
-static bool needs_guard(const ir *from, const ir_node *node, const void *context)
+static bool needs_guard(const ir *from, const ir_node *node, const device_facts *facts)
 {
-    const device_facts *facts = context;
     bool loses_specials =
         !facts->keeps_specials && (node->type == IR_F64 ? facts->keeps_nan64 : facts->keeps_nan32);
     switch (node->op) {
@@ -75,14 +74,14 @@ static ir_value guarded(ir *b, const ir_node *node, ir_value own)
     }
 }
 
-static void guard(ir_rewriter *r, const void *context)
-{
-    (void)context;
-    ir_copy(r);
-    ir_replace(r, guarded(r->to, &r->node, r->map[r->position]));
-}
-
 const ir *guard_functions_pass(const ir *from, pass_context *context)
 {
-    return ir_rewrite_matches(from, needs_guard, guard, &context->device->facts);
+    ir_rewriter r = {.from = from};
+    for (ir_walk at = {0}; ir_step(from, &at);) {
+        if (!needs_guard(from, at.node, &context->device->facts))
+            continue;
+        ir_value own = ir_copy(ir_advance(&r, at.value));
+        ir_replace(&r, guarded(r.to, &r.node, own));
+    }
+    return ir_end_rewrite(&r);
 }

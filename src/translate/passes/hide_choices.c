@@ -175,12 +175,6 @@ static void mark_stores(const choices *c)
     }
 }
 
-static unsigned choose_side(const ir *from, const ir_node *node, const void *context)
-{
-    unsigned side = node->op == IR_SET ? 0 : node->op == IR_SELECT ? 1 : 2;
-    return ir_is_in_set(from, node, context) ? 1U << side : 0;
-}
-
 const ir *hide_choices_pass(const ir *from, pass_context *context)
 {
     (void)context;
@@ -188,15 +182,18 @@ const ir *hide_choices_pass(const ir *from, pass_context *context)
                  ir_new_set(from)};
     /* The second sweep brings a loop's later iterations to its head. */
     for (unsigned sweep = 0; sweep < (from->op_counts[IR_LOOP] ? 2 : 1); sweep++)
-        for (ir_value value = 1; value < from->nodes.count; value++)
-            c.constants[value] = from->live[value] ? (uint8_t)constants_of(&c, value) : 0;
+        for (ir_walk at = {0}; ir_step(from, &at);)
+            c.constants[at.value] = (uint8_t)constants_of(&c, at.value);
     find_scaled(&c);
-    for (ir_value value = 1; value < from->nodes.count; value++) {
-        const ir_node *node = ir_node_at(from, value);
-        if (from->live[value] && ir_is_number(node->type) &&
-            (node->op == IR_PHI || node->op == IR_SELECT))
-            mark_choice(&c, value);
-    }
+    for (ir_walk at = {0}; ir_step(from, &at);)
+        if (ir_is_number(at.node->type) && (at.node->op == IR_PHI || at.node->op == IR_SELECT))
+            mark_choice(&c, at.value);
     mark_stores(&c);
-    return hide_arguments(from, choose_side, c.hidden);
+    ir_rewriter r = {.from = from};
+    for (ir_walk at = {0}; ir_step(from, &at);) {
+        unsigned side = at.node->op == IR_SET ? 0 : at.node->op == IR_SELECT ? 1 : 2;
+        if (c.hidden[at.value])
+            hide_arguments(ir_advance(&r, at.value), 1U << side);
+    }
+    return ir_end_rewrite(&r);
 }

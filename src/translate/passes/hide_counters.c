@@ -2,9 +2,8 @@
  * count wrongly. Such a loop's variables start from values that it cannot know. */
 #include "translate/passes/passes.h"
 
-static void hide_starts(ir_rewriter *r, const void *context)
+static void hide_starts(ir_rewriter *r)
 {
-    (void)context;
     for (ir_value phi = r->position + 1; ir_node_at(r->from, phi)->op == IR_PHI; phi++) {
         const ir_node *node = ir_node_at(r->from, phi);
         if (r->from->live[phi] && ir_is_number(node->type))
@@ -27,5 +26,9 @@ const ir *hide_counters_pass(const ir *from, pass_context *context)
         has_several[structure.loops[value]] = has_exit[structure.loops[value]];
         has_exit[structure.loops[value]] = true;
     }
-    return ir_rewrite_matches(from, ir_is_in_set, hide_starts, has_several);
+    ir_rewriter r = {.from = from};
+    for (ir_walk at = {0}; ir_step(from, &at);)
+        if (has_several[at.value])
+            hide_starts(ir_advance(&r, at.value));
+    return ir_end_rewrite(&r);
 }

@@ -3,13 +3,12 @@
  * only one. So each such instruction gets an operand that is surely no constant. */
 #include "translate/passes/passes.h"
 
-static unsigned choose_operand(const ir *from, const ir_node *node, const void *context)
-{
-    (void)from, (void)context;
-    return ir_ops[node->op].flags & IR_EXTENDED ? 1U << 0 : 0;
-}
-
 const ir *hide_extended_pass(const ir *from, pass_context *context)
 {
-    return hide_arguments(from, choose_operand, context);
+    (void)context;
+    ir_rewriter r = {.from = from};
+    for (ir_walk at = {0}; ir_step(from, &at);)
+        if (ir_ops[at.node->op].flags & IR_EXTENDED)
+            hide_arguments(ir_advance(&r, at.value), 1U << 0);
+    return ir_end_rewrite(&r);
 }

@@ -7,18 +7,8 @@ static bool is_one(const ir *b, ir_value value)
     return ir_type_of(b, value) == IR_U32 && ir_equals(b, value, float_bits(1.0F));
 }
 
-static bool may_choose_one(const ir *from, const ir_node *node, const void *context)
+static void hide(ir_rewriter *r)
 {
-    (void)context;
-    const ir_value *arguments = node->arguments;
-    return node->op == IR_SET ? is_one(from, arguments[0])
-                              : node->op == IR_SELECT &&
-                                    (is_one(from, arguments[1]) || is_one(from, arguments[2]));
-}
-
-static void hide(ir_rewriter *r, const void *context)
-{
-    (void)context;
     ir_value one = ir_mul_k(r->to, ir_parameter(r->to, PARAMETER_OPAQUE, 0, 0),
                             float_bits(1.0F) / PARAMETER_OPAQUE_VALUE);
     for (unsigned i = 0; i < ir_ops[r->node.op].arguments; i++)
@@ -28,5 +18,13 @@ static void hide(ir_rewriter *r, const void *context)
 
 const ir *hide_ones_pass(const ir *from, pass_context *context)
 {
-    return ir_rewrite_matches(from, may_choose_one, hide, context);
+    (void)context;
+    ir_rewriter r = {.from = from};
+    for (ir_walk at = {0}; ir_step(from, &at);) {
+        const ir_value *in = at.node->arguments;
+        if ((at.node->op == IR_SET && is_one(from, in[0])) ||
+            (at.node->op == IR_SELECT && (is_one(from, in[1]) || is_one(from, in[2]))))
+            hide(ir_advance(&r, at.value));
+    }
+    return ir_end_rewrite(&r);
 }

@@ -43,36 +43,25 @@ static bool must_hide(const ir *b, const hiding *h, const ir_node *node, unsigne
     return h->quirks->folds_zeros && may_fold_wrongly(b, h, node, argument);
 }
 
-static unsigned choose_operands(const ir *from, const ir_node *node, const void *context)
+void hide_arguments(ir_rewriter *r, unsigned chosen)
 {
-    bool matters = node->op == IR_ATOMIC || node->op >= IR_FADD;
-    unsigned chosen = 0;
-    for (unsigned i = 0; matters && i < ir_ops[node->op].arguments; i++)
-        chosen |= (unsigned)must_hide(from, context, node, i) << i;
-    return chosen;
-}
-
-const ir *hide_arguments(const ir *from, argument_chooser *choose, const void *context)
-{
-    ir_value first = 1;
-    while (first < from->nodes.count &&
-           !(from->live[first] && choose(from, ir_node_at(from, first), context)))
-        first++;
-    if (first == from->nodes.count)
-        return from;
-    ir_rewriter r = ir_begin_rewrite(from);
-    while (ir_next(&r)) {
-        unsigned chosen = choose(from, ir_original(&r), context);
-        for (unsigned i = 0; chosen >> i; i++)
-            if (chosen >> i & 1)
-                r.node.arguments[i] = ir_opaque(r.to, r.node.arguments[i]);
-        ir_copy(&r);
-    }
-    return r.to;
+    for (unsigned i = 0; chosen >> i; i++)
+        if (chosen >> i & 1)
+            r->node.arguments[i] = ir_opaque(r->to, r->node.arguments[i]);
+    ir_copy(r);
 }
 
 const ir *hide_operands_pass(const ir *from, pass_context *context)
 {
     hiding h = {&context->device->quirks, ir_find_constness(from)};
-    return hide_arguments(from, choose_operands, &h);
+    ir_rewriter r = {.from = from};
+    for (ir_walk at = {0}; ir_step(from, &at);) {
+        bool matters = at.node->op == IR_ATOMIC || at.node->op >= IR_FADD;
+        unsigned chosen = 0;
+        for (unsigned i = 0; matters && i < ir_ops[at.node->op].arguments; i++)
+            chosen |= (unsigned)must_hide(from, &h, at.node, i) << i;
+        if (chosen)
+            hide_arguments(ir_advance(&r, at.value), chosen);
+    }
+    return ir_end_rewrite(&r);
 }

@@ -2,22 +2,18 @@
  * one comparison settle the other. The signed one gets an operand that it cannot recognise. */
 #include "translate/passes/passes.h"
 
-static unsigned choose_operand(const ir *from, const ir_node *node, const void *context)
-{
-    const bool *compared = context;
-    if (node->op != IR_SLT || !compared[node->arguments[0]] || !compared[node->arguments[1]])
-        return 0;
-    return 1U << ir_is_constant(from, node->arguments[1]);
-}
-
 const ir *hide_signed_pass(const ir *from, pass_context *context)
 {
     (void)context;
     bool *compared = ir_new_set(from);
-    for (ir_value value = 1; value < from->nodes.count; value++) {
-        const ir_node *node = ir_node_at(from, value);
-        if (from->live[value] && node->op == IR_ULT)
-            compared[node->arguments[0]] = compared[node->arguments[1]] = true;
+    for (ir_walk at = {0}; ir_step(from, &at);)
+        if (at.node->op == IR_ULT)
+            compared[at.node->arguments[0]] = compared[at.node->arguments[1]] = true;
+    ir_rewriter r = {.from = from};
+    for (ir_walk at = {0}; ir_step(from, &at);) {
+        const ir_value *in = at.node->arguments;
+        if (at.node->op == IR_SLT && compared[in[0]] && compared[in[1]])
+            hide_arguments(ir_advance(&r, at.value), 1U << ir_is_constant(from, in[1]));
     }
-    return hide_arguments(from, choose_operand, compared);
+    return ir_end_rewrite(&r);
 }

@@ -19,23 +19,16 @@ static uint32_t choose_bias(const ir *b, const il_program *program)
     return bias;
 }
 
-static bool reads_table(const ir *from, const ir_node *node, const void *context)
-{
-    (void)from, (void)context;
-    return ir_accesses_space(node, IR_SPACE_IMMEDIATE);
-}
-
-static void remove_bias(ir_rewriter *r, const void *context)
-{
-    ir *b = r->to;
-    b->properties.table_bias = *(const uint32_t *)context;
-    ir_copy(r);
-    ir_value bias = ir_opaque(b, ir_u32(b, b->properties.table_bias));
-    ir_replace(r, ir_sub(b, r->map[r->position], bias));
-}
-
 const ir *hide_table_pass(const ir *from, pass_context *context)
 {
     uint32_t bias = choose_bias(from, context->program);
-    return ir_rewrite_matches(from, reads_table, remove_bias, &bias);
+    ir_rewriter r = {.from = from};
+    for (ir_walk at = {0}; ir_step(from, &at);) {
+        if (!ir_accesses_space(at.node, IR_SPACE_IMMEDIATE))
+            continue;
+        ir_value biased = ir_copy(ir_advance(&r, at.value));
+        ir_replace(&r, ir_sub(r.to, biased, ir_opaque(r.to, ir_u32(r.to, bias))));
+        r.to->properties.table_bias = bias;
+    }
+    return ir_end_rewrite(&r);
 }

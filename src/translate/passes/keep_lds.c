@@ -24,8 +24,7 @@ const ir *keep_lds_pass(const ir *from, pass_context *context)
     ir_rewriter r = ir_begin_rewrite(from);
     move_whole_lds(r.to, context, false);
     ir_barrier(r.to, IR_ORDERS_LDS);
-    while (ir_next(&r))
-        ir_copy(&r);
+    ir_end_rewrite(&r);
     if (context->variant->keeps_lds) {
         ir_barrier(r.to, IR_ORDERS_LDS);
         move_whole_lds(r.to, context, true);

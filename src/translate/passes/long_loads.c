@@ -21,16 +21,14 @@ static ir_value load_behind_join(const ir *b, const ir_node *node)
     return is_vector_load(ir_node_at(b, low->arguments[0])) ? low->arguments[0] : 0;
 }
 
-static void load_halves(ir_rewriter *r, const void *context)
+static void load_halves(ir_rewriter *r)
 {
-    (void)context;
     ir *b = r->to;
     r->node.type = IR_U64X2;
-    ir_copy(r);
+    ir_value halves = ir_copy(r);
     ir_vector words;
     for (unsigned i = 0; i < IR_COMPONENTS; i++) {
-        ir_node half = {
-            .op = IR_PART, .type = IR_U64, .arguments = {r->map[r->position]}, .detail = i / 2};
+        ir_node half = {.op = IR_PART, .type = IR_U64, .arguments = {halves}, .detail = i / 2};
         words.components[i] = ir_part(b, ir_add_node(b, half), i % 2);
     }
     ir_replace(r, ir_pack_words(b, IR_U32X4, words));
@@ -40,15 +38,17 @@ const ir *long_loads_pass(const ir *from, pass_context *context)
 {
     bool *chosen = ir_new_set(from), all = context->device->tuning.loads_wide;
     uint32_t count = 0;
-    for (ir_value value = 1; value < from->nodes.count; value++) {
-        const ir_node *node = ir_node_at(from, value);
-        ir_value load = !from->live[value] ? 0
-                        : all              ? (is_vector_load(node) ? value : 0)
-                                           : load_behind_join(from, node);
+    for (ir_walk at = {0}; ir_step(from, &at);) {
+        ir_value load =
+            all ? (is_vector_load(at.node) ? at.value : 0) : load_behind_join(from, at.node);
         chosen[load] = true;
         count += load != 0;
     }
     if (all && count < 2 && !context->program->loops)
         return from;
-    return ir_rewrite_matches(from, ir_is_in_set, load_halves, chosen);
+    ir_rewriter r = {.from = from};
+    for (ir_walk at = {0}; ir_step(from, &at);)
+        if (chosen[at.value])
+            load_halves(ir_advance(&r, at.value));
+    return ir_end_rewrite(&r);
 }

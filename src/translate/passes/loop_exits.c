@@ -5,21 +5,18 @@
  * A second exit at the head, which is never taken, makes every such value a variable. */
 #include "translate/passes/passes.h"
 
-static bool is_divergent_loop(const ir *from, const ir_node *node, const void *context)
-{
-    return node->op == IR_LOOP && ir_is_in_set(from, node, context);
-}
-
-static void add_exit(ir_rewriter *r, const void *context)
-{
-    (void)context;
-    ir_value never = ir_opaque_false(r->to, r->position);
-    ir_copy(r);
-    ir_break_if(r->to, never);
-}
-
 const ir *loop_exits_pass(const ir *from, pass_context *context)
 {
     (void)context;
-    return ir_rewrite_matches(from, is_divergent_loop, add_exit, ir_find_divergent(from));
+    const bool *divergent = ir_find_divergent(from);
+    ir_rewriter r = {.from = from};
+    for (ir_walk at = {0}; ir_step(from, &at);) {
+        if (at.node->op != IR_LOOP || !divergent[at.value])
+            continue;
+        ir_advance(&r, at.value);
+        ir_value never = ir_opaque_false(r.to, at.value);
+        ir_copy(&r);
+        ir_break_if(r.to, never);
+    }
+    return ir_end_rewrite(&r);
 }

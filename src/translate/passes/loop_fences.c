@@ -3,19 +3,12 @@
  * in a loop therefore becomes a real barrier, to which later passes bring the whole group. */
 #include "translate/passes/passes.h"
 
-static bool is_fence_in_loop(const ir *from, const ir_node *node, const void *context)
-{
-    (void)from, (void)context;
-    return node->op == IR_FENCE && node->loop_depth;
-}
-
-static void make_barrier(ir_rewriter *r, const void *context)
-{
-    (void)context;
-    ir_barrier(r->to, r->node.detail);
-}
-
 const ir *loop_fences_pass(const ir *from, pass_context *context)
 {
-    return ir_rewrite_matches(from, is_fence_in_loop, make_barrier, context);
+    (void)context;
+    ir_rewriter r = {.from = from};
+    for (ir_walk at = {0}; ir_step(from, &at);)
+        if (at.node->op == IR_FENCE && at.node->loop_depth)
+            ir_barrier(ir_advance(&r, at.value)->to, at.node->detail);
+    return ir_end_rewrite(&r);
 }

@@ -20,7 +20,7 @@ static ir_value without_bitcast(const ir *b, ir_value value)
 static counter counter_at(const ir *b, ir_value phi, const ir_value *block_ends)
 {
     const ir_node *node = ir_node_at(b, phi);
-    if (node->op != IR_PHI || node->type != IR_U32 || !b->live[phi] ||
+    if (node->op != IR_PHI || node->type != IR_U32 ||
         ir_node_at(b, node->arguments[0])->op != IR_LOOP)
         return (counter){0};
     ir_value before = 0, set = 0;
@@ -47,30 +47,21 @@ const ir *merge_counters_pass(const ir *from, pass_context *context)
     for (ir_value value = from->nodes.count - 1, end = 0; value > 0; value--)
         block_ends[value] = end = ir_node_at(from, value)->op == IR_SET ? end : value;
 
-    ir_value *originals = ARENA_NEW(from->memory, ir_value, from->nodes.count);
     hash_map seen = {0};
-    bool merges = false;
-    for (ir_value value = 1; value < from->nodes.count; value++) {
-        counter own = counter_at(from, value, block_ends);
+    ir_rewriter r = {.from = from};
+    for (ir_walk at = {0}; ir_step(from, &at);) {
+        counter own = counter_at(from, at.value, block_ends);
         if (!own.loop)
             continue;
         uint64_t key = hash_bytes(&own, sizeof own) | 1;
         ir_value earlier = hash_map_get(&seen, key);
         counter other = earlier ? counter_at(from, earlier, block_ends) : (counter){0};
-        if (!memcmp(&own, &other, sizeof own))
-            originals[value] = earlier, merges = true;
-        else
-            hash_map_set(&seen, from->memory, key, value);
+        if (!memcmp(&own, &other, sizeof own)) {
+            ir_advance(&r, at.value);
+            ir_replace(&r, r.map[earlier]);
+        } else {
+            hash_map_set(&seen, from->memory, key, at.value);
+        }
     }
-    if (!merges)
-        return from;
-
-    ir_rewriter r = ir_begin_rewrite(from);
-    while (ir_next(&r)) {
-        if (originals[r.position])
-            ir_replace(&r, r.map[originals[r.position]]);
-        else
-            ir_copy(&r);
-    }
-    return r.to;
+    return ir_end_rewrite(&r);
 }

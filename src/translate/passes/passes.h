@@ -23,10 +23,8 @@ typedef const ir *pass_function(const ir *from, pass_context *context);
 /* products.c. The values whose bits matter, to an integer operation or an address. */
 bool *find_tested_values(const ir *b);
 
-/* hide_operands.c. Passes arguments through ir_opaque. `choose` gives a bit for each of a node's.
- */
-typedef unsigned argument_chooser(const ir *from, const ir_node *node, const void *context);
-const ir *hide_arguments(const ir *from, argument_chooser *choose, const void *context);
+/* hide_operands.c. Copies the current node, with ir_opaque around each argument that has a bit. */
+void hide_arguments(ir_rewriter *r, unsigned chosen);
 
 /* Whether a thread of a group can observe another. */
 static inline bool threads_cooperate(const ir *b)

@@ -257,10 +257,12 @@ static const ir *build_first_shader(const product_analysis *a)
     return b;
 }
 
-static void copy_with_safe_products(const product_analysis *a, ir_rewriter *r)
+static const ir *copy_with_safe_products(const product_analysis *a, ir_rewriter *r)
 {
-    while (ir_next(r))
-        copy_with_ieee_product(r, a->roles[r->position] & SAFE);
+    for (ir_walk at = {0}; ir_step(a->ir, &at);)
+        if (a->roles[at.value] & SAFE)
+            copy_with_ieee_product(ir_advance(r, at.value), true);
+    return ir_end_rewrite(r);
 }
 
 static const ir *build_redo(const product_analysis *a)
@@ -292,13 +294,8 @@ const ir *products_pass(const ir *from, pass_context *context)
                    : a.cooperates                 ? 0
                                                   : ir_first_write(from);
     bool *risky = ir_new_set(from);
-    if (choose_products(&a, risky) < (tuning->redo_worth ? tuning->redo_worth : USUAL_REDO_WORTH)) {
-        if (!memchr(a.roles, SAFE, from->nodes.count))
-            return from;
-        ir_rewriter r = ir_begin_rewrite(from);
-        copy_with_safe_products(&a, &r);
-        return r.to;
-    }
+    if (choose_products(&a, risky) < (tuning->redo_worth ? tuning->redo_worth : USUAL_REDO_WORTH))
+        return copy_with_safe_products(&a, &(ir_rewriter){.from = from});
     for (ir_value value = 1; value < from->nodes.count; value++)
         a.roles[value] |= risky[value] ? RISKY : 0;
     ir_spread_to_users(from, risky, passes_nan);

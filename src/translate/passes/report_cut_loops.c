@@ -40,8 +40,7 @@ const ir *report_cut_loops_pass(const ir *from, pass_context *context)
             b->properties.threads > 1 ? ir_local_index(b) : ir_leaf(b, IR_SUBGROUP_LANE, IR_U32, 0);
         ir_if(b, ir_ult(b, index, threads));
     }
-    while (ir_next(&r))
-        ir_copy(&r);
+    ir_end_rewrite(&r);
     add_test_loop(b);
     if (padded)
         ir_end_if(b);

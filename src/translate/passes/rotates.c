@@ -2,9 +2,8 @@
  * Its patterns want the same unknown count in both shifts, so the count must not fold. */
 #include "translate/passes/passes.h"
 
-static bool has_instruction(const ir *from, const ir_node *node, const void *context)
+static bool has_instruction(const ir *from, const ir_node *node, const device_tuning *tuning)
 {
-    const device_tuning *tuning = context;
     if (node->op != IR_FUNNEL_SHIFT || ir_equals(from, node->arguments[2], 0))
         return false;
     return node->arguments[0] == node->arguments[1] ? tuning->native_rotate
@@ -24,9 +23,8 @@ static ir_value unfoldable_count(ir *b, ir_value count)
     return count;
 }
 
-static void spell(ir_rewriter *r, const void *context)
+static void spell(ir_rewriter *r)
 {
-    (void)context;
     ir *b = r->to;
     ir_value high = r->node.arguments[0], low = r->node.arguments[1];
     ir_value count = unfoldable_count(b, r->node.arguments[2]);
@@ -40,5 +38,9 @@ static void spell(ir_rewriter *r, const void *context)
 
 const ir *rotates_pass(const ir *from, pass_context *context)
 {
-    return ir_rewrite_matches(from, has_instruction, spell, &context->device->tuning);
+    ir_rewriter r = {.from = from};
+    for (ir_walk at = {0}; ir_step(from, &at);)
+        if (has_instruction(from, at.node, &context->device->tuning))
+            spell(ir_advance(&r, at.value));
+    return ir_end_rewrite(&r);
 }

@@ -79,32 +79,25 @@ static bool is_inverse_root(const ir *b, const ir_node *node)
            ir_node_at(b, node->arguments[1])->op == IR_ROOT;
 }
 
-static bool may_be_seeded(const ir *from, const ir_node *node, const void *context)
-{
-    (void)context;
-    if (node->op == IR_UNLESS_ZERO)
-        return is_inverse_root(from, ir_node_at(from, node->arguments[0]));
-    return node->op == IR_ROOT || is_inverse_root(from, node);
-}
-
 /* What is built twice is shared, and a root that only its reciprocal used is left dead. */
-static void seed(ir_rewriter *r, const void *context)
-{
-    (void)context;
-    ir *b = r->to;
-    const ir_value *arguments = r->node.arguments;
-    if (r->node.op == IR_UNLESS_ZERO) {
-        ir_value is_zero = ir_feq_k(b, split_root(b, arguments[2]).rough, 0);
-        ir_replace(r, ir_select(b, is_zero, arguments[1], arguments[0]));
-    } else if (r->node.op == IR_ROOT) {
-        ir_replace(r, root(b, arguments[0]));
-    } else {
-        ir_value operand = ir_node_at(r->from, ir_original(r)->arguments[1])->arguments[0];
-        ir_replace(r, inverse_root(b, r->map[operand]));
-    }
-}
-
 const ir *seed_doubles_pass(const ir *from, pass_context *context)
 {
-    return ir_rewrite_matches(from, may_be_seeded, seed, context);
+    (void)context;
+    ir_rewriter r = {.from = from};
+    for (ir_walk at = {0}; ir_step(from, &at);) {
+        const ir_value *in = at.node->arguments;
+        if (at.node->op == IR_ROOT) {
+            ir_advance(&r, at.value);
+            ir_replace(&r, root(r.to, r.node.arguments[0]));
+        } else if (is_inverse_root(from, at.node)) {
+            ir_advance(&r, at.value);
+            ir_replace(&r, inverse_root(r.to, r.map[ir_node_at(from, in[1])->arguments[0]]));
+        } else if (at.node->op == IR_UNLESS_ZERO &&
+                   is_inverse_root(from, ir_node_at(from, in[0]))) {
+            ir_advance(&r, at.value);
+            ir_value is_zero = ir_feq_k(r.to, split_root(r.to, r.node.arguments[2]).rough, 0);
+            ir_replace(&r, ir_select(r.to, is_zero, r.node.arguments[1], r.node.arguments[0]));
+        }
+    }
+    return ir_end_rewrite(&r);
 }

@@ -14,23 +14,20 @@ const ir *separate_loops_pass(const ir *from, pass_context *context)
     ir_structure structure = ir_find_structure(from);
     uint32_t *inner_loops = ARENA_NEW(from->memory, uint32_t, from->nodes.count);
     bool *wrapped = ir_new_set(from);
-    for (ir_value value = 1; value < from->nodes.count; value++)
-        wrapped[value] = ir_node_at(from, value)->op == IR_LOOP &&
-                         ++inner_loops[structure.loops[value]] % LONGEST_CHAIN == 0;
-    if (!memchr(wrapped, true, from->nodes.count))
-        return from;
-
-    ir_rewriter r = ir_begin_rewrite(from);
-    while (ir_next(&r)) {
-        ir_copy(&r);
-        if (wrapped[r.position])
+    ir_rewriter r = {.from = from};
+    for (ir_walk at = {0}; ir_step(from, &at);) {
+        if (at.node->op == IR_LOOP &&
+            ++inner_loops[structure.loops[at.value]] % LONGEST_CHAIN == 0) {
+            wrapped[at.value] = true;
+            ir_copy(ir_advance(&r, at.value));
             ir_copy(&r);
-        if (r.node.op == IR_END_LOOP && wrapped[structure.parents[r.position]]) {
+        } else if (at.node->op == IR_END_LOOP && wrapped[structure.parents[at.value]]) {
+            ir_copy(ir_advance(&r, at.value));
             ir_value unknown = ir_parameter(r.to, PARAMETER_OPAQUE, 0, 0);
             ir_break_if(r.to,
                         ir_ult_k(r.to, ir_add(r.to, ir_local_index(r.to), unknown), INT32_MAX));
             ir_end_loop(r.to);
         }
     }
-    return r.to;
+    return ir_end_rewrite(&r);
 }

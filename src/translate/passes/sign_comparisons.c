@@ -18,26 +18,25 @@ static bool is_never_positive(const ir *b, ir_value value)
     return node->op == IR_FNEG && is_never_negative(b, node->arguments[0]);
 }
 
-static bool is_settled_by_signs(const ir *from, const ir_node *node, const void *context)
+static bool is_settled_by_signs(const ir *from, const ir_node *node)
 {
-    (void)context;
     unsigned low = node->op == IR_FGE;
     return (node->op == IR_FLT || node->op == IR_FGE) &&
            is_never_positive(from, node->arguments[low]) &&
            is_never_negative(from, node->arguments[1 - low]);
 }
 
-static void exclude_nan(ir_rewriter *r, const void *context)
-{
-    (void)context;
-    ir_copy(r);
-    for (unsigned i = 0; i < 2; i++) {
-        ir_value is_number = ir_not(r->to, ir_is_nan(r->to, r->node.arguments[i]));
-        ir_replace(r, ir_both(r->to, r->map[r->position], is_number));
-    }
-}
-
 const ir *sign_comparisons_pass(const ir *from, pass_context *context)
 {
-    return ir_rewrite_matches(from, is_settled_by_signs, exclude_nan, context);
+    (void)context;
+    ir_rewriter r = {.from = from};
+    for (ir_walk at = {0}; ir_step(from, &at);) {
+        if (!is_settled_by_signs(from, at.node))
+            continue;
+        ir_value holds = ir_copy(ir_advance(&r, at.value));
+        for (unsigned i = 0; i < 2; i++)
+            holds = ir_both(r.to, holds, ir_not(r.to, ir_is_nan(r.to, r.node.arguments[i])));
+        ir_replace(&r, holds);
+    }
+    return ir_end_rewrite(&r);
 }

@@ -6,23 +6,14 @@ const ir *split_branches_pass(const ir *from, pass_context *context)
 {
     (void)context;
     ir_structure structure = ir_find_structure(from);
-    bool *splits = ir_new_set(from), any = false;
-    for (ir_value value = 1; value < from->nodes.count; value++) {
-        splits[value] = ir_node_at(from, value)->op == IR_ELSE && structure.loops[value] &&
-                        !ir_is_empty_arm(from, value);
-        any |= splits[value];
+    ir_rewriter r = {.from = from};
+    for (ir_walk at = {0}; ir_step(from, &at);) {
+        if (at.node->op != IR_ELSE || !structure.loops[at.value] || ir_is_empty_arm(from, at.value))
+            continue;
+        ir_value condition = ir_node_at(from, structure.parents[at.value])->arguments[0];
+        ir_advance(&r, at.value);
+        ir_end_if(r.to);
+        ir_if(r.to, ir_not(r.to, r.map[condition]));
     }
-    if (!any)
-        return from;
-    ir_rewriter r = ir_begin_rewrite(from);
-    while (ir_next(&r)) {
-        if (splits[r.position]) {
-            ir_value condition = ir_node_at(from, structure.parents[r.position])->arguments[0];
-            ir_end_if(r.to);
-            ir_if(r.to, ir_not(r.to, r.map[condition]));
-        } else {
-            ir_copy(&r);
-        }
-    }
-    return r.to;
+    return ir_end_rewrite(&r);
 }

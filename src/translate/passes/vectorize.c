@@ -2,9 +2,8 @@
  * Where its index is a multiple of four, it becomes one access to 16 bytes. */
 #include "translate/passes/passes.h"
 
-static bool is_aligned_vector(const ir *from, const ir_node *node, const void *context)
+static bool is_aligned_vector(const ir *from, const ir_node *node, const il_program *program)
 {
-    const il_program *program = ((const pass_context *)context)->program;
     ir_access access = ir_access_of(node);
     if (!ir_accesses_memory(node) || access.unit != 4 || access.components == 1 ||
         ir_node_at(from, node->arguments[0])->low_zeros < 2)
@@ -15,9 +14,8 @@ static bool is_aligned_vector(const ir *from, const ir_node *node, const void *c
     return region.offset % 16 == 0 && region.size % 16 == 0;
 }
 
-static void widen_unit(ir_rewriter *r, const void *context)
+static void widen_unit(ir_rewriter *r)
 {
-    (void)context;
     ir_access access = ir_access_of(&r->node);
     access.unit = 16;
     r->node.detail = access.packed;
@@ -27,5 +25,9 @@ static void widen_unit(ir_rewriter *r, const void *context)
 
 const ir *vectorize_pass(const ir *from, pass_context *context)
 {
-    return ir_rewrite_matches(from, is_aligned_vector, widen_unit, context);
+    ir_rewriter r = {.from = from};
+    for (ir_walk at = {0}; ir_step(from, &at);)
+        if (is_aligned_vector(from, at.node, context->program))
+            widen_unit(ir_advance(&r, at.value));
+    return ir_end_rewrite(&r);
 }

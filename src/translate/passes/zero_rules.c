@@ -1,17 +1,6 @@
 /* Spells out IL's rules for zero operands: in the legacy products that are left, and in _zeroop. */
 #include "translate/passes/passes.h"
 
-typedef struct speller {
-    const device_profile *device;
-    const bool *tested; /* NULL unless products are native */
-} speller;
-
-static bool has_zero_rule(const ir *from, const ir_node *node, const void *context)
-{
-    (void)from, (void)context;
-    return node->op == IR_LEGACY_MUL || node->op == IR_LEGACY_MAD || node->op == IR_UNLESS_ZERO;
-}
-
 static ir_value spell_product(ir *b, const device_profile *device, const ir_node *node)
 {
     ir_note(b, NOTE_LITERAL_PRODUCT);
@@ -40,22 +29,22 @@ static ir_value spell_native_product(ir *b, const ir_node *node, bool tested)
     return tested ? ir_fadd(b, result, zero) : result;
 }
 
-static void spell(ir_rewriter *r, const void *context)
-{
-    const speller *s = context;
-    const ir_value *arguments = r->node.arguments;
-    if (r->node.op == IR_UNLESS_ZERO)
-        ir_replace(r,
-                   ir_select(r->to, ir_feq_k(r->to, arguments[2], 0), arguments[1], arguments[0]));
-    else if (s->tested)
-        ir_replace(r, spell_native_product(r->to, &r->node, s->tested[r->position]));
-    else
-        ir_replace(r, spell_product(r->to, s->device, &r->node));
-}
-
 const ir *zero_rules_pass(const ir *from, pass_context *context)
 {
-    const device_profile *device = context->device;
-    speller s = {device, device->tuning.native_products ? find_tested_values(from) : NULL};
-    return ir_rewrite_matches(from, has_zero_rule, spell, &s);
+    bool native = context->device->tuning.native_products;
+    const bool *tested = native ? find_tested_values(from) : NULL;
+    ir_rewriter r = {.from = from};
+    for (ir_walk at = {0}; ir_step(from, &at);) {
+        ir_op op = at.node->op;
+        if (op != IR_LEGACY_MUL && op != IR_LEGACY_MAD && op != IR_UNLESS_ZERO)
+            continue;
+        const ir_value *in = ir_advance(&r, at.value)->node.arguments;
+        if (op == IR_UNLESS_ZERO)
+            ir_replace(&r, ir_select(r.to, ir_feq_k(r.to, in[2], 0), in[1], in[0]));
+        else if (native)
+            ir_replace(&r, spell_native_product(r.to, &r.node, tested[at.value]));
+        else
+            ir_replace(&r, spell_product(r.to, context->device, &r.node));
+    }
+    return ir_end_rewrite(&r);
 }
