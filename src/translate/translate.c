@@ -1,6 +1,7 @@
 /* From a program to a shader: the pipeline of passes, the device's limits, and the emitter. */
 #include "base/error.h"
 #include "base/options.h"
+#include "translate/ir/analysis.h"
 #include "translate/lower/recursion.h"
 #include "translate/parameters.h"
 #include "translate/passes/pipeline.h"
@@ -47,9 +48,9 @@ static int compare_words(const void *first, const void *second)
 
 static void collect_parameters(const ir *b, arena *memory, word_list *packed)
 {
-    for (ir_value value = 1; b && value < b->nodes.count; value++)
-        if (b->live[value] && ir_node_at(b, value)->op == IR_PARAMETER)
-            LIST_APPEND(memory, *packed, ir_node_at(b, value)->detail);
+    for (ir_walk at = {0}; b && ir_step(b, &at);)
+        if (at.node->op == IR_PARAMETER)
+            LIST_APPEND(memory, *packed, at.node->detail);
 }
 
 /* Sorting puts addresses first, where their two words make aligned pairs. */

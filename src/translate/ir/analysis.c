@@ -81,16 +81,13 @@ void ir_spread_to_users(const ir *b, bool *set, dependency_filter *passes)
     use_chains uses = {.first = ARENA_NEW(b->memory, uint32_t, b->nodes.count)};
     value_list work = {0};
     add_use(b, &uses, 0, 0);
-    for (ir_value user = 1; user < b->nodes.count; user++) {
-        const ir_node *node = ir_node_at(b, user);
-        if (!b->live[user])
-            continue;
-        if (set[user])
-            LIST_APPEND(b->memory, work, user);
-        for (unsigned i = 0; i < ir_ops[node->op].arguments; i++)
-            add_use(b, &uses, user, node->arguments[i]);
-        for (uint32_t edge = node->first_edge; edge; edge = b->edges.items[edge].next)
-            add_use(b, &uses, user, b->edges.items[edge].source);
+    for (ir_walk at = {0}; ir_step(b, &at);) {
+        if (set[at.value])
+            LIST_APPEND(b->memory, work, at.value);
+        for (unsigned i = 0; i < ir_ops[at.node->op].arguments; i++)
+            add_use(b, &uses, at.value, at.node->arguments[i]);
+        for (uint32_t edge = at.node->first_edge; edge; edge = b->edges.items[edge].next)
+            add_use(b, &uses, at.value, b->edges.items[edge].source);
     }
     while (work.count) {
         ir_value source = work.items[--work.count];
@@ -106,8 +103,8 @@ void ir_spread_to_users(const ir *b, bool *set, dependency_filter *passes)
 
 bool ir_has_node(const ir *b, ir_node_test *test)
 {
-    for (ir_value value = 1; value < b->nodes.count; value++)
-        if (b->live[value] && test(ir_node_at(b, value)))
+    for (ir_walk at = {0}; ir_step(b, &at);)
+        if (test(at.node))
             return true;
     return false;
 }
@@ -115,8 +112,8 @@ bool ir_has_node(const ir *b, ir_node_test *test)
 bool *ir_find_nodes(const ir *b, ir_node_test *test)
 {
     bool *set = ir_new_set(b);
-    for (ir_value value = 1; value < b->nodes.count; value++)
-        set[value] = b->live[value] && test(ir_node_at(b, value));
+    for (ir_walk at = {0}; ir_step(b, &at);)
+        set[at.value] = test(at.node);
     return set;
 }
 
@@ -190,8 +187,6 @@ const uint8_t *ir_find_constness(const ir *b)
 
 bool ir_is_empty_arm(const ir *b, ir_value start)
 {
-    ir_value next = start + 1;
-    while (!b->live[next])
-        next++;
-    return ir_node_at(b, next)->op == IR_END_IF;
+    ir_walk at = {.value = start};
+    return ir_step(b, &at) && at.node->op == IR_END_IF;
 }

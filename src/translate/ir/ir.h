@@ -236,6 +236,18 @@ static inline unsigned ir_value_arguments(const ir_node *node)
     return node->op == IR_PHI ? 0 : node->op == IR_IF ? 1 : ir_ops[node->op].arguments;
 }
 
+/* Whether a node is a PHI at the head of a loop, or one after its end. */
+static inline bool ir_is_loop_head(const ir *b, const ir_node *node)
+{
+    return node->op == IR_PHI && node->loop_depth > ir_node_at(b, node->arguments[0])->loop_depth;
+}
+
+static inline bool ir_is_loop_exit(const ir *b, const ir_node *node)
+{
+    return node->op == IR_PHI && ir_node_at(b, node->arguments[0])->op == IR_LOOP &&
+           !ir_is_loop_head(b, node);
+}
+
 /* The operation alone, ready to be added again. */
 static inline ir_node ir_without_facts(const ir_node *node)
 {

@@ -1,4 +1,5 @@
 /* The IR as text, one live node to a line. docs/architecture.md shows how to read it. */
+#include "translate/ir/analysis.h"
 #include "translate/ir/memory.h"
 #include "translate/parameters.h"
 
@@ -91,13 +92,12 @@ static void print_node(const ir *b, ir_value value, int depth, FILE *stream)
 void ir_print(const ir *b, FILE *stream)
 {
     int depth = 0;
-    for (ir_value value = 1; value < b->nodes.count; value++) {
-        ir_op op = ir_node_at(b, value)->op;
-        if (!b->live[value] || op == IR_CONSTANT ||
-            (op == IR_ELSE && ir_node_at(b, value + 1)->op == IR_END_IF))
+    for (ir_walk at = {0}; ir_step(b, &at);) {
+        ir_op op = at.node->op;
+        if (op == IR_CONSTANT || (op == IR_ELSE && at.node[1].op == IR_END_IF))
             continue;
         depth -= ir_closes_block(op);
-        print_node(b, value, depth, stream);
+        print_node(b, at.value, depth, stream);
         depth += op == IR_IF || op == IR_ELSE || op == IR_LOOP;
     }
 }

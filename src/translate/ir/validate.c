@@ -93,10 +93,8 @@ static const char *check_structure(validator *v, ir_value value)
 /* After a loop that sets a variable without carrying it, its value is undefined. */
 static bool is_uncarried(const ir *b, const ir_node *node)
 {
-    if (node->op != IR_PHI || ir_node_at(b, node->arguments[0])->op != IR_LOOP ||
-        node->loop_depth > ir_node_at(b, node->arguments[0])->loop_depth)
-        return false;
-    return b->edges.items[node->first_edge].source <= node->arguments[0];
+    return ir_is_loop_exit(b, node) &&
+           b->edges.items[node->first_edge].source <= node->arguments[0];
 }
 
 static const char *check_node(validator *v, ir_value value)
@@ -118,12 +116,11 @@ bool ir_validate(const ir *b)
 {
     validator v = {b, ARENA_NEW(b->memory, ir_value, b->nodes.count), ir_new_set(b), 0, 0, IR_NONE};
     v.open[0] = true;
-    for (ir_value value = 1; value < b->nodes.count; value++) {
-        const char *fault = b->live[value] ? check_node(&v, value) : NULL;
-        const ir_node *node = ir_node_at(b, value);
+    for (ir_walk at = {0}; ir_step(b, &at);) {
+        const char *fault = check_node(&v, at.value);
         if (fault)
-            return error_set("%%%u (%s, from line %u) %s", value, ir_ops[node->op].name, node->line,
-                             fault);
+            return error_set("%%%u (%s, from line %u) %s", at.value, ir_ops[at.node->op].name,
+                             at.node->line, fault);
     }
     return !v.block || error_set("the block at %%%u is never closed", v.block);
 }

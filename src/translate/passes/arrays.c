@@ -33,15 +33,14 @@ static array_plan *find_uses(const ir *b, const il_program *program)
         plans[i].length = i < count ? program->arrays.items[i] : program->immediates.count;
         plans[i].loaded = ARENA_NEW(b->memory, bool, plans[i].length);
     }
-    for (ir_value value = 1; value < b->nodes.count; value++) {
-        const ir_node *node = ir_node_at(b, value);
-        array_plan *plan = b->live[value] ? plan_of(plans, program, node) : NULL;
+    for (ir_walk at = {0}; ir_step(b, &at);) {
+        array_plan *plan = plan_of(plans, program, at.node);
         if (!plan)
             continue;
-        uint64_t index = ir_constant_bits(b, node->arguments[0]);
-        if (!ir_is_constant(b, node->arguments[0]))
+        uint64_t index = ir_constant_bits(b, at.node->arguments[0]);
+        if (!ir_is_constant(b, at.node->arguments[0]))
             plan->indexed = true;
-        else if (node->op != IR_STORE && index < plan->length)
+        else if (at.node->op != IR_STORE && index < plan->length)
             plan->loaded[index] = true;
     }
     return plans;

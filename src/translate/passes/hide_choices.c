@@ -29,12 +29,6 @@ static unsigned classify(const ir *b, ir_value constant)
     return bits & ~sign ? OTHER : bits ? MINUS_ZERO : ZERO;
 }
 
-static bool is_loop_exit(const ir *b, const ir_node *phi)
-{
-    const ir_node *loop = ir_node_at(b, phi->arguments[0]);
-    return loop->op == IR_LOOP && loop->loop_depth == phi->loop_depth;
-}
-
 /* What a PHI or a SELECT chooses among. */
 typedef struct sides {
     unsigned constants, known, unknown;
@@ -51,7 +45,7 @@ static void add_side(const choices *c, sides *all, ir_value side)
 /* A loop's exit chooses among all that its head may find. */
 static uint32_t first_source(const ir *b, const ir_node *phi)
 {
-    if (is_loop_exit(b, phi))
+    if (ir_is_loop_exit(b, phi))
         phi = ir_node_at(b, b->edges.items[phi->first_edge].source);
     return phi->first_edge;
 }
@@ -76,7 +70,7 @@ static unsigned constants_of_phi(const choices *c, const ir_node *phi)
     sides all = sides_of(c, phi);
     if (construct->op == IR_IF)
         return c->constants[construct->arguments[0]] ? all.constants : 0;
-    return is_loop_exit(c->ir, phi) && all.unknown ? 0 : all.constants;
+    return ir_is_loop_exit(c->ir, phi) && all.unknown ? 0 : all.constants;
 }
 
 /* Integers that were never floats, such as counters, are taken not to look like 1 or -0. */
@@ -120,11 +114,10 @@ static bool carries_choice(const ir *b, ir_value user, ir_value source)
 static void find_scaled(const choices *c)
 {
     const ir *b = c->ir;
-    for (ir_value value = 1; value < b->nodes.count; value++) {
-        const ir_node *node = ir_node_at(b, value);
-        const ir_value *in = node->arguments;
-        if (!b->live[value] ||
-            !(ir_rounds(node->op) || node->op == IR_LEGACY_MUL || node->op == IR_LEGACY_MAD))
+    for (ir_walk at = {0}; ir_step(b, &at);) {
+        const ir_value *in = at.node->arguments;
+        if (!(ir_rounds(at.node->op) || at.node->op == IR_LEGACY_MUL ||
+              at.node->op == IR_LEGACY_MAD))
             continue;
         bool adds_unknown = in[2] && !c->constants[in[2]];
         c->scaled[in[0]] |= c->constants[in[1]] && !adds_unknown;
@@ -146,9 +139,7 @@ static void mark_choice(const choices *c, ir_value choice)
 {
     const ir *b = c->ir;
     const ir_node *node = ir_node_at(b, choice);
-    bool is_head = node->op == IR_PHI && ir_node_at(b, node->arguments[0])->op == IR_LOOP &&
-                   !is_loop_exit(b, node);
-    if (is_head || !may_lose_sign(c, choice))
+    if (ir_is_loop_head(b, node) || !may_lose_sign(c, choice))
         return;
     if (node->op == IR_SELECT) {
         c->hidden[choice] = true;

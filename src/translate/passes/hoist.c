@@ -41,12 +41,11 @@ static uint32_t count_held(const hoister *h)
 {
     bool *held = ir_new_set(h->ir);
     uint32_t count = 0;
-    for (ir_value user = 1; user < h->ir->nodes.count; user++) {
-        const ir_node *node = ir_node_at(h->ir, user);
-        if (!h->ir->live[user] || h->hoisted[user])
+    for (ir_walk at = {0}; ir_step(h->ir, &at);) {
+        if (h->hoisted[at.value])
             continue;
-        for (unsigned i = 0; i < ir_value_arguments(node); i++) {
-            ir_value value = node->arguments[i];
+        for (unsigned i = 0; i < ir_value_arguments(at.node); i++) {
+            ir_value value = at.node->arguments[i];
             count += h->hoisted[value] && !held[value] && !ir_is_leaf(ir_node_at(h->ir, value));
             held[value] = true;
         }
@@ -62,17 +61,14 @@ const ir *hoist_pass(const ir *from, pass_context *context)
                  .chain_ends = ARENA_NEW(from->memory, ir_value, from->op_counts[IR_LOOP]),
                  .if_depths = ARENA_NEW(from->memory, uint32_t, from->op_counts[IR_IF] + 1),
                  .hoisted = ir_new_set(from)};
-    for (ir_value value = 1; value < from->nodes.count; value++) {
-        switch (ir_node_at(from, value)->op) {
-        case IR_LOOP: h.chain_ends[h.loops++] = value; break;
+    for (ir_walk at = {0}; ir_step(from, &at);) {
+        switch (at.node->op) {
+        case IR_LOOP: h.chain_ends[h.loops++] = at.value; break;
         case IR_END_LOOP: h.loops--; break;
         case IR_IF: h.if_depths[++h.ifs] = h.loops; break;
         case IR_END_IF: h.ifs--; break;
         case IR_CONSTANT: break;
-        default:
-            if (from->live[value])
-                place_node(&h, value);
-            break;
+        default: place_node(&h, at.value); break;
         }
     }
     if (!memchr(h.hoisted, true, from->nodes.count) ||

@@ -14,12 +14,10 @@ enum {
 /* A thread that waits for another group could starve it within one subgroup. */
 static bool may_wait(const ir *b)
 {
-    for (ir_value value = 1; value < b->nodes.count; value++) {
-        const ir_node *node = ir_node_at(b, value);
-        if (b->live[value] && node->loop_depth && ir_accesses_device(node) &&
-            (node->op == IR_LOAD || node->op == IR_ATOMIC))
+    for (ir_walk at = {0}; ir_step(b, &at);)
+        if (at.node->loop_depth && ir_accesses_device(at.node) &&
+            (at.node->op == IR_LOAD || at.node->op == IR_ATOMIC))
             return true;
-    }
     return false;
 }
 

@@ -20,10 +20,7 @@ static ir_value head_of(const ir *b, const sums *s, ir_value value)
 {
     const ir_node *node = ir_node_at(b, value);
     switch (node->op) {
-    case IR_PHI: {
-        const ir_node *loop = ir_node_at(b, node->arguments[0]);
-        return loop->op == IR_LOOP && node->loop_depth > loop->loop_depth ? value : 0;
-    }
+    case IR_PHI: return ir_is_loop_head(b, node) ? value : 0;
     case IR_BITCAST: return s->heads[node->arguments[0]];
     case IR_FMA: return node->type == IR_F32 ? s->heads[node->arguments[2]] : 0;
     case IR_SELECT: /* as a literal product ends */

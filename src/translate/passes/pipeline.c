@@ -129,15 +129,14 @@ static const uint16_t *estimate_reads(const ir *b, arena *memory)
         ASSUMED_ITERATIONS = 16
     };
     uint16_t *bytes = ARENA_NEW(memory, uint16_t, IL_MAX_BINDINGS);
-    for (ir_value value = 1; b->op_counts[IR_LOAD_FIXED] && value < b->nodes.count; value++) {
-        const ir_node *node = ir_node_at(b, value);
-        ir_access access = ir_access_of(node);
-        if (!b->live[value] || node->op != IR_LOAD_FIXED ||
+    for (ir_walk at = {0}; b->op_counts[IR_LOAD_FIXED] && ir_step(b, &at);) {
+        ir_access access = ir_access_of(at.node);
+        if (at.node->op != IR_LOAD_FIXED ||
             (access.space != IR_SPACE_BINDING && access.space != IR_SPACE_ELEMENT))
             continue;
         unsigned size =
             access.unit == 4 ? 4U * (unsigned)__builtin_popcount(access.components) : access.unit;
-        size *= node->loop_depth ? ASSUMED_ITERATIONS : 1;
+        size *= at.node->loop_depth ? ASSUMED_ITERATIONS : 1;
         bytes[access.number] = (uint16_t)MIN(bytes[access.number] + size, UINT16_MAX);
     }
     return bytes;

@@ -91,14 +91,13 @@ static void plan_loop(const prefetcher *p, ir_value loop, ir_value end)
 static void plan(const prefetcher *p)
 {
     ir_value innermost = 0;
-    for (ir_value value = 1; value < p->ir->nodes.count; value++) {
-        const ir_node *node = ir_node_at(p->ir, value);
-        if (node->op == IR_PART && p->ir->live[value])
-            p->used_words[node->arguments[0]] += node->type == IR_U64 ? 2 : 1;
-        if (node->op == IR_END_LOOP && innermost)
-            plan_loop(p, innermost, value);
-        if (node->op == IR_LOOP || node->op == IR_END_LOOP)
-            innermost = node->op == IR_LOOP && !node->detail ? value : 0;
+    for (ir_walk at = {0}; ir_step(p->ir, &at);) {
+        if (at.node->op == IR_PART)
+            p->used_words[at.node->arguments[0]] += at.node->type == IR_U64 ? 2 : 1;
+        if (at.node->op == IR_END_LOOP && innermost)
+            plan_loop(p, innermost, at.value);
+        if (at.node->op == IR_LOOP || at.node->op == IR_END_LOOP)
+            innermost = at.node->op == IR_LOOP && !at.node->detail ? at.value : 0;
     }
 }
 

@@ -87,13 +87,11 @@ static unsigned memory_kind(const ir_node *access)
 bool *find_tested_values(const ir *b)
 {
     bool *tested = ir_new_set(b);
-    for (ir_value user = 1; user < b->nodes.count; user++) {
-        const ir_node *node = ir_node_at(b, user);
-        if (!b->live[user] ||
-            ir_type_of(b, ir_value_arguments(node) ? node->arguments[0] : 0) == IR_F32)
+    for (ir_walk at = {0}; ir_step(b, &at);) {
+        if (ir_type_of(b, ir_value_arguments(at.node) ? at.node->arguments[0] : 0) == IR_F32)
             continue;
-        for (unsigned i = 0; i < (node->op == IR_STORE ? 2 : ir_value_arguments(node)); i++)
-            tested[node->arguments[i]] |= !passes_sign(b, user, node->arguments[i]);
+        for (unsigned i = 0; i < (at.node->op == IR_STORE ? 2 : ir_value_arguments(at.node)); i++)
+            tested[at.node->arguments[i]] |= !passes_sign(b, at.value, at.node->arguments[i]);
     }
     for (unsigned kinds = 0, before = 1; kinds != before;) {
         before = kinds;
@@ -129,17 +127,15 @@ static uint64_t choose_products(const product_analysis *a, bool *risky)
     const bool *tested = find_tested_values(a->ir), *shared = find_shared_values(a);
     uint64_t worth = 0;
     uint32_t depth = 0;
-    for (ir_value value = 1; value < a->ir->nodes.count; value++) {
-        const ir_node *node = ir_node_at(a->ir, value);
-        depth += node->op == IR_LOOP;
-        depth -= node->op == IR_END_LOOP;
-        if (!is_product(node) || !a->ir->live[value] ||
-            (tested[value] && node->op == IR_LEGACY_MAD))
+    for (ir_walk at = {0}; ir_step(a->ir, &at);) {
+        depth += at.node->op == IR_LOOP;
+        depth -= at.node->op == IR_END_LOOP;
+        if (!is_product(at.node) || (tested[at.value] && at.node->op == IR_LEGACY_MAD))
             continue;
-        if (is_safe(a->ir, node)) {
-            a->roles[value] = SAFE;
-        } else if (value < a->commit && !shared[value] && !tested[value]) {
-            risky[value] = true;
+        if (is_safe(a->ir, at.node)) {
+            a->roles[at.value] = SAFE;
+        } else if (at.value < a->commit && !shared[at.value] && !tested[at.value]) {
+            risky[at.value] = true;
             worth += depth ? ASSUMED_ITERATIONS : 1;
         }
     }
@@ -158,16 +154,13 @@ static void check_if_hidden(const product_analysis *a, const bool *risky, ir_val
 static void place_checks(const product_analysis *a, const bool *risky)
 {
     const ir *b = a->ir;
-    for (ir_value user = 1; user < b->nodes.count; user++) {
-        const ir_node *node = ir_node_at(b, user);
-        if (!b->live[user])
-            continue;
-        for (unsigned i = 0; i < ir_value_arguments(node); i++)
-            check_if_hidden(a, risky, user, node->arguments[i]);
-        for (uint32_t edge = node->first_edge; edge; edge = b->edges.items[edge].next)
-            check_if_hidden(a, risky, user, b->edges.items[edge].source);
-        if (ir_writes_device(node))
-            a->roles[user] |= GUARDED;
+    for (ir_walk at = {0}; ir_step(b, &at);) {
+        for (unsigned i = 0; i < ir_value_arguments(at.node); i++)
+            check_if_hidden(a, risky, at.value, at.node->arguments[i]);
+        for (uint32_t edge = at.node->first_edge; edge; edge = b->edges.items[edge].next)
+            check_if_hidden(a, risky, at.value, b->edges.items[edge].source);
+        if (ir_writes_device(at.node))
+            a->roles[at.value] |= GUARDED;
     }
 }
 

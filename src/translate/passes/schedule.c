@@ -86,22 +86,22 @@ static bool makes_progress(const ir *b, const ir_node *write, bool loop_walks)
  * does a load whose loop makes progress. */
 static bool find_spinning_loops(const ir *b, ir_structure structure, const bool *meets, bool *spins)
 {
-    bool *progresses = ir_find_nodes(b, ir_writes_device), *decides = ir_find_nodes(b, is_loop);
-    bool *walks = ir_find_nodes(b, ir_accesses_device);
-    for (ir_value value = 1; value < b->nodes.count; value++)
-        walks[value] = walks[value] && moves_in_loop(b, ir_node_at(b, value));
+    bool *walks = ir_new_set(b), *progresses = ir_new_set(b), *decides = ir_find_nodes(b, is_loop);
+    for (ir_walk at = {0}; ir_step(b, &at);)
+        walks[at.value] = ir_accesses_device(at.node) && moves_in_loop(b, at.node);
     ir_spread_to_parents(b, structure, walks);
-    for (ir_value value = 1; value < b->nodes.count; value++)
-        progresses[value] = progresses[value] &&
-                            makes_progress(b, ir_node_at(b, value), walks[structure.loops[value]]);
+    for (ir_walk at = {0}; ir_step(b, &at);)
+        progresses[at.value] = ir_writes_device(at.node) &&
+                               makes_progress(b, at.node, walks[structure.loops[at.value]]);
     ir_spread_to_parents(b, structure, progresses);
     ir_spread_to_sources(b, decides, NULL);
     bool any = false;
-    for (ir_value value = 1; value < b->nodes.count; value++) {
-        const ir_node *node = ir_node_at(b, value);
-        ir_value loop = structure.loops[value];
-        if (decides[value] && may_be_poll(node) && !moves_in_loop(b, node) && !meets[loop] &&
-            !(ir_accesses_device(node) && progresses[node->op == IR_ATOMIC ? value : loop]))
+    for (ir_walk at = {0}; ir_step(b, &at);) {
+        ir_value loop = structure.loops[at.value];
+        if (decides[at.value] && may_be_poll(at.node) && !moves_in_loop(b, at.node) &&
+            !meets[loop] &&
+            !(ir_accesses_device(at.node) &&
+              progresses[at.node->op == IR_ATOMIC ? at.value : loop]))
             any = spins[loop] = true;
     }
     return any;
@@ -111,10 +111,10 @@ static bool find_spinning_loops(const ir *b, ir_structure structure, const bool 
  * the other could notice. */
 static bool may_miss_rendezvous(const ir *b, ir_structure structure, const bool *meets)
 {
-    ir_value last_shared = b->nodes.count - 1;
-    while (last_shared && !(b->live[last_shared] && (is_shared_access(ir_node_at(b, last_shared)) ||
-                                                     is_rendezvous(ir_node_at(b, last_shared)))))
-        last_shared--;
+    ir_value last_shared = 0;
+    for (ir_walk at = {0}; ir_step(b, &at);)
+        if (is_shared_access(at.node) || is_rendezvous(at.node))
+            last_shared = at.value;
     const bool *divergent = ir_find_divergent(b);
     bool *met = ir_new_set(b); /* for each construct: whether a RENDEZVOUS in it has been passed */
     for (ir_value value = 1; value < b->nodes.count; value++) {
