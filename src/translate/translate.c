@@ -120,10 +120,10 @@ static bool emit_shader(translation *t, pipeline_result built)
     shader->emulates_doubles = properties->emulates_doubles;
     shader->emulates_dmad = properties->emulates_dmad;
     shader->scratch_bytes = 16 * properties->scratch_elements * properties->threads;
-    emit_request request = {t->program, facts, t->options->annotates};
-    shader->spirv = emit_spirv(built.first, request, shader);
+    shader->spirv = emit_spirv(built.first, t->program, facts, t->options->annotates, shader);
     if (built.redo)
-        shader->redo_spirv = emit_spirv(built.redo, request, shader);
+        shader->redo_spirv =
+            emit_spirv(built.redo, t->program, facts, t->options->annotates, shader);
     return (fits_spirv(shader->spirv) && fits_spirv(shader->redo_spirv)) || refuse_size();
 }
 

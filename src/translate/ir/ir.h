@@ -14,11 +14,6 @@
 
 typedef enum ir_op {
 #define SPECIAL(id, ...) IR_##id,
-#define CONVERT SPECIAL
-#define UNARY SPECIAL
-#define BINARY SPECIAL
-#define FLOAT_BINARY SPECIAL
-#define TERNARY SPECIAL
 #include "translate/ir/ops.def"
     IR_OP_COUNT
 } ir_op;

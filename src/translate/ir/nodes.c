@@ -7,12 +7,7 @@
 #define GLSL(name) IR_EXTENDED
 
 const ir_op_info ir_ops[IR_OP_COUNT] = {
-#define SPECIAL(id, name, arguments, flags, code) {#name, arguments, flags},
-#define CONVERT(id, name, code) {#name, 1, IR_PURE},
-#define UNARY(id, name, flags, code) {#name, 1, IR_PURE | (flags) | (code)},
-#define BINARY(id, name, flags, code) {#name, 2, IR_PURE | (flags) | (code)},
-#define FLOAT_BINARY BINARY
-#define TERNARY(id, name, flags, code) {#name, 3, IR_PURE | (flags) | (code)},
+#define SPECIAL(id, name, arguments, flags, code) {#name, arguments, (flags) | (code)},
 #include "translate/ir/ops.def"
 };
 
