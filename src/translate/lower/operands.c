@@ -2,23 +2,15 @@
 #include "translate/lower/floats.h"
 #include "translate/lower/resources.h"
 
-static ir_value read_plain_register(lowering *l, il_file file, uint32_t number, unsigned component)
-{
-    switch (file) {
-    case IL_FILE_TEMP:
-    case IL_FILE_OUTPUT: return get_register(l, file, number, component);
-    case IL_FILE_LITERAL:
-        return ir_u32(l->ir, l->program->literals.items[number].components[component]);
-    case IL_FILE_SHARED: return load_shared_register(l, number).components[component];
-    default: return system_value(l, file, number, component);
-    }
-}
+static ir_value read_register(lowering *l, const il_operand *operand, unsigned component,
+                              ir_vector *fetched);
 
 static ir_value element_index(lowering *l, const il_index *index)
 {
     if (index->file == IL_FILE_NONE)
         return ir_u32(l->ir, index->offset);
-    return ir_add_k(l->ir, read_plain_register(l, index->file, index->number, index->component),
+    il_operand term = {.file = index->file, .number = index->number};
+    return ir_add_k(l->ir, read_register(l, &term, index->component, &(ir_vector){0}),
                     index->offset);
 }
 
@@ -44,13 +36,17 @@ static ir_vector read_constant(lowering *l, const il_operand *operand, ir_value 
     return words;
 }
 
-static ir_value read_register(lowering *l, unsigned source, unsigned component)
+/* `fetched` keeps what has been read of memory or the clock, for the other components. */
+static ir_value read_register(lowering *l, const il_operand *operand, unsigned component,
+                              ir_vector *fetched)
 {
-    const il_operand *operand = &l->instruction->sources[source];
-    ir_vector *fetched = &l->fetched[source];
     if (fetched->components[component])
         return fetched->components[component];
     switch (operand->file) {
+    case IL_FILE_TEMP:
+    case IL_FILE_OUTPUT: return get_register(l, operand->file, operand->number, component);
+    case IL_FILE_LITERAL:
+        return ir_u32(l->ir, l->program->literals.items[operand->number].components[component]);
     case IL_FILE_CONSTANT:
         *fetched = read_constant(l, operand, element_index(l, &operand->index));
         break;
@@ -67,9 +63,7 @@ static ir_value read_register(lowering *l, unsigned source, unsigned component)
         *fetched = (ir_vector){{ir_part(l->ir, clock, 0), ir_part(l->ir, clock, 1), zero, zero}};
         break;
     }
-    default:
-        fetched->components[component] =
-            read_plain_register(l, operand->file, operand->number, component);
+    default: return system_value(l, operand->file, operand->number, component);
     }
     return fetched->components[component];
 }
@@ -85,8 +79,8 @@ static ir_value scaled_component(lowering *l, unsigned source, unsigned componen
     ir *b = l->ir;
     const il_operand *operand = &l->instruction->sources[source];
     il_select select = operand->select[component];
-    ir_value word =
-        select <= IL_SELECT_W ? read_register(l, source, select) : selected_constant(b, select);
+    ir_value word = select <= IL_SELECT_W ? read_register(l, operand, select, &l->fetched[source])
+                                          : selected_constant(b, select);
     if (!(operand->modifiers & (IL_MODIFIER_DIVCOMP - 1)))
         return word;
 

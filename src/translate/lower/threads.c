@@ -127,9 +127,8 @@ ir_value system_value(lowering *l, il_file file, uint32_t number, unsigned compo
     switch (file) {
     case IL_FILE_THREAD_IN_GROUP: return thread_in_group(l, component);
     case IL_FILE_GROUP: return ir_group_id(l->ir, component);
-    case IL_FILE_THREAD:
+    default:
         return thread_id(l, ir_group_id(l->ir, component), l->variant->group_size[component],
                          thread_in_group(l, component));
-    default: return ir_part(l->ir, ir_leaf(l->ir, IR_CLOCK, IR_U32X2, 0), component & 1);
     }
 }
