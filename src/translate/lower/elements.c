@@ -7,11 +7,6 @@ const format_info *binding_format(const lowering *l, uint32_t binding)
     return &formats[l->variant->bindings[binding].format];
 }
 
-ir_value binding_extent(lowering *l, uint32_t binding, unsigned axis)
-{
-    return ir_parameter(l->ir, PARAMETER_EXTENT, binding, axis);
-}
-
 ir_place element_place(lowering *l, uint32_t binding, ir_value x, ir_value y, bool checked)
 {
     ir_place at = binding_place(l, binding, x, binding_format(l, binding)->size);

@@ -9,8 +9,7 @@ void begin_instruction(lowering *l, const il_instruction *instruction);
 result compute_result(lowering *l);
 void lower_instruction(lowering *l);
 
-/* These give a value of any 32-bit type, or a boolean for a mask; or 0 for an instruction that is
- * not theirs. */
+/* These give a value of any 32-bit type, or a boolean for a mask. */
 ir_value lower_float_component(lowering *l, unsigned component);
 ir_value lower_integer_component(lowering *l, unsigned component);
 

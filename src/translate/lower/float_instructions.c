@@ -62,63 +62,13 @@ static ir_value other_side(lowering *l, ir_value x)
     return ir_sqrt(b, ir_fmul(b, below, ir_fadd_k(b, x, 1)));
 }
 
-static ir_value lower_function(lowering *l, ir_value x, ir_value y)
+ir_value lower_float_component(lowering *l, unsigned component)
 {
     ir *b = l->ir;
-    switch (l->instruction->opcode) {
-    case IL_OP_RCP_VEC: return float_rcp(l, x);
-    case IL_OP_RCP: return apply_zero_rule(l, x, float_rcp(l, x), ir_f32(b, FLT_MAX));
-    case IL_OP_RSQ_VEC: return float_rsq(l, x);
-    case IL_OP_RSQ: return reciprocal_root(l, x);
-    case IL_OP_SQRT_VEC:
-    case IL_OP_SQRT: return float_sqrt(l, x);
-    case IL_OP_EXP_VEC:
-    case IL_OP_EXP: return float_exp2(l, x);
-    case IL_OP_EXN: return float_exp(l, x);
-    case IL_OP_LOG_VEC: return float_log2(l, x);
-    case IL_OP_LOG: return logarithm(l, x, 1);
-    case IL_OP_LN: return logarithm(l, x, M_LN2);
-    case IL_OP_POW: return float_exp2(l, float_legacy_mul(l, y, float_log2(l, x)));
-    case IL_OP_SIN_VEC:
-    case IL_OP_SIN: return float_sin(l, x);
-    case IL_OP_COS_VEC:
-    case IL_OP_COS: return float_cos(l, x);
-    case IL_OP_TAN_VEC:
-    case IL_OP_TAN: {
-        ir_value sine = float_sin(l, x);
-        return float_result(l, ir_fdiv(b, sine, float_cos(l, x)));
-    }
-    case IL_OP_ASIN: return float_atan2(l, x, other_side(l, x));
-    case IL_OP_ACOS: return float_atan2(l, other_side(l, x), x);
-    case IL_OP_ATAN: return float_atan2(l, x, ir_f32(b, 1));
-    default: return 0;
-    }
-}
-
-static ir_value lower_conversion(lowering *l, ir_value x)
-{
-    ir *b = l->ir;
-    switch (l->instruction->opcode) {
-    case IL_OP_FLR:
-    case IL_OP_ROUND_NEGINF: return float_result(l, ir_floor(b, x));
-    case IL_OP_CLG:
-    case IL_OP_ROUND_PLUSINF:
-    case IL_OP_ROUND_POSINF: return float_result(l, ir_ceil(b, x));
-    case IL_OP_TRC:
-    case IL_OP_ROUND_Z: return float_result(l, ir_trunc(b, x));
-    case IL_OP_ROUND_NEAREST: return float_result(l, ir_round_even(b, x));
-    case IL_OP_RND: return float_result(l, round_half_up(l, x));
-    case IL_OP_FTOI: return float_to_integer(l, x, true);
-    case IL_OP_FTOU: return float_to_integer(l, x, false);
-    case IL_OP_FTOI_FLR: return float_to_integer(l, ir_floor(b, x), true);
-    case IL_OP_FTOI_RPI: return float_to_integer(l, round_half_up(l, x), true);
-    default: return 0;
-    }
-}
-
-static ir_value lower_arithmetic(lowering *l, ir_value x, ir_value y, ir_value z)
-{
-    ir *b = l->ir;
+    ir_value in[3] = {0};
+    for (unsigned i = 0; i < il_source_count(l->instruction->opcode); i++)
+        in[i] = source_float(l, i, component);
+    ir_value x = in[0], y = in[1], z = in[2];
     switch (l->instruction->opcode) {
     case IL_OP_ADD: return float_add(l, x, y);
     case IL_OP_SUB: return float_sub(l, x, y);
@@ -144,36 +94,56 @@ static ir_value lower_arithmetic(lowering *l, ir_value x, ir_value y, ir_value z
     case IL_OP_SET:
         return ir_or_zero(b, float_compare(l, l->instruction->relation, x, y),
                           ir_u32(b, float_bits(1.0F)));
+
+    case IL_OP_FLR:
+    case IL_OP_ROUND_NEGINF: return float_result(l, ir_floor(b, x));
+    case IL_OP_CLG:
+    case IL_OP_ROUND_PLUSINF:
+    case IL_OP_ROUND_POSINF: return float_result(l, ir_ceil(b, x));
+    case IL_OP_TRC:
+    case IL_OP_ROUND_Z: return float_result(l, ir_trunc(b, x));
+    case IL_OP_ROUND_NEAREST: return float_result(l, ir_round_even(b, x));
+    case IL_OP_RND: return float_result(l, round_half_up(l, x));
+    case IL_OP_FTOI: return float_to_integer(l, x, true);
+    case IL_OP_FTOU: return float_to_integer(l, x, false);
+    case IL_OP_FTOI_FLR: return float_to_integer(l, ir_floor(b, x), true);
+    case IL_OP_FTOI_RPI: return float_to_integer(l, round_half_up(l, x), true);
+
+    case IL_OP_RCP_VEC: return float_rcp(l, x);
+    case IL_OP_RCP: return apply_zero_rule(l, x, float_rcp(l, x), ir_f32(b, FLT_MAX));
+    case IL_OP_RSQ_VEC: return float_rsq(l, x);
+    case IL_OP_RSQ: return reciprocal_root(l, x);
+    case IL_OP_SQRT_VEC:
+    case IL_OP_SQRT: return float_sqrt(l, x);
+    case IL_OP_EXP_VEC:
+    case IL_OP_EXP: return float_exp2(l, x);
+    case IL_OP_EXN: return float_exp(l, x);
+    case IL_OP_LOG_VEC: return float_log2(l, x);
+    case IL_OP_LOG: return logarithm(l, x, 1);
+    case IL_OP_LN: return logarithm(l, x, M_LN2);
+    case IL_OP_POW: return float_exp2(l, float_legacy_mul(l, y, float_log2(l, x)));
+    case IL_OP_SIN_VEC:
+    case IL_OP_SIN: return float_sin(l, x);
+    case IL_OP_COS_VEC:
+    case IL_OP_COS: return float_cos(l, x);
+    case IL_OP_TAN_VEC:
+    case IL_OP_TAN: {
+        ir_value sine = float_sin(l, x);
+        return float_result(l, ir_fdiv(b, sine, float_cos(l, x)));
+    }
+    case IL_OP_ASIN: return float_atan2(l, x, other_side(l, x));
+    case IL_OP_ACOS: return float_atan2(l, other_side(l, x), x);
+    case IL_OP_ATAN: return float_atan2(l, x, ir_f32(b, 1));
+
+    /* These work on the bits, which must not pass through a float. */
+    case IL_OP_ABS: return ir_and_k(b, source_word(l, 0, component), ~SIGN_BIT);
+    case IL_OP_F2F16: return half_from_float(b, source_word(l, 0, component), ROUND_TO_ZERO);
+    case IL_OP_F2F16_NEAR:
+        return half_from_float(b, source_word(l, 0, component), ROUND_TO_NEAREST);
+    case IL_OP_F2F16_NEG_INF: return half_from_float(b, source_word(l, 0, component), ROUND_DOWN);
+    case IL_OP_F2F16_PLUS_INF: return half_from_float(b, source_word(l, 0, component), ROUND_UP);
     default: return 0;
     }
-}
-
-/* These work on the bits, which must not pass through a float. */
-static ir_value lower_bitwise(lowering *l, ir_value word)
-{
-    ir *b = l->ir;
-    switch (l->instruction->opcode) {
-    case IL_OP_ABS: return ir_and_k(b, word, ~SIGN_BIT);
-    case IL_OP_F2F16: return half_from_float(b, word, ROUND_TO_ZERO);
-    case IL_OP_F2F16_NEAR: return half_from_float(b, word, ROUND_TO_NEAREST);
-    case IL_OP_F2F16_NEG_INF: return half_from_float(b, word, ROUND_DOWN);
-    case IL_OP_F2F16_PLUS_INF: return half_from_float(b, word, ROUND_UP);
-    default: return 0;
-    }
-}
-
-ir_value lower_float_component(lowering *l, unsigned component)
-{
-    il_opcode opcode = l->instruction->opcode;
-    if (il_source_type(opcode, 0) != IL_TYPE_FLOAT)
-        return 0;
-    ir_value in[3] = {0};
-    for (unsigned i = 0; i < il_source_count(opcode); i++)
-        in[i] = source_float(l, i, component);
-    ir_value value = lower_arithmetic(l, in[0], in[1], in[2]);
-    value = value ? value : lower_conversion(l, in[0]);
-    value = value ? value : lower_function(l, in[0], in[1]);
-    return value ? value : lower_bitwise(l, source_word(l, 0, component));
 }
 
 static ir_value dot(lowering *l, const ir_vector *x, const ir_vector *y, unsigned components,

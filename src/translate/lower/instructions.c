@@ -8,7 +8,7 @@ void begin_instruction(lowering *l, const il_instruction *instruction)
     memset(l->fetched, 0, sizeof l->fetched);
 }
 
-static ir_value lower_move_component(lowering *l, unsigned component, ir_value *condition)
+static ir_value lower_component(lowering *l, unsigned component, ir_value *condition)
 {
     ir *b = l->ir;
     const il_instruction *instruction = l->instruction;
@@ -24,53 +24,49 @@ static ir_value lower_move_component(lowering *l, unsigned component, ir_value *
         chosen = float_compare(l, instruction->relation, source_float(l, 0, component),
                                float_operand(l, ir_u32(b, instruction->value)));
         break;
-    default: return 0;
+    default:
+        return il_source_type(instruction->opcode, 0) == IL_TYPE_FLOAT
+                   ? lower_float_component(l, component)
+                   : lower_integer_component(l, component);
     }
     return ir_select(b, chosen, source_word(l, 1, component), source_word(l, 2, component));
 }
 
-static result lower_components(lowering *l)
+static ir_vector lower_components(lowering *l, ir_vector *conditions)
 {
-    result computed = {0};
-    for (unsigned component = 0; component < IL_COMPONENTS; component++) {
-        if (l->instruction->destination.select[component] == IL_SELECT_NOTHING)
-            continue;
-        ir_value value =
-            lower_move_component(l, component, &computed.conditions.components[component]);
-        value = value ? value : lower_float_component(l, component);
-        computed.words.components[component] =
-            value ? value : lower_integer_component(l, component);
-    }
-    return computed;
+    ir_vector words = {0};
+    for (unsigned i = 0; i < IL_COMPONENTS; i++)
+        if (l->instruction->destination.select[i] != IL_SELECT_NOTHING)
+            words.components[i] = lower_component(l, i, &conditions->components[i]);
+    return words;
 }
 
-static result lower_family(lowering *l)
+static ir_vector lower_family(lowering *l, ir_vector *conditions)
 {
     il_opcode opcode = l->instruction->opcode;
     switch (il_opcodes[opcode].family) {
-    case IL_FAMILY_COMPONENTWISE: return lower_components(l);
-    case IL_FAMILY_SCALAR:
-        return (result){.words = broadcast(lower_float_component(l, IL_SELECT_W))};
+    case IL_FAMILY_COMPONENTWISE: return lower_components(l, conditions);
+    case IL_FAMILY_SCALAR: return broadcast(lower_float_component(l, IL_SELECT_W));
     case IL_FAMILY_VECTOR:
-        return (result){.words = il_result_type(opcode) == IL_TYPE_FLOAT ? lower_float_vector(l)
-                                                                         : lower_media_vector(l)};
-    case IL_FAMILY_PAIR: return (result){.words = lower_pair(l)};
-    case IL_FAMILY_TEXTURE: return (result){.words = lower_texture(l)};
+        return il_result_type(opcode) == IL_TYPE_FLOAT ? lower_float_vector(l)
+                                                       : lower_media_vector(l);
+    case IL_FAMILY_PAIR: return lower_pair(l);
+    case IL_FAMILY_TEXTURE: return lower_texture(l);
     case IL_FAMILY_UAV:
     case IL_FAMILY_LDS:
-    case IL_FAMILY_GDS: return (result){.words = lower_memory(l)};
+    case IL_FAMILY_GDS: return lower_memory(l);
     default: break;
     }
     switch (opcode) {
-    case IL_OP_LDS_READ_VEC: return (result){.words = lower_lds_read(l)};
+    case IL_OP_LDS_READ_VEC: return lower_lds_read(l);
     case IL_OP_APPEND_BUF_ALLOC:
-    case IL_OP_APPEND_BUF_CONSUME: return (result){.words = lower_append(l)};
+    case IL_OP_APPEND_BUF_CONSUME: return lower_append(l);
     case IL_OP_LDS_WRITE_VEC: lower_lds_write(l); break;
     case IL_OP_INIT_SHARED_REGISTERS: lower_shared_initialization(l); break;
     case IL_OP_FENCE: lower_fence(l); break;
     default: break;
     }
-    return (result){0};
+    return (ir_vector){0};
 }
 
 /* Scales and saturates one component. lower_pair has done so for a double. */
@@ -94,7 +90,8 @@ static ir_value finish_component(lowering *l, ir_value value)
 
 result compute_result(lowering *l)
 {
-    result computed = lower_family(l);
+    result computed = {0};
+    computed.words = lower_family(l, &computed.conditions);
     for (unsigned i = 0; i < IL_COMPONENTS; i++)
         if (computed.words.components[i])
             computed.words.components[i] = finish_component(l, computed.words.components[i]);

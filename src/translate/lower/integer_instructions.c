@@ -24,8 +24,66 @@ static ir_value divide(ir *b, ir_op op, ir_value x, ir_value y)
     return ir_select(b, ir_eq_k(b, y, 0), ir_u32(b, UINT32_MAX), quotient);
 }
 
-static ir_value lower_arithmetic(ir *b, il_opcode opcode, ir_value x, ir_value y, ir_value z)
+static ir_value count(ir *b, ir_value x)
 {
+    return ir_and_k(b, x, 31);
+}
+
+static ir_value leading_zeros(ir *b, ir_value x)
+{
+    ir_value zeros = ir_sub(b, ir_u32(b, 31), ir_highest_bit(b, x));
+    return ir_select(b, ir_eq_k(b, x, 0), ir_u32(b, UINT32_MAX), zeros);
+}
+
+static ir_value field_mask(ir *b, ir_value width, ir_value offset)
+{
+    ir_value ones = ir_sub_k(b, ir_shl(b, ir_u32(b, 1), count(b, width)), 1);
+    return ir_shl(b, ones, count(b, offset));
+}
+
+static ir_value blend(ir *b, ir_value mask, ir_value ones, ir_value zeros)
+{
+    return ir_xor(b, zeros, ir_and(b, mask, ir_xor(b, ones, zeros)));
+}
+
+static ir_value extract_signed(ir *b, ir_value width, ir_value offset, ir_value x)
+{
+    ir_value above = count(b, ir_sub(b, ir_u32(b, 0), width));
+    ir_value field = ir_sshr(b, ir_shl(b, ir_sshr(b, x, count(b, offset)), above), above);
+    return ir_select(b, ir_eq_k(b, count(b, width), 0), ir_u32(b, 0), field);
+}
+
+static ir_value byte_of(ir *b, ir_value word, unsigned byte)
+{
+    return ir_and_k(b, ir_ushr_k(b, word, (uint64_t)byte * 8), 255);
+}
+
+static ir_value byte_distance(ir *b, ir_value x, ir_value y)
+{
+    ir_value sum = ir_u32(b, 0);
+    for (unsigned byte = 0; byte < 4; byte++) {
+        ir_value first = byte_of(b, x, byte), second = byte_of(b, y, byte);
+        sum = ir_add(b, sum, ir_sub(b, ir_umax(b, first, second), ir_umin(b, first, second)));
+    }
+    return sum;
+}
+
+/* Halves first, so that no byte carries into the next. */
+static ir_value byte_average(ir *b, ir_value x, ir_value y, ir_value round)
+{
+    ir_value differing = ir_xor(b, x, y);
+    ir_value down = ir_add(b, ir_and(b, x, y), ir_and_k(b, ir_ushr_k(b, differing, 1), 0x7f7f7f7f));
+    return ir_add(b, down, ir_and_k(b, ir_and(b, differing, round), 0x01010101));
+}
+
+ir_value lower_integer_component(lowering *l, unsigned component)
+{
+    ir *b = l->ir;
+    il_opcode opcode = l->instruction->opcode;
+    ir_value in[IL_MAX_SOURCES] = {0};
+    for (unsigned i = 0; i < il_source_count(opcode); i++)
+        in[i] = source_word(l, i, component);
+    ir_value x = in[0], y = in[1], z = in[2];
     switch (opcode) {
     case IL_OP_INEGATE: return ir_sub(b, ir_u32(b, 0), x);
     case IL_OP_IADD: return ir_add(b, x, y);
@@ -58,44 +116,7 @@ static ir_value lower_arithmetic(ir *b, il_opcode opcode, ir_value x, ir_value y
     case IL_OP_UGE: return ir_not(b, ir_ult(b, x, y));
     case IL_OP_ITOF: return ir_stof(b, IR_F32, x);
     case IL_OP_UTOF: return ir_utof(b, IR_F32, x);
-    default: return 0;
-    }
-}
 
-static ir_value count(ir *b, ir_value x)
-{
-    return ir_and_k(b, x, 31);
-}
-
-static ir_value leading_zeros(ir *b, ir_value x)
-{
-    ir_value zeros = ir_sub(b, ir_u32(b, 31), ir_highest_bit(b, x));
-    return ir_select(b, ir_eq_k(b, x, 0), ir_u32(b, UINT32_MAX), zeros);
-}
-
-static ir_value field_mask(ir *b, ir_value width, ir_value offset)
-{
-    ir_value ones = ir_sub_k(b, ir_shl(b, ir_u32(b, 1), count(b, width)), 1);
-    return ir_shl(b, ones, count(b, offset));
-}
-
-static ir_value blend(ir *b, ir_value mask, ir_value ones, ir_value zeros)
-{
-    return ir_xor(b, zeros, ir_and(b, mask, ir_xor(b, ones, zeros)));
-}
-
-static ir_value extract_signed(ir *b, ir_value width, ir_value offset, ir_value x)
-{
-    ir_value above = count(b, ir_sub(b, ir_u32(b, 0), width));
-    ir_value field = ir_sshr(b, ir_shl(b, ir_sshr(b, x, count(b, offset)), above), above);
-    return ir_select(b, ir_eq_k(b, count(b, width), 0), ir_u32(b, 0), field);
-}
-
-static ir_value lower_bits(lowering *l, const ir_value in[IL_MAX_SOURCES])
-{
-    ir *b = l->ir;
-    ir_value x = in[0], y = in[1], z = in[2];
-    switch (l->instruction->opcode) {
     case IL_OP_INOT: return ir_xor_k(b, x, UINT32_MAX);
     case IL_OP_IAND:
     case IL_OP_AND: return ir_and(b, x, y);
@@ -117,55 +138,13 @@ static ir_value lower_bits(lowering *l, const ir_value in[IL_MAX_SOURCES])
     case IL_OP_UBIT_INSERT: return blend(b, field_mask(b, x, y), ir_shl(b, z, count(b, y)), in[3]);
     case IL_OP_BITALIGN: return ir_funnel_shift(b, x, y, count(b, z));
     case IL_OP_BYTEALIGN: return ir_funnel_shift(b, x, y, count(b, ir_shl_k(b, z, 3)));
-    default: return 0;
-    }
-}
 
-static ir_value byte_of(ir *b, ir_value word, unsigned byte)
-{
-    return ir_and_k(b, ir_ushr_k(b, word, (uint64_t)byte * 8), 255);
-}
-
-static ir_value byte_distance(ir *b, ir_value x, ir_value y)
-{
-    ir_value sum = ir_u32(b, 0);
-    for (unsigned byte = 0; byte < 4; byte++) {
-        ir_value first = byte_of(b, x, byte), second = byte_of(b, y, byte);
-        sum = ir_add(b, sum, ir_sub(b, ir_umax(b, first, second), ir_umin(b, first, second)));
-    }
-    return sum;
-}
-
-/* Halves first, so that no byte carries into the next. */
-static ir_value byte_average(ir *b, ir_value x, ir_value y, ir_value round)
-{
-    ir_value differing = ir_xor(b, x, y);
-    ir_value down = ir_add(b, ir_and(b, x, y), ir_and_k(b, ir_ushr_k(b, differing, 1), 0x7f7f7f7f));
-    return ir_add(b, down, ir_and_k(b, ir_and(b, differing, round), 0x01010101));
-}
-
-static ir_value lower_media(lowering *l, ir_value x, ir_value y, ir_value z)
-{
-    ir *b = l->ir;
-    il_opcode opcode = l->instruction->opcode;
-    switch (opcode) {
     case IL_OP_SAD: return ir_add(b, byte_distance(b, x, y), z);
     case IL_OP_SADHI: return ir_add(b, ir_shl_k(b, byte_distance(b, x, y), 16), z);
     case IL_OP_U4LERP: return byte_average(b, x, y, z);
     case IL_OP_F162F: return float_result(l, ir_as_float(b, float_from_half(b, x)));
     default: return ir_utof(b, IR_F32, byte_of(b, x, opcode - IL_OP_UNPACK0));
     }
-}
-
-ir_value lower_integer_component(lowering *l, unsigned component)
-{
-    il_opcode opcode = l->instruction->opcode;
-    ir_value in[IL_MAX_SOURCES] = {0};
-    for (unsigned i = 0; i < il_source_count(opcode); i++)
-        in[i] = source_word(l, i, component);
-    ir_value value = lower_arithmetic(l->ir, opcode, in[0], in[1], in[2]);
-    value = value ? value : lower_bits(l, in);
-    return value ? value : lower_media(l, in[0], in[1], in[2]);
 }
 
 ir_vector lower_media_vector(lowering *l)

@@ -64,9 +64,34 @@ static ir_vector stored_words(lowering *l)
 
 static ir_vector lower_atomic(lowering *l, ir_place at)
 {
+    static const ir_atomic atomics[] = {
+        [IL_ACCESS_ADD] = IR_ATOMIC_ADD,
+        [IL_ACCESS_SUB] = IR_ATOMIC_ADD,
+        [IL_ACCESS_RSUB] = IR_ATOMIC_REVERSE_SUB,
+        [IL_ACCESS_MIN] = IR_ATOMIC_SMIN,
+        [IL_ACCESS_MAX] = IR_ATOMIC_SMAX,
+        [IL_ACCESS_UMIN] = IR_ATOMIC_UMIN,
+        [IL_ACCESS_UMAX] = IR_ATOMIC_UMAX,
+        [IL_ACCESS_AND] = IR_ATOMIC_AND,
+        [IL_ACCESS_OR] = IR_ATOMIC_OR,
+        [IL_ACCESS_XOR] = IR_ATOMIC_XOR,
+        [IL_ACCESS_INC] = IR_ATOMIC_INCREMENT,
+        [IL_ACCESS_DEC] = IR_ATOMIC_DECREMENT,
+        [IL_ACCESS_XCHG] = IR_ATOMIC_EXCHANGE,
+        [IL_ACCESS_MSKOR] = IR_ATOMIC_MASK_OR,
+        [IL_ACCESS_CMP_B_XCHG] = IR_ATOMIC_COMPARE_EXCHANGE,
+        [IL_ACCESS_CMP_C_XCHG] = IR_ATOMIC_COMPARE_EXCHANGE,
+    };
+    ir *b = l->ir;
+    il_opcode opcode = l->instruction->opcode;
+    il_access update = opcode_info(l)->access;
     ir_value first = source_word(l, 1, 0);
-    ir_value second = il_source_count(l->instruction->opcode) > 2 ? source_word(l, 2, 0) : 0;
-    return broadcast(update_place(l, at, opcode_info(l)->access, first, second));
+    ir_value second = il_source_count(opcode) > 2 ? source_word(l, 2, 0) : 0;
+    bool swaps = update == IL_ACCESS_CMP_B_XCHG;
+    first = update == IL_ACCESS_SUB ? ir_sub(b, ir_u32(b, 0), first) : first;
+    at.access.components = 1;
+    return broadcast(ir_update(b, at, atomics[update], swaps ? second : first,
+                               swaps ? first : second, il_result_type(opcode) != IL_TYPE_NONE));
 }
 
 static ir_vector lower_typed(lowering *l)

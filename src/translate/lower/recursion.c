@@ -17,12 +17,11 @@ typedef uint32_t label;
 typedef struct block {
     label name;
     uint32_t function;
-    uint32_t next; /* 1 + the place of the next block of its cycle, or 0 */
 } block;
 
 typedef struct machine {
     uint32_t function; /* its loop */
-    uint32_t first_block, last_block;
+    LIST(block) blocks;
 } machine;
 
 typedef struct rewriter {
@@ -33,7 +32,6 @@ typedef struct rewriter {
     uint32_t first_frame_array;
     uint32_t *calls_before; /* for each instruction: the recursive calls earlier in the program */
     machine *machines;      /* by cycle */
-    LIST(block) blocks;
 
     uint32_t function, cycle; /* being written, and being read */
     const il_instruction *origin;
@@ -179,12 +177,8 @@ static void write_into(rewriter *r, uint32_t function)
 
 static void start_block(rewriter *r, label name)
 {
-    machine *own = &r->machines[r->cycle];
     write_into(r, new_function(r));
-    LIST_APPEND(r->memory, r->blocks, (block){name, r->function, 0});
-    *(own->last_block ? &r->blocks.items[own->last_block - 1].next : &own->first_block) =
-        r->blocks.count;
-    own->last_block = r->blocks.count;
+    LIST_APPEND(r->memory, r->machines[r->cycle].blocks, (block){name, r->function});
 }
 
 /* Ends the block with a jump to `next`, and starts the one after an instruction. */
@@ -367,10 +361,11 @@ static void write_machine(rewriter *r, uint32_t cycle)
     r->origin = &r->from->instructions.items[r->from->functions.items[cycle].first];
     write_into(r, r->machines[cycle].function);
     emit_bare(r, IL_OP_WHILELOOP);
-    for (uint32_t i = r->machines[cycle].first_block; i; i = r->blocks.items[i - 1].next) {
-        emit(r, IL_OP_IEQ, r->test, r->state, constant(r, r->blocks.items[i - 1].name));
+    for (uint32_t i = 0; i < r->machines[cycle].blocks.count; i++) {
+        block next = r->machines[cycle].blocks.items[i];
+        emit(r, IL_OP_IEQ, r->test, r->state, constant(r, next.name));
         emit(r, IL_OP_IF_LOGICALNZ, NONE, r->test, NONE);
-        emit_call(r, r->blocks.items[i - 1].function);
+        emit_call(r, next.function);
         emit_bare(r, IL_OP_ENDIF);
     }
     emit(r, IL_OP_BREAK_LOGICALZ, NONE, r->state, NONE);

@@ -106,31 +106,3 @@ void store_masked(lowering *l, ir_place at, result masked)
     if (always)
         ir_store(l->ir, at, masked.words);
 }
-
-ir_value update_place(lowering *l, ir_place at, il_access update, ir_value first, ir_value second)
-{
-    static const ir_atomic atomics[] = {
-        [IL_ACCESS_ADD] = IR_ATOMIC_ADD,
-        [IL_ACCESS_SUB] = IR_ATOMIC_ADD,
-        [IL_ACCESS_RSUB] = IR_ATOMIC_REVERSE_SUB,
-        [IL_ACCESS_MIN] = IR_ATOMIC_SMIN,
-        [IL_ACCESS_MAX] = IR_ATOMIC_SMAX,
-        [IL_ACCESS_UMIN] = IR_ATOMIC_UMIN,
-        [IL_ACCESS_UMAX] = IR_ATOMIC_UMAX,
-        [IL_ACCESS_AND] = IR_ATOMIC_AND,
-        [IL_ACCESS_OR] = IR_ATOMIC_OR,
-        [IL_ACCESS_XOR] = IR_ATOMIC_XOR,
-        [IL_ACCESS_INC] = IR_ATOMIC_INCREMENT,
-        [IL_ACCESS_DEC] = IR_ATOMIC_DECREMENT,
-        [IL_ACCESS_XCHG] = IR_ATOMIC_EXCHANGE,
-        [IL_ACCESS_MSKOR] = IR_ATOMIC_MASK_OR,
-        [IL_ACCESS_CMP_B_XCHG] = IR_ATOMIC_COMPARE_EXCHANGE,
-        [IL_ACCESS_CMP_C_XCHG] = IR_ATOMIC_COMPARE_EXCHANGE,
-    };
-    ir *b = l->ir;
-    bool swaps = update == IL_ACCESS_CMP_B_XCHG;
-    first = update == IL_ACCESS_SUB ? ir_sub(b, ir_u32(b, 0), first) : first;
-    at.access.components = 1;
-    return ir_update(b, at, atomics[update], swaps ? second : first, swaps ? first : second,
-                     il_result_type(l->instruction->opcode) != IL_TYPE_NONE);
-}

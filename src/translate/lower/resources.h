@@ -12,13 +12,9 @@ void lower_fence(lowering *l);
 ir_place binding_place(lowering *l, uint32_t binding, ir_value index, unsigned unit);
 /* Stores the dwords that a result writes, from the place on. */
 void store_masked(lowering *l, ir_place at, result masked);
-/* Returns the old dword, or 0 for an instruction that has no result. */
-ir_value update_place(lowering *l, ir_place at, il_access update, ir_value first, ir_value second);
 
 /* elements.c */
 const format_info *binding_format(const lowering *l, uint32_t binding);
-/* Width or height. */
-ir_value binding_extent(lowering *l, uint32_t binding, unsigned axis);
 ir_place element_place(lowering *l, uint32_t binding, ir_value x, ir_value y, bool checked);
 /* Converted by the binding's format. All components are 0 outside the resource. */
 ir_vector load_element(lowering *l, uint32_t binding, ir_place at);

@@ -94,19 +94,19 @@ static bool splits_into(const il_instruction *instruction, unsigned width)
     return true;
 }
 
-static il_access native_update(const il_instruction *instruction)
+static ir_atomic atomic_for(const il_instruction *instruction)
 {
     switch (instruction->opcode) {
-    case IL_OP_IADD: return IL_ACCESS_ADD;
-    case IL_OP_IMIN: return IL_ACCESS_MIN;
-    case IL_OP_IMAX: return IL_ACCESS_MAX;
-    case IL_OP_UMIN: return IL_ACCESS_UMIN;
-    case IL_OP_UMAX: return IL_ACCESS_UMAX;
+    case IL_OP_IADD: return IR_ATOMIC_ADD;
+    case IL_OP_IMIN: return IR_ATOMIC_SMIN;
+    case IL_OP_IMAX: return IR_ATOMIC_SMAX;
+    case IL_OP_UMIN: return IR_ATOMIC_UMIN;
+    case IL_OP_UMAX: return IR_ATOMIC_UMAX;
     case IL_OP_AND:
-    case IL_OP_IAND: return IL_ACCESS_AND;
-    case IL_OP_IOR: return IL_ACCESS_OR;
-    case IL_OP_IXOR: return IL_ACCESS_XOR;
-    default: return IL_ACCESS_NONE;
+    case IL_OP_IAND: return IR_ATOMIC_AND;
+    case IL_OP_IOR: return IR_ATOMIC_OR;
+    case IL_OP_IXOR: return IR_ATOMIC_XOR;
+    default: return IR_ATOMIC_COMPARE_EXCHANGE;
     }
 }
 
@@ -115,12 +115,13 @@ static bool update_natively(lowering *l, ir_place at, unsigned component)
     const il_instruction *instruction = l->instruction;
     unsigned other = reads_destination(instruction, 0) ? 1 : 0;
     const il_operand *own = &instruction->sources[1 - other];
-    if (!native_update(instruction) || reads_destination(instruction, other) || own->modifiers ||
-        own->negate || own->select[component] != component ||
+    ir_atomic atomic = atomic_for(instruction);
+    if (atomic == IR_ATOMIC_COMPARE_EXCHANGE || reads_destination(instruction, other) ||
+        own->modifiers || own->negate || own->select[component] != component ||
         instruction->destination.select[component] != component || instruction->scale ||
         instruction->flags & IL_FLAG_SATURATE)
         return false;
-    update_place(l, at, native_update(instruction), source_word(l, other, component), 0);
+    ir_update(l->ir, at, atomic, source_word(l, other, component), 0, true);
     return true;
 }
 

@@ -24,7 +24,7 @@ static const kernel_binding_variant *sampler_state(const lowering *l)
 
 static ir_value texture_size(lowering *l, unsigned axis)
 {
-    return binding_extent(l, l->instruction->target, axis);
+    return ir_parameter(l->ir, PARAMETER_EXTENT, l->instruction->target, axis);
 }
 
 static texel inner_texel(ir *b, ir_value position)
