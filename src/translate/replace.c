@@ -62,10 +62,8 @@ bool replacement_find(const char *text, size_t size, il_generation generation, r
     il_program *original = differs ? il_parse(text, size, generation) : NULL;
     il_program *edited = original ? il_parse(found->text, found->size, generation) : NULL;
     bool replaces = edited && fits(edited, original);
-    if (original)
-        il_free(original);
-    if (edited)
-        il_free(edited);
+    il_free(original);
+    il_free(edited);
     if (replaces)
         return true;
     free(found->text);

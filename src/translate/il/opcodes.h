@@ -69,34 +69,9 @@ typedef enum il_generation {
     IL_GENERATION_EVERGREEN,
 } il_generation;
 
-/* The suffixes that a statement takes, besides those of every result. See suffixes.c. */
 typedef enum il_suffix_set {
-    IL_SUFFIXES_NONE,
-    IL_SUFFIXES_IEEE,
-    IL_SUFFIXES_ZEROOP,
-    IL_SUFFIXES_RELOP,
-    IL_SUFFIXES_CMP,
-    IL_SUFFIXES_NRM,
-    IL_SUFFIXES_REFLECT,
-    IL_SUFFIXES_LOOP,
-    IL_SUFFIXES_SAMPLE,
-    IL_SUFFIXES_FETCH4,
-    IL_SUFFIXES_LOAD,
-    IL_SUFFIXES_RESINFO,
-    IL_SUFFIXES_BUFINFO,
-    IL_SUFFIXES_ID,
-    IL_SUFFIXES_UAV,
-    IL_SUFFIXES_ARENA,
-    IL_SUFFIXES_SRV,
-    IL_SUFFIXES_LDS_READ,
-    IL_SUFFIXES_LDS_WRITE,
-    IL_SUFFIXES_FENCE,
-    IL_SUFFIXES_INPUT,
-    IL_SUFFIXES_OUTPUT,
-    IL_SUFFIXES_TYPED,
-    IL_SUFFIXES_TYPELESS,
-    IL_SUFFIXES_WAVEFRONT,
-    IL_SUFFIXES_MACRO,
+#define SET(id, ...) IL_SUFFIXES_##id,
+#include "translate/il/suffix_sets.def"
 } il_suffix_set;
 
 typedef struct il_opcode_info {

@@ -32,11 +32,6 @@ static uint32_t read_components(il_parser *parser)
     return components;
 }
 
-static uint32_t read_relation(il_parser *parser)
-{
-    return il_read_choice(parser, "eq ne lt le gt ge");
-}
-
 static uint32_t read_float(il_parser *parser)
 {
     return il_read_word(parser, true);
@@ -71,11 +66,6 @@ static uint32_t read_offsets(il_parser *parser)
     return offsets[0] | offsets[1] << 8; /* no resource has a depth */
 }
 
-static uint32_t read_coordinate_type(il_parser *parser)
-{
-    return il_read_choice(parser, "unknown normalized unnormalized");
-}
-
 static uint32_t read_component(il_parser *parser)
 {
     return il_read_choice(parser, "x y z w r g b a 0 1 2 3") % IL_COMPONENTS;
@@ -84,11 +74,6 @@ static uint32_t read_component(il_parser *parser)
 static uint32_t read_size(il_parser *parser)
 {
     return 1U << il_read_choice(parser, "byte short dword");
-}
-
-static uint32_t read_sharing_mode(il_parser *parser)
-{
-    return il_read_choice(parser, "rel abs");
 }
 
 static uint32_t read_type(il_parser *parser)
@@ -102,11 +87,6 @@ static uint32_t read_type(il_parser *parser)
     return type;
 }
 
-static uint32_t read_format(il_parser *parser)
-{
-    return il_read_choice(parser, "float uint sint int unorm snorm srgb mixed unknown");
-}
-
 static uint32_t read_access(il_parser *parser)
 {
     return il_read_choice(parser, "private read_write read_only write_only") == 0;
@@ -117,84 +97,84 @@ static uint32_t read_usage(il_parser *parser)
     return il_read_choice(parser, "generic color pos position wincoord") >= 2;
 }
 
-static uint32_t read_interpolation(il_parser *parser)
-{
-    return il_read_choice(parser, "constant linear centroid noperspective noper_centroid "
-                                  "noper_sample sample notused linear_centroid linear_sample "
-                                  "linear_noperspective linear_noperspective_centroid "
-                                  "linear_noperspective_sample");
-}
-
 typedef struct spelling {
     const char *name;
     il_suffix suffix;
     int value;
-    argument_reader *read; /* reads what stands in the parentheses, if the suffix has them */
+    /* If it has parentheses, the value is what this reads there, or else a place in this list. */
+    argument_reader *read;
+    const char *choices;
 } spelling;
 
+static const char formats[] = "float uint sint int unorm snorm srgb mixed unknown";
+
 static const spelling spellings[] = {
-    {"ieee", SUFFIX_IEEE, 1, NULL},
-    {"id", SUFFIX_ID, 0, read_id},
-    {"resource", SUFFIX_ID, 0, read_id},
-    {"sampler", SUFFIX_SAMPLER, 0, read_id},
-    {"x2", SUFFIX_SCALE, 1, NULL},
-    {"x4", SUFFIX_SCALE, 2, NULL},
-    {"x8", SUFFIX_SCALE, 3, NULL},
-    {"d2", SUFFIX_SCALE, -1, NULL},
-    {"d4", SUFFIX_SCALE, -2, NULL},
-    {"d8", SUFFIX_SCALE, -3, NULL},
-    {"sat", SUFFIX_SATURATE, 1, NULL},
-    {"prec", SUFFIX_PRECISE, 0, read_components},
-    {"relop", SUFFIX_RELOP, 0, read_relation},
-    {"cmpval", SUFFIX_CMPVAL, 0, read_float},
-    {"zeroop", SUFFIX_ZEROOP, 0, read_zero_rule},
-    {"nrm3", SUFFIX_NRM4, 0, NULL},
-    {"nrm4", SUFFIX_NRM4, 1, NULL},
-    {"normalize", SUFFIX_NORMALIZE, 1, NULL},
-    {"rep", SUFFIX_REPEAT, 1, NULL},
-    {"repeat", SUFFIX_REPEAT, 1, NULL},
-    {"aoffimmi", SUFFIX_OFFSET, 0, read_offsets},
-    {"addroffimmi", SUFFIX_OFFSET, 0, read_offsets},
-    {"coordtype", SUFFIX_COORDTYPE, 0, read_coordinate_type},
-    {"compselect", SUFFIX_COMPSELECT, 0, read_component},
-    {"uint", SUFFIX_UINT, 1, NULL},
-    {"uav", SUFFIX_UAV, 1, NULL},
-    {"ext", SUFFIX_EXTENDED, 1, NULL},
-    {"size", SUFFIX_SIZE, 0, read_size},
-    {"arena", SUFFIX_ARENA, 1, NULL},
-    {"cached", SUFFIX_CACHING, 0, NULL},
-    {"uncached", SUFFIX_CACHING, 0, NULL},
-    {"aligned", SUFFIX_CACHING, 0, NULL},
-    {"threads", SUFFIX_THREADS, 1, NULL},
-    {"lds", SUFFIX_FENCE, 0, NULL},
-    {"gds", SUFFIX_WIDE_FENCE, 1, NULL},
-    {"sr", SUFFIX_WIDE_FENCE, 1, NULL},
-    {"memory", SUFFIX_WIDE_FENCE, 1, NULL},
-    {"mem_read_only", SUFFIX_WIDE_FENCE, 1, NULL},
-    {"mem_write_only", SUFFIX_WIDE_FENCE, 1, NULL},
-    {"neighborexch", SUFFIX_EXCHANGE, 1, NULL},
-    {"sharingmode", SUFFIX_ABSOLUTE, 0, read_sharing_mode},
-    {"wavefrontrel", SUFFIX_ABSOLUTE, 0, NULL},
-    {"wavefrontabs", SUFFIX_ABSOLUTE, 1, NULL},
-    {"loffset", SUFFIX_LOFFSET, 0, read_count},
-    {"type", SUFFIX_TYPE, 0, read_type},
-    {"resourcetype", SUFFIX_TYPE, 0, read_type},
-    {"fmtx", SUFFIX_FORMAT, 0, read_format},
-    {"fmty", SUFFIX_FORMAT, 0, read_format},
-    {"fmtz", SUFFIX_FORMAT, 0, read_format},
-    {"fmtw", SUFFIX_FORMAT, 0, read_format},
-    {"stride", SUFFIX_STRIDE, 0, read_count},
-    {"length", SUFFIX_LENGTH, 0, read_count},
-    {"access", SUFFIX_PRIVATE, 0, read_access},
-    {"usage", SUFFIX_POSITION, 0, read_usage},
-    {"generic", SUFFIX_POSITION, 0, NULL},
-    {"color", SUFFIX_POSITION, 0, NULL},
-    {"position", SUFFIX_POSITION, 1, NULL},
-    {"interp", SUFFIX_INTERP, 0, read_interpolation},
-    {"out", SUFFIX_OUT, 0, read_argument_count},
-    {"in", SUFFIX_IN, 0, read_argument_count},
-    {"outline", SUFFIX_OUTLINE, 1, NULL},
-    {"bfi", SUFFIX_BFI, 0, read_components},
+    {"ieee", SUFFIX_IEEE, .value = 1},
+    {"id", SUFFIX_ID, .read = read_id},
+    {"resource", SUFFIX_ID, .read = read_id},
+    {"sampler", SUFFIX_SAMPLER, .read = read_id},
+    {"x2", SUFFIX_SCALE, .value = 1},
+    {"x4", SUFFIX_SCALE, .value = 2},
+    {"x8", SUFFIX_SCALE, .value = 3},
+    {"d2", SUFFIX_SCALE, .value = -1},
+    {"d4", SUFFIX_SCALE, .value = -2},
+    {"d8", SUFFIX_SCALE, .value = -3},
+    {"sat", SUFFIX_SATURATE, .value = 1},
+    {"prec", SUFFIX_PRECISE, .read = read_components},
+    {"relop", SUFFIX_RELOP, .choices = "eq ne lt le gt ge"},
+    {"cmpval", SUFFIX_CMPVAL, .read = read_float},
+    {"zeroop", SUFFIX_ZEROOP, .read = read_zero_rule},
+    {"nrm3", SUFFIX_NRM4, .value = 0},
+    {"nrm4", SUFFIX_NRM4, .value = 1},
+    {"normalize", SUFFIX_NORMALIZE, .value = 1},
+    {"rep", SUFFIX_REPEAT, .value = 1},
+    {"repeat", SUFFIX_REPEAT, .value = 1},
+    {"aoffimmi", SUFFIX_OFFSET, .read = read_offsets},
+    {"addroffimmi", SUFFIX_OFFSET, .read = read_offsets},
+    {"coordtype", SUFFIX_COORDTYPE, .choices = "unknown normalized unnormalized"},
+    {"compselect", SUFFIX_COMPSELECT, .read = read_component},
+    {"uint", SUFFIX_UINT, .value = 1},
+    {"uav", SUFFIX_UAV, .value = 1},
+    {"ext", SUFFIX_EXTENDED, .value = 1},
+    {"size", SUFFIX_SIZE, .read = read_size},
+    {"arena", SUFFIX_ARENA, .value = 1},
+    {"cached", SUFFIX_CACHING, .value = 0},
+    {"uncached", SUFFIX_CACHING, .value = 0},
+    {"aligned", SUFFIX_CACHING, .value = 0},
+    {"threads", SUFFIX_THREADS, .value = 1},
+    {"lds", SUFFIX_FENCE, .value = 0},
+    {"gds", SUFFIX_WIDE_FENCE, .value = 1},
+    {"sr", SUFFIX_WIDE_FENCE, .value = 1},
+    {"memory", SUFFIX_WIDE_FENCE, .value = 1},
+    {"mem_read_only", SUFFIX_WIDE_FENCE, .value = 1},
+    {"mem_write_only", SUFFIX_WIDE_FENCE, .value = 1},
+    {"neighborexch", SUFFIX_EXCHANGE, .value = 1},
+    {"sharingmode", SUFFIX_ABSOLUTE, .choices = "rel abs"},
+    {"wavefrontrel", SUFFIX_ABSOLUTE, .value = 0},
+    {"wavefrontabs", SUFFIX_ABSOLUTE, .value = 1},
+    {"loffset", SUFFIX_LOFFSET, .read = read_count},
+    {"type", SUFFIX_TYPE, .read = read_type},
+    {"resourcetype", SUFFIX_TYPE, .read = read_type},
+    {"fmtx", SUFFIX_FORMAT, .choices = formats},
+    {"fmty", SUFFIX_FORMAT, .choices = formats},
+    {"fmtz", SUFFIX_FORMAT, .choices = formats},
+    {"fmtw", SUFFIX_FORMAT, .choices = formats},
+    {"stride", SUFFIX_STRIDE, .read = read_count},
+    {"length", SUFFIX_LENGTH, .read = read_count},
+    {"access", SUFFIX_PRIVATE, .read = read_access},
+    {"usage", SUFFIX_POSITION, .read = read_usage},
+    {"generic", SUFFIX_POSITION, .value = 0},
+    {"color", SUFFIX_POSITION, .value = 0},
+    {"position", SUFFIX_POSITION, .value = 1},
+    {"interp", SUFFIX_INTERP,
+     .choices = "constant linear centroid noperspective noper_centroid "
+                "noper_sample sample notused linear_centroid linear_sample "
+                "linear_noperspective linear_noperspective_centroid "
+                "linear_noperspective_sample"},
+    {"out", SUFFIX_OUT, .read = read_argument_count},
+    {"in", SUFFIX_IN, .read = read_argument_count},
+    {"outline", SUFFIX_OUTLINE, .value = 1},
+    {"bfi", SUFFIX_BFI, .read = read_components},
 };
 
 #define BIT(suffix) (UINT64_C(1) << SUFFIX_##suffix)
@@ -205,39 +185,8 @@ static const struct {
     uint64_t required, optional;
     const char *synopsis;
 } sets[] = {
-    [IL_SUFFIXES_NONE] = {0, 0, ""},
-    [IL_SUFFIXES_IEEE] = {0, BIT(IEEE), "[_ieee]"},
-    [IL_SUFFIXES_ZEROOP] = {0, BIT(ZEROOP), "[_zeroop(z)]"},
-    [IL_SUFFIXES_RELOP] = {BIT(RELOP), 0, "_relop(r)"},
-    [IL_SUFFIXES_CMP] = {BIT(RELOP), BIT(CMPVAL), "_relop(r)[_cmpval(f)]"},
-    [IL_SUFFIXES_NRM] = {0, BIT(NRM4) | BIT(ZEROOP), "[_nrm4][_zeroop(z)]"},
-    [IL_SUFFIXES_REFLECT] = {0, BIT(NORMALIZE), "[_normalize]"},
-    [IL_SUFFIXES_LOOP] = {0, BIT(REPEAT), "[_rep]"},
-    [IL_SUFFIXES_SAMPLE] = {BIT(ID) | BIT(SAMPLER), FILTERED,
-                            "[_ext]_resource(n)_sampler(m)[_coordtype(c)][_aoffimmi(u,v,w)]"},
-    [IL_SUFFIXES_FETCH4] = {BIT(ID) | BIT(SAMPLER), FILTERED | BIT(COMPSELECT),
-                            "[_ext]_resource(n)_sampler(m)[_coordtype(c)][_aoffimmi(u,v,w)]"
-                            "[_compselect(x)]"},
-    [IL_SUFFIXES_LOAD] = {BIT(ID), BIT(SAMPLER) | BIT(OFFSET) | INDEXED,
-                          "[_ext]_resource(n)[_aoffimmi(u,v,w)]"},
-    [IL_SUFFIXES_RESINFO] = {BIT(ID), BIT(UINT) | BIT(UAV) | INDEXED,
-                             "[_ext]_resource(n)[_uav][_uint]"},
-    [IL_SUFFIXES_BUFINFO] = {BIT(ID), BIT(UAV) | INDEXED, "[_ext]_resource(n)[_uav]"},
-    [IL_SUFFIXES_ID] = {BIT(ID), 0, "_id(n)"},
-    [IL_SUFFIXES_UAV] = {BIT(ID), BIT(ARENA) | BIT(CACHING), "_id(n)[_arena][_cached]"},
-    [IL_SUFFIXES_ARENA] = {BIT(ID), BIT(SIZE) | BIT(CACHING), "_id(n)[_size(s)][_cached]"},
-    [IL_SUFFIXES_SRV] = {BIT(ID), BIT(EXTENDED) | BIT(CACHING), "[_ext]_id(n)[_cached]"},
-    [IL_SUFFIXES_LDS_READ] = {0, BIT(EXCHANGE) | BIT(ABSOLUTE), "[_neighborExch][_sharingMode(m)]"},
-    [IL_SUFFIXES_LDS_WRITE] = {0, BIT(LOFFSET) | BIT(ABSOLUTE), "[_lOffset(n)][_sharingMode(m)]"},
-    [IL_SUFFIXES_FENCE] = {0, BIT(THREADS) | BIT(FENCE) | BIT(WIDE_FENCE),
-                           "[_threads][_lds][_gds][_memory][_sr]"},
-    [IL_SUFFIXES_INPUT] = {0, BIT(POSITION) | BIT(INTERP), "[_position][_usage(u)][_interp(i)]"},
-    [IL_SUFFIXES_OUTPUT] = {0, BIT(POSITION), "[_generic][_usage(u)]"},
-    [IL_SUFFIXES_TYPED] = {BIT(ID) | BIT(TYPE), BIT(FORMAT), "_id(n)_type(t)[_fmtx(f)]"},
-    [IL_SUFFIXES_TYPELESS] = {BIT(ID), BIT(STRIDE) | BIT(LENGTH) | BIT(PRIVATE),
-                              "_id(n)[_stride(n)][_length(n)][_access(a)]"},
-    [IL_SUFFIXES_WAVEFRONT] = {BIT(ABSOLUTE), 0, " _wavefrontRel or _wavefrontAbs"},
-    [IL_SUFFIXES_MACRO] = {0, BIT(OUT) | BIT(IN) | BIT(OUTLINE), "[_out(m)][_in(n)][_outline]"},
+#define SET(id, required, optional, synopsis) {required, optional, synopsis},
+#include "translate/il/suffix_sets.def"
 };
 
 /* These may come more than once. */
@@ -267,10 +216,11 @@ static const spelling *read_spelling(il_parser *parser)
 
 static uint32_t read_value(il_parser *parser, const spelling *found)
 {
-    if (!found->read || (found->suffix == SUFFIX_PRECISE && il_peek(parser) != '('))
+    if ((!found->read && !found->choices) ||
+        (found->suffix == SUFFIX_PRECISE && il_peek(parser) != '('))
         return (uint32_t)found->value;
     il_expect(parser, '(');
-    uint32_t value = found->read(parser);
+    uint32_t value = found->read ? found->read(parser) : il_read_choice(parser, found->choices);
     il_expect(parser, ')');
     return value;
 }

@@ -7,14 +7,10 @@ static void note_operand(il_program *program, const il_operand *operand, bool wr
         operand->file != IL_FILE_OUTPUT)
         return;
     il_binding *binding = &program->bindings.items[operand->number];
-    if (operand->file == IL_FILE_OUTPUT) {
-        /* Reading an o# reads the thread's own copy. */
-        binding->written |= written;
-        binding->formatted |= written;
-        return;
-    }
     binding->written |= written;
-    binding->read |= !written;
+    /* Reading an o# reads the thread's own copy. */
+    binding->read |= !written && operand->file != IL_FILE_OUTPUT;
+    binding->formatted |= written && operand->file == IL_FILE_OUTPUT;
     if (operand->file != IL_FILE_CONSTANT)
         return;
     if (operand->index.file != IL_FILE_NONE)
