@@ -115,8 +115,6 @@ static bool emit_shader(translation *t, pipeline_result built)
     shader->threads = properties->threads;
     shader->merged_groups =
         t->program->compute ? properties->threads / variant_threads(t->variant) : 1;
-    if (built.read_bytes)
-        memcpy(shader->read_bytes, built.read_bytes, sizeof shader->read_bytes);
     shader->emulates_doubles = properties->emulates_doubles;
     shader->emulates_dmad = properties->emulates_dmad;
     shader->scratch_bytes = 16 * properties->scratch_elements * properties->threads;
@@ -133,7 +131,8 @@ static pipeline_result build_shader(translation *t)
         return (pipeline_result){.first = probe_build(&t->pool, t->device)};
     t->program = remove_recursion(t->program, &t->pool.memory);
     t->shader.pixels = choose_pixel_group(t->program, t->device, t->variant);
-    return run_pipeline(&t->pool, t->program, t->device, t->variant, t->options);
+    return run_pipeline(&t->pool, t->program, t->device, t->variant, t->options,
+                        t->shader.read_bytes);
 }
 
 /* The translation lies outside this frame, as a longjmp may lose changes to what lies in it. */

@@ -57,12 +57,6 @@ multiword multiword_bitwise(ir *b, ir_op op, multiword x, multiword y)
     return x;
 }
 
-static ir_value as_bit(ir *b, ir_value condition)
-{
-    ir_value one = ir_u32(b, 1);
-    return ir_select(b, condition, one, ir_u32(b, 0));
-}
-
 /* Adds `y` to `*sum`, and returns whether that wraps around. */
 static ir_value add_word(ir *b, ir_value *sum, ir_value y)
 {
@@ -76,7 +70,8 @@ multiword multiword_add(ir *b, multiword x, multiword y)
     ir_value carry = ir_u32(b, 0);
     for (unsigned i = 0; i < x.count; i++) {
         ir_value wraps = add_word(b, &x.words[i], y.words[i]);
-        carry = as_bit(b, ir_either(b, wraps, add_word(b, &x.words[i], carry)));
+        wraps = ir_either(b, wraps, add_word(b, &x.words[i], carry));
+        carry = ir_or_zero(b, wraps, ir_u32(b, 1));
     }
     return x;
 }
@@ -88,7 +83,8 @@ multiword multiword_sub(ir *b, multiword x, multiword y)
         ir_value wraps = ir_ult(b, x.words[i], y.words[i]);
         ir_value difference = ir_sub(b, x.words[i], y.words[i]);
         x.words[i] = ir_sub(b, difference, borrow);
-        borrow = as_bit(b, ir_either(b, wraps, ir_ult(b, difference, borrow)));
+        wraps = ir_either(b, wraps, ir_ult(b, difference, borrow));
+        borrow = ir_or_zero(b, wraps, ir_u32(b, 1));
     }
     return x;
 }

@@ -2,11 +2,6 @@
  * is left to the driver, whose denormals and fusing may differ from the host's. */
 #include "translate/ir/ir.h"
 
-static ir_node node_of(const ir *b, ir_value value)
-{
-    return b->nodes.items[value];
-}
-
 static int64_t as_signed(uint64_t bits, ir_type type)
 {
     return type == IR_U32 ? (int32_t)bits : (int64_t)bits;
@@ -88,7 +83,7 @@ static bool has_few_sign_operations(const ir *b, ir_value value)
 
 static ir_value fold_bitcast(ir *b, ir_type type, ir_value value)
 {
-    ir_node x = node_of(b, value);
+    ir_node x = *ir_node_at(b, value);
     if (x.type == type)
         return value;
     if (x.op == IR_BITCAST)
@@ -101,14 +96,14 @@ static ir_value fold_bitcast(ir *b, ir_type type, ir_value value)
 
 static ir_value fold_join(ir *b, const ir_node *node)
 {
-    ir_node first = node_of(b, node->arguments[0]), second = node_of(b, node->arguments[1]);
+    ir_node first = *ir_node_at(b, node->arguments[0]), second = *ir_node_at(b, node->arguments[1]);
     ir_op sign = ir_sign_operation(b, &second);
     if (node->type == IR_F64 && sign && has_few_sign_operations(b, node->arguments[1]))
         return ir_apply(b, sign, IR_F64,
                         ir_join(b, IR_F64, node->arguments[0], second.arguments[0]), 0, 0);
 
     for (unsigned i = 0; i < 4 && node->arguments[i]; i++) {
-        ir_node part = node_of(b, node->arguments[i]);
+        ir_node part = *ir_node_at(b, node->arguments[i]);
         if (part.op != IR_PART || part.detail != i || part.arguments[0] != first.arguments[0])
             return 0;
     }
@@ -152,7 +147,7 @@ static uint32_t possible_bits(uint32_t largest)
 static ir_value fold_bounded(ir *b, const ir_node *node, uint32_t k)
 {
     ir_value value = node->arguments[0];
-    ir_node x = node_of(b, value);
+    ir_node x = *ir_node_at(b, value);
     uint32_t bits = possible_bits(x.largest) & (uint32_t)(UINT64_MAX << x.low_zeros);
     bool power_of_two = k && !(k & (k - 1));
     switch (node->op) {
@@ -214,7 +209,7 @@ static ir_value fold_with_constant(ir *b, const ir_node *node)
 static ir_value fold_identities(ir *b, const ir_node *node)
 {
     ir_value first = node->arguments[0], second = node->arguments[1], third = node->arguments[2];
-    ir_node x = node_of(b, first);
+    ir_node x = *ir_node_at(b, first);
     switch (node->op) {
     case IR_BITCAST: return fold_bitcast(b, node->type, first);
     case IR_FRESIZE: return ir_equals(b, first, 0) ? ir_constant(b, node->type, 0) : 0;
@@ -223,7 +218,7 @@ static ir_value fold_identities(ir *b, const ir_node *node)
         if (x.op == IR_BITCAST)
             return ir_part(b, x.arguments[0], node->detail);
         return x.op == IR_JOIN ? x.arguments[node->detail] : 0;
-    case IR_UNLESS_ZERO: return node_of(b, third).sign == IR_POSITIVE ? first : 0;
+    case IR_UNLESS_ZERO: return ir_node_at(b, third)->sign == IR_POSITIVE ? first : 0;
     case IR_NOT: return x.op == IR_NOT ? x.arguments[0] : 0;
     case IR_SELECT:
         if (x.op == IR_CONSTANT || second == third)
@@ -292,7 +287,7 @@ static ir_sign find_sign(const ir *b, const ir_node *node)
         return arguments[0] & SIGN_BIT ? IR_ANY_SIGN
                : arguments[0] >> 23    ? IR_POSITIVE
                                        : IR_NOT_NEGATIVE;
-    ir_sign x = node_of(b, arguments[0]).sign, y = node_of(b, arguments[1]).sign;
+    ir_sign x = ir_node_at(b, arguments[0])->sign, y = ir_node_at(b, arguments[1])->sign;
     ir_sign product = arguments[0] == arguments[1] || (x && y) ? IR_NOT_NEGATIVE : IR_ANY_SIGN;
     switch (node->op) {
     case IR_FADD: return sign_of_sum(x, y);
@@ -300,7 +295,7 @@ static ir_sign find_sign(const ir *b, const ir_node *node)
     case IR_LEGACY_MUL: return product;
     case IR_LEGACY_MAD:
     case IR_FUSED:
-    case IR_FMA: return sign_of_sum(product, node_of(b, arguments[2]).sign);
+    case IR_FMA: return sign_of_sum(product, ir_node_at(b, arguments[2])->sign);
     case IR_SQRT: return x;
     case IR_UTOF:
     case IR_FABS: return IR_NOT_NEGATIVE;

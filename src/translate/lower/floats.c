@@ -7,14 +7,10 @@
 
 #define EXPONENT_BITS 0x7f800000U
 
-static ir_value flush_word(ir *b, ir_value word, ir_value tiny)
+static ir_value flush_word(ir *b, ir_value word)
 {
+    ir_value tiny = ir_eq_k(b, ir_and_k(b, word, EXPONENT_BITS), 0);
     return ir_select(b, tiny, ir_and_k(b, word, SIGN_BIT), word);
-}
-
-static ir_value is_tiny(ir *b, ir_value word)
-{
-    return ir_eq_k(b, ir_and_k(b, word, EXPONENT_BITS), 0);
 }
 
 ir_value float_operand(lowering *l, ir_value word)
@@ -23,7 +19,7 @@ ir_value float_operand(lowering *l, ir_value word)
     ir_value value = ir_as_float(b, word);
     if (!l->variant->exact || b->nodes.items[value].flushed)
         return value;
-    return ir_mark_flushed(b, ir_as_float(b, flush_word(b, word, is_tiny(b, word))));
+    return ir_mark_flushed(b, ir_as_float(b, flush_word(b, word)));
 }
 
 ir_value float_result(lowering *l, ir_value value)
@@ -33,8 +29,7 @@ ir_value float_result(lowering *l, ir_value value)
         return value;
     if (ir_type_of(b, value) == IR_F64)
         return with_default_nan(b, value, ir_bitcast(b, IR_U64, value));
-    ir_value word = ir_as_word(b, value);
-    return with_default_nan(b, value, flush_word(b, word, is_tiny(b, word)));
+    return with_default_nan(b, value, flush_word(b, ir_as_word(b, value)));
 }
 
 ir_value narrow_to_float(lowering *l, ir_value value)

@@ -122,13 +122,11 @@ static bool run_pass(pipeline *self, pass_id id, const ir **shader)
     return *shader && accept(self, id, *shader);
 }
 
-/* For kernel_shader's read_bytes. */
-static const uint16_t *estimate_reads(const ir *b, arena *memory)
+static void estimate_reads(const ir *b, uint16_t bytes[IL_MAX_BINDINGS])
 {
     enum {
         ASSUMED_ITERATIONS = 16
     };
-    uint16_t *bytes = ARENA_NEW(memory, uint16_t, IL_MAX_BINDINGS);
     for (ir_walk at = {0}; b->op_counts[IR_LOAD_FIXED] && ir_step(b, &at);) {
         ir_access access = ir_access_of(at.node);
         if (at.node->op != IR_LOAD_FIXED ||
@@ -139,11 +137,11 @@ static const uint16_t *estimate_reads(const ir *b, arena *memory)
         size *= at.node->loop_depth ? ASSUMED_ITERATIONS : 1;
         bytes[access.number] = (uint16_t)MIN(bytes[access.number] + size, UINT16_MAX);
     }
-    return bytes;
 }
 
 pipeline_result run_pipeline(ir_pool *pool, const il_program *program, const device_profile *device,
-                             const kernel_variant *variant, const kernel_options *options)
+                             const kernel_variant *variant, const kernel_options *options,
+                             uint16_t *read_bytes)
 {
     device_profile chosen = *device;
     pipeline self = {.context = {program, variant, &chosen, NULL}, .options = options};
@@ -151,7 +149,7 @@ pipeline_result run_pipeline(ir_pool *pool, const il_program *program, const dev
         return (pipeline_result){0};
     const ir *first = lower_kernel(pool, program, variant, options->annotates), *redo = NULL;
     bool going = accept(&self, PASS_ID_lower, first);
-    const uint16_t *read_bytes = estimate_reads(first, &pool->memory);
+    estimate_reads(first, read_bytes);
     for (pass_id id = PASS_ID_lower + 1; going && id < PASS_COUNT; id++) {
         going = run_pass(&self, id, &first);
         if (redo)
@@ -159,5 +157,5 @@ pipeline_result run_pipeline(ir_pool *pool, const il_program *program, const dev
         else if ((redo = self.context.redo))
             going = going && accept(&self, id, redo);
     }
-    return going ? (pipeline_result){first, redo, read_bytes} : (pipeline_result){0};
+    return going ? (pipeline_result){first, redo} : (pipeline_result){0};
 }

@@ -59,7 +59,8 @@ static void mark_addresses(const prefetcher *p, ir_value loop, ir_value end)
     }
 }
 
-static void plan_loop(const prefetcher *p, ir_value loop, ir_value end)
+/* Returns whether any load moves. */
+static bool plan_loop(const prefetcher *p, ir_value loop, ir_value end)
 {
     LIST(ir_value) loads = {0};
     uint32_t depth = 0, carried = 0, fetched = 0, continues = 0, operations = 0;
@@ -80,25 +81,13 @@ static void plan_loop(const prefetcher *p, ir_value loop, ir_value end)
         if (fetched <= MAX_FETCHED_WORDS && carried + fetched <= MAX_CARRIED_WORDS)
             LIST_APPEND(p->ir->memory, loads, value);
     }
-    if (carried < LEAST_CARRIED_WORDS || continues > MAX_CONTINUES ||
+    if (!loads.count || carried < LEAST_CARRIED_WORDS || continues > MAX_CONTINUES ||
         operations > MAX_FLOAT_OPERATIONS * loads.count)
-        return;
+        return false;
     for (uint32_t i = 0; i < loads.count; i++)
         p->fetched[loads.items[i]] = true;
     mark_addresses(p, loop, end);
-}
-
-static void plan(const prefetcher *p)
-{
-    ir_value innermost = 0;
-    for (ir_walk at = {0}; ir_step(p->ir, &at);) {
-        if (at.node->op == IR_PART)
-            p->used_words[at.node->arguments[0]] += at.node->type == IR_U64 ? 2 : 1;
-        if (at.node->op == IR_END_LOOP && innermost)
-            plan_loop(p, innermost, at.value);
-        if (at.node->op == IR_LOOP || at.node->op == IR_END_LOOP)
-            innermost = at.node->op == IR_LOOP && !at.node->detail ? at.value : 0;
-    }
+    return true;
 }
 
 /* Makes the next iteration's loads, from the variables as they are now. The map is left as it was.
@@ -119,16 +108,25 @@ static void fetch(const prefetcher *p, ir_rewriter r, ir_value loop, ir_value en
         r.map[value] = p->early[value] ? saved.items[i++] : r.map[value];
 }
 
-static void open_loop(const prefetcher *p, ir_rewriter *r, ir_value end)
+static void rewrite_loop(const prefetcher *p, ir_rewriter *r, ir_value end)
 {
-    for (ir_value value = r->position; value < end; value++)
+    ir_value loop = r->position;
+    for (ir_value value = loop; value < end; value++)
         if (p->fetched[value])
             p->variables[value] = ir_new_variable(r->to, ir_type_of(p->ir, value), "prefetched");
-    fetch(p, *r, r->position, end);
+    fetch(p, *r, loop, end);
     ir_copy(r);
-    for (ir_value value = r->position; value < end; value++)
+    for (ir_value value = loop; value < end; value++)
         if (p->fetched[value])
             ir_loop_carries(r->to, p->variables[value]);
+    while (r->position < end && ir_next(r)) {
+        if ((r->node.op == IR_CONTINUE || r->node.op == IR_END_LOOP) && !r->to->unreachable)
+            fetch(p, *r, loop, end);
+        if (p->fetched[r->position])
+            ir_replace(r, ir_get(r->to, p->variables[r->position]));
+        else
+            ir_copy(r);
+    }
 }
 
 const ir *prefetch_pass(const ir *from, pass_context *context)
@@ -141,26 +139,15 @@ const ir *prefetch_pass(const ir *from, pass_context *context)
                     ir_new_set(from),
                     ir_new_set(from),
                     ARENA_NEW(from->memory, uint32_t, count)};
-    plan(&p);
-    if (!memchr(p.fetched, true, count))
-        return from;
-    ir_structure structure = ir_find_structure(from);
-    bool *fetches = ir_new_set(from); /* for each loop */
-    for (ir_value value = 1; value < count; value++)
-        fetches[structure.loops[value]] |= p.fetched[value];
-
-    ir_rewriter r = ir_begin_rewrite(from);
-    while (ir_next(&r)) {
-        ir_value loop = structure.loops[r.position];
-        if (fetches[loop] && (r.node.op == IR_CONTINUE || r.node.op == IR_END_LOOP) &&
-            !r.to->unreachable)
-            fetch(&p, r, loop, structure.ends[loop]);
-        if (fetches[r.position])
-            open_loop(&p, &r, structure.ends[r.position]);
-        else if (p.fetched[r.position])
-            ir_replace(&r, ir_get(r.to, p.variables[r.position]));
-        else
-            ir_copy(&r);
+    ir_rewriter r = {.from = from};
+    ir_value innermost = 0;
+    for (ir_walk at = {0}; ir_step(from, &at);) {
+        if (at.node->op == IR_PART)
+            p.used_words[at.node->arguments[0]] += at.node->type == IR_U64 ? 2 : 1;
+        if (at.node->op == IR_END_LOOP && innermost && plan_loop(&p, innermost, at.value))
+            rewrite_loop(&p, ir_advance(&r, innermost), at.value);
+        if (at.node->op == IR_LOOP || at.node->op == IR_END_LOOP)
+            innermost = at.node->op == IR_LOOP && !at.node->detail ? at.value : 0;
     }
-    return r.to;
+    return ir_end_rewrite(&r);
 }
