@@ -203,7 +203,7 @@ static ir_value mark_trade(const store *first, bool *replaced)
 
 const ir *pair_stores_pass(const ir *from, pass_context *context)
 {
-    bool barred[IL_MAX_BINDINGS] = {0}, *replaced = ir_new_set(from);
+    bool barred[IL_MAX_BINDINGS] = {0}, *replaced = ir_new_set(from), any = false;
     store_list stores = find_stores(from, context, barred);
     bar_stores_that_may_meet(stores, barred);
     uint32_t *trades =
@@ -214,13 +214,16 @@ const ir *pair_stores_pass(const ir *from, pass_context *context)
             s->width = measure_run(from, s, MIN(stores.count - i, WIDEST_TRADE)) & ~1U;
         if (s->width)
             trades[mark_trade(s, replaced)] = i + 1;
+        any |= s->width > 0;
     }
-    ir_rewriter r = {.from = from};
-    for (ir_walk at = {0}; ir_step(from, &at);) {
-        if (replaced[at.value])
-            ir_advance(&r, at.value);
-        if (trades[at.value])
-            trade(&r, &stores.items[trades[at.value] - 1]);
+    if (!any)
+        return from;
+    ir_rewriter r = ir_begin_rewrite(from);
+    while (ir_next(&r)) {
+        if (trades[r.position])
+            trade(&r, &stores.items[trades[r.position] - 1]);
+        else if (!replaced[r.position])
+            ir_copy(&r);
     }
-    return ir_end_rewrite(&r);
+    return r.to;
 }
