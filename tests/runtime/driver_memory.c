@@ -233,7 +233,8 @@ static VkResult synchronize(uint32_t total, const VkMappedMemoryRange *ranges, b
                 memcpy(memory->real + line, memory->view + line, LINE);
         }
         memcpy(memory->view + start, memory->real + start, end - start);
-        memcpy(memory->clean + start, memory->real + start, end - start);
+        /* From the view, since later work may be writing the device's bytes meanwhile. */
+        memcpy(memory->clean + start, memory->view + start, end - start);
     }
     pthread_mutex_unlock(&lock);
     return VK_SUCCESS;
