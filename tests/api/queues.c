@@ -5,41 +5,51 @@
 #include <sched.h>
 #include <stdatomic.h>
 
+enum {
+    LINE_WORDS = 32,
+    GATE_WIDTH = 8192,
+    GATE_ROWS = 60,
+};
+
 /* A launch that runs until the host lets it end, so that no test needs a clock. Its loop is
- * bounded: if some call blocks on it, it ends after many seconds with the gate still shut. */
+ * bounded: if some call blocks on it, it ends with the gate still shut. A GPU may keep what it has
+ * read of host memory in its cache, so each iteration reads another line. */
 typedef struct gate {
     volatile struct {
-        /* Across PCIe, a kernel's atomic may hide or erase the host's write to its cache line. */
-        uint32_t open, padding[63], started, seen_open;
+        uint32_t started, seen_open, padding[2 * LINE_WORDS - 2];
+        uint32_t open[][LINE_WORDS];
     } * flags;
+    uint32_t lines;
     CALevent event;
 } gate;
 
 static gate gate_launch_in(buffer flags)
 {
     kernel waiting = kernel_load(rig.context, COMPUTE "dcl_raw_uav_id(0)\n"
-                                                      "dcl_literal l0, 0, 256, 260, 1\n"
-                                                      "dcl_literal l1, 10000, -1, 0, 0\n"
-                                                      "uav_or_id(0) l0.y, l0.w\n"
-                                                      "mov r0, l1\n"
+                                                      "dcl_literal l0, 0, 4, 256, 1\n"
+                                                      "dcl_literal l1, 128, 7680000, 0, 0\n"
+                                                      "uav_or_id(0) l0.x, l0.w\n"
+                                                      "mov r0.x, l0.z\n"
                                                       "whileloop\n"
                                                       "  fence_memory\n"
-                                                      "  uav_raw_load_id(0) r1.x, l0.x\n"
+                                                      "  uav_raw_load_id(0) r1.x, r0.x\n"
                                                       "  break_logicalnz r1.x\n"
-                                                      "  iadd r0.x, r0.x, l1.y\n"
-                                                      "  break_logicalz r0.x\n"
+                                                      "  iadd r0.x, r0.x, l1.x\n"
+                                                      "  ult r2.x, r0.x, l1.y\n"
+                                                      "  break_logicalz r2.x\n"
                                                       "endloop\n"
-                                                      "uav_or_id(0) l0.z, r1.x\n"
+                                                      "uav_or_id(0) l0.y, r1.x\n"
                                                       "end\n");
     kernel_bind(waiting, "uav0", flags);
-    gate shut = {.flags = (void *)buffer_map(flags)};
-    shut.event = kernel_run(waiting, 4096);
+    gate shut = {.flags = (void *)buffer_map(flags),
+                 .lines = flags.width * flags.height * 4 / LINE_WORDS - 2};
+    shut.event = kernel_run(waiting, 1024);
     return shut;
 }
 
 static gate gate_launch(void)
 {
-    return gate_launch_in(buffer_create(REMOTE, 64, 1));
+    return gate_launch_in(buffer_create(REMOTE, GATE_WIDTH, GATE_ROWS));
 }
 
 static void gate_await_start(gate shut)
@@ -50,7 +60,8 @@ static void gate_await_start(gate shut)
 
 static void gate_open(gate shut)
 {
-    shut.flags->open = 1;
+    for (uint32_t line = 0; line < shut.lines; line++)
+        shut.flags->open[line][0] = 1;
     event_await(rig.context, shut.event);
     assert_true(shut.flags->seen_open);
 }
