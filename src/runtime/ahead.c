@@ -39,7 +39,7 @@ void ahead_remember(const gpu_variant *variant)
 }
 
 /* A large launch on distinct resources of four floats, with samplers as they start. */
-static bool guess(const gpu_module *module, kernel_variant *variant)
+bool guess_variant(const gpu_module *module, kernel_variant *variant)
 {
     const il_program *program = module->program;
     const adapter *physical = module->device->adapter;
@@ -55,7 +55,8 @@ static bool guess(const gpu_module *module, kernel_variant *variant)
     }
     kernel_launch launch = launch_defaults(physical);
     launch.views = views;
-    memcpy(launch.group_size, program->group_size, sizeof launch.group_size);
+    for (unsigned axis = 0; axis < 3; axis++)
+        launch.group_size[axis] = MAX(program->group_size[axis], 1U);
     for (unsigned axis = 0; axis < 2; axis++)
         (program->compute ? launch.group_count : launch.extent)[axis] = LIKELY_EXTENT;
     launch.group_count[2] = 1;
@@ -71,7 +72,8 @@ static void compile_ahead(void *argument)
     bool is_recalled = recall(module, &key);
     if (is_recalled)
         module->is_remembered = true;
-    gpu_variant *variant = is_recalled || guess(module, &key) ? module_variant(module, &key) : NULL;
+    gpu_variant *variant =
+        is_recalled || guess_variant(module, &key) ? module_variant(module, &key) : NULL;
     if (variant)
         variant_build(variant);
 }

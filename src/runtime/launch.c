@@ -188,7 +188,12 @@ static bool describe_launch(gpu_context *context, const gpu_launch *launch, cons
         described->kept_lds = use_state(context, context->chip[CHIP_KEPT_LDS]);
         described->kept_lds_stride = needs->kept_lds_stride;
     }
+    described->loop_bounds = launch->module->loop_bounds;
     kernel_choose_variant(program, &physical->profile, described, &draft->variant);
+    if (module_lacks_room(launch->module, &draft->variant)) {
+        described->loop_bounds = (kernel_loop_bounds){0};
+        kernel_choose_variant(program, &physical->profile, described, &draft->variant);
+    }
     return true;
 }
 

@@ -8,6 +8,12 @@
 #include <inttypes.h>
 #include <search.h>
 
+enum {
+    MAX_SPECIALIZED_INSTRUCTIONS = 4000, /* since the load waits while they are lowered */
+    /* So a program whose loops have another length in each launch does not compile for each. */
+    MAX_SPECIALIZED_VARIANTS = 4,
+};
+
 /* A module whose count has reached zero is on its way out of the tree. */
 static bool revive(gpu_module *module)
 {
@@ -39,6 +45,15 @@ static gpu_module *find_loaded(const gpu_module *wanted)
     return module;
 }
 
+static bool find_loop_bounds(void *argument)
+{
+    gpu_module *module = argument;
+    kernel_variant likely;
+    guess_variant(module, &likely);
+    module->loop_bounds = kernel_find_loop_bounds(module->program, &likely);
+    return true;
+}
+
 /* It takes the place of an equal module in the tree. One that is left out is just not shared. */
 static gpu_module *create_module(const gpu_module *wanted)
 {
@@ -51,6 +66,9 @@ static gpu_module *create_module(const gpu_module *wanted)
         free(module);
         return NULL;
     }
+    if (module->device->adapter->profile.tuning.unrolls_fully && module->program->loops &&
+        module->program->inlined_size <= MAX_SPECIALIZED_INSTRUCTIONS)
+        run_on_own_thread(find_loop_bounds, module);
     module->references = 1;
     module->text = memcpy(module + 1, wanted->text, wanted->size);
     mutex_lock(&module->device->lock);
@@ -137,6 +155,18 @@ gpu_variant *module_variant(gpu_module *module, const kernel_variant *key)
             return added;
         free(added);
     }
+}
+
+bool module_lacks_room(const gpu_module *module, const kernel_variant *key)
+{
+    unsigned others = 0;
+    for (const gpu_variant *each = module->variants; key->known.parameters[0] && each;
+         each = each->next) {
+        if (!memcmp(&each->key, key, key->size))
+            return false;
+        others += each->key.known.parameters[0] != 0;
+    }
+    return others >= MAX_SPECIALIZED_VARIANTS;
 }
 
 void variant_publish(gpu_variant *variant, pipeline *built)

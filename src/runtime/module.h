@@ -31,6 +31,7 @@ struct gpu_module {
     il_program *program;
     gpu_variant *_Atomic variants; /* only grows, and needs no lock */
     atomic_bool is_remembered;     /* the disk cache names its first variant */
+    kernel_loop_bounds loop_bounds;
     il_generation generation;
     uint64_t hash; /* of the text */
     size_t size;
@@ -46,6 +47,8 @@ void module_release(gpu_module *module);
 
 /* Finds the variant, or adds it with its pipeline pending. */
 gpu_variant *module_variant(gpu_module *module, const kernel_variant *key);
+/* Whether the variant has words compiled in, is new, and would be one too many of those. */
+bool module_lacks_room(const gpu_module *module, const kernel_variant *key);
 /* Later launches use this pipeline. Any earlier one lasts as long as the module. */
 void variant_publish(gpu_variant *variant, pipeline *built);
 
@@ -68,6 +71,8 @@ bool background_has_room(void);
 
 /* ahead.c */
 
+/* Returns false if the kernel leaves the size of its groups open. */
+bool guess_variant(const gpu_module *module, kernel_variant *variant);
 void ahead_start(gpu_module *module);
 /* A launch has had to compile the variant. */
 void ahead_remember(const gpu_variant *variant);

@@ -10,6 +10,7 @@
 enum {
     KERNEL_TILE_SIDE = 8,
     KERNEL_MAX_SIMDS = 0xffff,
+    KERNEL_MAX_LOOP_BOUNDS = 4,
     /* On one SIMD. How the registers lie in their memory is up to whoever runs the kernel. */
     KERNEL_SHARED_REGISTER_BYTES = IL_WAVEFRONT_SIZE * 16,
     KERNEL_SIMD_BYTES = IL_MAX_SHARED_REGISTERS * KERNEL_SHARED_REGISTER_BYTES,
@@ -59,6 +60,11 @@ typedef struct kernel_interpolant {
     float upper_left[IL_COMPONENTS], lower_left[IL_COMPONENTS], lower_right[IL_COMPONENTS];
 } kernel_interpolant;
 
+/* The words of constant buffers that say how long a kernel's short loops are. */
+typedef struct kernel_loop_bounds {
+    uint32_t parameters[KERNEL_MAX_LOOP_BOUNDS]; /* packed; 0 after the last */
+} kernel_loop_bounds;
+
 typedef struct kernel_launch {
     const kernel_view *views; /* one for each of the program's bindings */
     bool exact;               /* CALVK_MATH=exact */
@@ -82,6 +88,9 @@ typedef struct kernel_launch {
 
     /* Allows a shader whose workgroups each run several groups: see kernel_merged_groups. */
     bool may_merge;
+
+    /* Allows a shader that has the values of these words compiled in. */
+    kernel_loop_bounds loop_bounds;
 
     /* Allows a shader that keeps long arrays in device memory. It then needs the next two. */
     bool offers_scratch;

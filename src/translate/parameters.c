@@ -1,6 +1,8 @@
 /* Splits a launch into its variant, its workgroups and its parameters. This runs at each launch. */
 #include "translate/parameters.h"
 
+#include <math.h>
+
 enum {
     /* Leaves room for every other parameter that the most bindings can need. */
     MAX_INLINED_SLOTS = KERNEL_MAX_PARAMETERS / 4 / 2,
@@ -12,6 +14,7 @@ enum {
     LEAST_TILED_EXTENT = 16,
     LEAST_THREADS_PER_SIMD = 448, /* for a kernel that computes much */
     FULL_SIMD_THREADS = 2048,     /* for one that waits for memory */
+    SPECIALIZED_SIMD_THREADS = 4096,
 };
 
 const parameter_kind_info parameter_kinds[PARAMETER_KIND_COUNT] = {
@@ -135,11 +138,46 @@ static void choose_descriptors(const il_program *program, const device_profile *
     }
 }
 
-static bool has_many_small_groups(const kernel_variant *variant, const kernel_launch *launch)
+static uint32_t word_at(const void *bytes, uint64_t size, unsigned index)
 {
-    const uint32_t *counts = launch->group_count, threads = variant_threads(variant);
-    return threads <= IL_WAVEFRONT_SIZE / 2 && (double)counts[0] * counts[1] * counts[2] * threads >
-                                                   (double)BUSY_SIMD_THREADS * launch->simd_count;
+    uint32_t word = 0;
+    if (index < size / sizeof word)
+        memcpy(&word, (const uint8_t *)bytes + index * sizeof word, sizeof word);
+    return word;
+}
+
+/* As an integer, or as a float that is a multiple of 1/2. */
+static bool is_small_number(uint32_t word)
+{
+    float halves = 2 * float_from_bits(word);
+    return word + KERNEL_LONGEST_SHORT_LOOP <= 2 * KERNEL_LONGEST_SHORT_LOOP ||
+           (fabsf(halves) <= 2 * KERNEL_LONGEST_SHORT_LOOP && halves == floorf(halves));
+}
+
+/* Only a large launch repays a shader of its own. Exact math gets none, since a driver may round a
+ * function of a constant differently, and its bits must not depend on earlier launches. */
+static void choose_known_words(const kernel_launch *launch, double threads, kernel_variant *variant)
+{
+    uint32_t values[KERNEL_MAX_LOOP_BOUNDS] = {0};
+    bool knows = !launch->exact && threads >= (double)launch->simd_count * SPECIALIZED_SIMD_THREADS;
+    for (unsigned i = 0; knows && i < KERNEL_MAX_LOOP_BOUNDS && launch->loop_bounds.parameters[i];
+         i++) {
+        kernel_parameter word = parameter_unpack(launch->loop_bounds.parameters[i]);
+        const kernel_view *view = &launch->views[word.binding];
+        knows = variant->bindings[word.binding].in_parameters &&
+                is_small_number(values[i] = word_at(view->memory.host, view->size, word.index));
+    }
+    variant->known = knows ? launch->loop_bounds : (kernel_loop_bounds){0};
+    for (unsigned i = 0; i < KERNEL_MAX_LOOP_BOUNDS; i++)
+        variant->known_values[i] = knows ? values[i] : 0;
+}
+
+static double count_threads(const il_program *program, const kernel_launch *launch)
+{
+    const uint32_t *counts = launch->group_count;
+    return program->compute
+               ? (double)counts[0] * counts[1] * counts[2] * launch_group_threads(launch)
+               : (double)launch->extent[0] * launch->extent[1];
 }
 
 void kernel_choose_variant(const il_program *program, const device_profile *device,
@@ -163,11 +201,14 @@ void kernel_choose_variant(const il_program *program, const device_profile *devi
     variant->outputs_cover_domain = outputs_cover_domain(program, launch);
     variant->merges_groups = launch->may_merge && device->tuning.merges_groups && program->compute;
     variant->has_many_small_groups =
-        variant->merges_groups && !program->lds_bytes && has_many_small_groups(variant, launch);
+        variant->merges_groups && !program->lds_bytes &&
+        variant_threads(variant) <= IL_WAVEFRONT_SIZE / 2 &&
+        count_threads(program, launch) > (double)BUSY_SIMD_THREADS * launch->simd_count;
     uint32_t inlined_slots = 0;
     for (uint32_t i = 0; i < program->bindings.count; i++)
         choose_binding(&program->bindings.items[i], &launch->views[i], &inlined_slots,
                        &variant->bindings[i]);
+    choose_known_words(launch, count_threads(program, launch), variant);
     variant->tile_level = device->tuning.stages ? tile_level(program, variant, launch) : 0;
     variant->repeats_pixels = device->tuning.repeats_pixels && may_repeat_pixels(program, variant);
     if (profile_uses_descriptors(device))
@@ -239,14 +280,6 @@ uint32_t kernel_merged_groups(const kernel_shader *shader, const kernel_launch *
 static uint32_t address_word(kernel_memory memory, unsigned index)
 {
     return (uint32_t)(memory.address >> 32 * index);
-}
-
-static uint32_t word_at(const void *bytes, uint64_t size, unsigned index)
-{
-    uint32_t word = 0;
-    if (index < size / sizeof word)
-        memcpy(&word, (const uint8_t *)bytes + index * sizeof word, sizeof word);
-    return word;
 }
 
 static uint32_t parameter_value(const kernel_shader *shader, kernel_parameter parameter,

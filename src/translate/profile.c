@@ -50,6 +50,7 @@ static const driver_row drivers[] = {
      .tuning = {.longest_table = 1024,
                 .stages = true,
                 .unrolls = true,
+                .unrolls_fully = true,
                 .prefetches = true,
                 .pairs_stores = true,
                 .wide_funnel_shift = true,

@@ -55,7 +55,8 @@ typedef struct device_tuning {
     bool prefetches;           /* issue a heavy loop's loads an iteration early */
     bool stages;               /* loads that threads share go through workgroup memory */
     bool unrolls;              /* a short loop makes the loads of several iterations together */
-    bool caches_uniform_loads; /* so a loop that has no others gains nothing by unrolling */
+    bool unrolls_fully;        /* one with a few iterations that can be counted becomes no loop */
+    bool caches_uniform_loads; /* a loop that has no others gains nothing by unrolling */
     bool pairs_stores;         /* neighbouring threads trade elements of g[] before they store */
     bool wide_funnel_shift;    /* bitalign by a variable count is one 64-bit shift */
     bool loads_doubles;        /* load 64-bit values as such, and not as pairs of words */

@@ -2,8 +2,10 @@
 #include "base/error.h"
 #include "base/options.h"
 #include "translate/ir/analysis.h"
+#include "translate/lower/lower.h"
 #include "translate/lower/recursion.h"
 #include "translate/parameters.h"
+#include "translate/passes/chunks.h"
 #include "translate/passes/pipeline.h"
 #include "translate/probe.h"
 #include "translate/spirv/emit.h"
@@ -161,6 +163,25 @@ kernel_shader *kernel_translate(const il_program *program, const device_profile 
     if (!shader)
         arena_free(&t.shader.memory);
     return shader;
+}
+
+static void find_bounds_or_run_out(translation *t, kernel_loop_bounds *found)
+{
+    jmp_buf out_of_memory;
+    if (setjmp(out_of_memory))
+        return;
+    t->pool.memory.out_of_memory = &out_of_memory;
+    *found = find_loop_bounds(
+        lower_kernel(&t->pool, remove_recursion(t->program, &t->pool.memory), t->variant, false));
+}
+
+kernel_loop_bounds kernel_find_loop_bounds(const il_program *program, const kernel_variant *variant)
+{
+    translation t = {.program = program, .variant = variant};
+    kernel_loop_bounds found = {0};
+    find_bounds_or_run_out(&t, &found);
+    ir_pool_free(&t.pool);
+    return found;
 }
 
 kernel_shader *kernel_translate_probe(const device_profile *device)

@@ -12,6 +12,7 @@ enum {
     KERNEL_MAX_PARAMETERS = 4096, /* 16 KiB, the smallest uniform range that Vulkan allows */
     KERNEL_MAX_DESCRIPTORS = 32,
     KERNEL_MAX_MERGE_SHIFT = 6,
+    KERNEL_LONGEST_SHORT_LOOP = 31, /* in iterations */
     KERNEL_SMALL_EXTENT = 1 << 22,
     KERNEL_MAX_REDO_THREADS = 1 << 28,  /* in one box of a shader that has a redo */
     KERNEL_MAX_SCRATCH_BYTES = 1 << 28, /* for one box */
@@ -32,6 +33,8 @@ typedef struct kernel_binding_variant {
 
 /* Has no padding, so two are equal when their first `size` bytes are. */
 typedef struct kernel_variant {
+    kernel_loop_bounds known; /* the words that have these values */
+    uint32_t known_values[KERNEL_MAX_LOOP_BOUNDS];
     uint16_t size;
     uint16_t group_size[3];
     bool exact, interpolated, keeps_lds, may_redo, paired_registers;
@@ -90,6 +93,11 @@ typedef struct kernel_shader {
 /* A cb# that is not among the parameters is read through its view's address. */
 void kernel_choose_variant(const il_program *program, const device_profile *device,
                            const kernel_launch *launch, kernel_variant *variant);
+
+/* The variant stands for any launch. Finds none for a kernel that would not gain, and cannot fail.
+ */
+kernel_loop_bounds kernel_find_loop_bounds(const il_program *program,
+                                           const kernel_variant *variant);
 
 /* All zero translates as usual. */
 typedef struct kernel_options {

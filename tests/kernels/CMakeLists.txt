@@ -38,7 +38,7 @@ endforeach()
 # The forms that GPUs get and lavapipe otherwise would not, such as reaching memory by address.
 set(memory_files ${files})
 list(FILTER memory_files INCLUDE REGEX
-  "/(atomics|buffers|fast_forms|formats|long_loops|products|ranges|tiling)\\.test$")
+  "/(atomics|buffers|fast_forms|filters|formats|long_loops|products|ranges|tiling)\\.test$")
 add_vulkan_test(as_on_gpu "--math=fast;${memory_files}" CALVK_TUNING=gpu)
 
 # Of those forms, only the trading of stores knows of subgroups.

@@ -25,6 +25,15 @@ static const char *wanted_test;
 static const expectation *wanted;
 static unsigned found, acted;
 
+static kernel_loop_bounds find_bounds(const il_program *program, offline_launch *launch)
+{
+    device_profile device = offline_profile(NVIDIA);
+    kernel_variant variant;
+    launch->launch.views = launch->views;
+    kernel_choose_variant(program, &device, &launch->launch, &variant);
+    return kernel_find_loop_bounds(program, &variant);
+}
+
 static kernel_shader *translate(const test_kernel *kernel, kernel_options chosen)
 {
     offline_launch launch;
@@ -33,6 +42,7 @@ static kernel_shader *translate(const test_kernel *kernel, kernel_options chosen
         launch.unvalidated = true;
     launch.options = chosen;
     device_profile device = offline_profile(wanted->device);
+    launch.launch.loop_bounds = find_bounds(kernel->program, &launch);
     return offline_translate(kernel->program, &device, &launch, NULL);
 }
 
@@ -188,6 +198,31 @@ static void chunks_keep_a_large_kernel_near_its_size(void **state)
     assert_true(growth_by_weights("cb0[0].z", "r2.x", 900) < 2);
 }
 
+static bool has_loop_bounds(const char *start)
+{
+    char source[400];
+    snprintf(source, sizeof source,
+             "il_cs\ndcl_num_thread_per_group 64\ndcl_raw_srv_id(0)\ndcl_cb cb0[1]\n"
+             "dcl_literal l0, 1, 0, 0, 0\nmov r2.x, %s\nwhileloop\nige r2.y, r2.x, cb0[0].x\n"
+             "break_logicalnz r2.y\nsrv_raw_load_id(0) r3.x, r2.x\niadd r4.x, r4.x, r3.x\n"
+             "iadd r2.x, r2.x, l0.x\nendloop\nmov g[vAbsTidFlat.x], r4.x\nend",
+             start);
+    il_program *program = must_parse(source);
+    offline_launch usual;
+    offline_usual_launch(program, &usual);
+    bool has_any = find_bounds(program, &usual).parameters[0];
+    il_free(program);
+    return has_any;
+}
+
+static void only_a_loop_that_can_be_counted_has_its_bound_compiled_in(void **state)
+{
+    (void)state;
+    assert_true(has_loop_bounds("l0.y"));
+    assert_false(has_loop_bounds("vAbsTidFlat.x"));
+    assert_false(has_loop_bounds("g[0].x"));
+}
+
 static void assert_groups(const char *source, uint32_t width, uint32_t across, uint32_t down)
 {
     il_program *program = must_parse(source);
@@ -299,6 +334,7 @@ int main(void)
         cmocka_unit_test(every_pass_is_listed),
         cmocka_unit_test(passes_are_turned_off_by_name),
         cmocka_unit_test(chunks_keep_a_large_kernel_near_its_size),
+        cmocka_unit_test(only_a_loop_that_can_be_counted_has_its_bound_compiled_in),
         cmocka_unit_test(lavapipe_runs_rows_with_few_idle_threads),
         cmocka_unit_test(idle_threads_do_not_divide),
         cmocka_unit_test(the_validator_notices_faults),

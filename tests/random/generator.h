@@ -11,7 +11,8 @@
  *   r25        a factor, in kernels with many products
  *   r26 on     the sums of heavy loops
  *   r39        what an append counter gave, which depends on the order of threads
- *   r40 on     one for each loop. x: its counter; y: its limit; z: its stride */
+ *   r40 on     one for each loop. x: its counter; y: its limit; z: its stride;
+ *              w: a negative limit, for one that falls */
 #pragma once
 
 #include "lines.h"
@@ -28,6 +29,7 @@ enum {
     MAX_FUNCTIONS = 2,
     FIRST_SUM_REGISTER = 26,
     FIRST_LOOP_REGISTER = 40,
+    FORMAT_UINT_4 = 37,
 };
 
 typedef enum value_class {
@@ -233,6 +235,10 @@ unsigned counter_register(const generator *self);
 
 /* Writes a whole test of another kind: a long loop over textures. */
 void write_sweep(generator *self);
+/* filters.c: likewise, short loops over the texels around a thread's own. */
+void write_filter(generator *self);
+/* idioms.c: likewise, many short chains of arithmetic. */
+void write_idioms(generator *self);
 
 /* kind.c: chooses the launches, the registers and the kinds of statement. */
 

@@ -215,6 +215,8 @@ static void add_kernel(generator *self, line_list declarations)
 
 enum {
     FIRST_SWEEP_SEED = 1000000000,
+    FIRST_FILTER_SEED = 2000000000,
+    FIRST_IDIOM_SEED = 2100000000,
     SWEEP_PERIOD = 51, /* odd, so that sweeps get both kinds of math */
 };
 
@@ -223,6 +225,10 @@ test_case generate_case(arena *memory, uint64_t seed)
     test_case test = {.name = arena_format(memory, "random seed %" PRIu64, seed),
                       .math = seed % 2 ? TEST_MATH_DEFAULT : TEST_MATH_EXACT};
     generator self = {.memory = memory, .state = hash_bytes(&seed, sizeof seed), .test = &test};
+    if (seed >= FIRST_FILTER_SEED) {
+        seed >= FIRST_IDIOM_SEED ? write_idioms(&self) : write_filter(&self);
+        return test;
+    }
     if (seed % SWEEP_PERIOD == 0 || seed >= FIRST_SWEEP_SEED) {
         write_sweep(&self);
         return test;

@@ -55,6 +55,10 @@ static void emit_counter_start(generator *self, const open_loop *loop)
             emit(self, "iadd r%u.y, r%u.y, #1", r, r);
         break;
     case COUNTER_SHIFT: emit(self, "iand r%u.x, %s, #{7|15|26}", r, any); break;
+    case COUNTER_DOWN:
+        emit(self, "mov r%u.x, r%u.y\nushr r%u.w, r%u.y, #1\ninegate r%u.w, r%u.w", r, r, r, r, r,
+             r);
+        break;
     default: emit(self, "mov r%u.x, r%u.y", r, r); break;
     }
 }
@@ -85,7 +89,9 @@ void emit_loop_test(generator *self, char component, bool inverted)
     case COUNTER_RELATIVE:
         emit(self, "isub r20.z, r%u.x, r%u.y\ni%s r20.%c, r20.z, #0", r, r, order, component);
         break;
-    case COUNTER_DOWN: emit(self, "i%s r20.%c, #{0|-1}, r%u.x", order, component, r); break;
+    case COUNTER_DOWN:
+        emit(self, "i%s r20.%c, {#0|#-1|r%u.w}, r%u.x", order, component, r, r);
+        break;
     case COUNTER_SHIFT: emit(self, "%s r20.%c, r%u.x, #0", equality, component, r); break;
     case COUNTER_FLOAT: emit(self, "%s r20.%c, r%u.x, r%u.y", order, component, r, r); break;
     default: emit(self, "%s r20.%c, r%u.x, r%u.y", equality, component, r, r); break;

@@ -4,7 +4,6 @@
 #include "interpret/element.h"
 
 enum {
-    FORMAT_UINT_4 = 37,
     FORMAT_FLOAT_4 = 13,
     PITCH = 64, /* rows of this many elements have no padding */
 };

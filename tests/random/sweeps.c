@@ -7,7 +7,8 @@
  *   r24     coordinates with steps of their own: a float in x, and an integer in y
  *   r25     the counter's limit, as a float in x and as an integer in y
  */
-#include "generator.h"
+#include "sweeps.h"
+
 #include "judge.h"
 
 enum {
@@ -16,7 +17,6 @@ enum {
     FORMAT_FLOAT_1 = 11,
     FORMAT_FLOAT_2 = 12,
     FORMAT_FLOAT_4 = 13,
-    FORMAT_UINT_4 = 37,
     MAX_LOADS = 4,
     UAV_ELEMENTS = 64,
 };
@@ -47,6 +47,31 @@ static void add_texture(generator *self, unsigned id)
                 format >= FORMAT_FLOAT_1);
 }
 
+void begin_sweep(generator *self, test_launch launch)
+{
+    launch.group_size[2] = launch.group_count[2] = self->compute;
+    LIST_APPEND(self->memory, self->test->launches, launch);
+    self->test->simd_count = 1;
+    if (self->compute) {
+        emit(self, "il_cs_2_0\ndcl_num_thread_per_group %u, %u, 1", launch.group_size[0],
+             launch.group_size[1]);
+        add_resource(self, "g[]", FORMAT_UINT_4, 64, self->threads / 64 + 1)->global = true;
+    } else {
+        emit(self, "il_ps_2_0\ndcl_input_position_interp(linear_noperspective) vWinCoord0.xy__");
+        add_resource(self, "o0", self->components == 1 ? FORMAT_FLOAT_1 : FORMAT_FLOAT_4,
+                     launch.extent[0] + random_below(self, 4), launch.extent[1] + 2);
+    }
+    emit(self, "dcl_cb cb0[1]");
+    for (unsigned id = 0; id < 2; id++)
+        add_texture(self, id);
+}
+
+void emit_sweep_ids(generator *self)
+{
+    emit(self, self->compute ? "mov r22.zw, vAbsTid.xyxy\nutof r22.xy, vAbsTid.xy"
+                             : "mov r22.xy, vWinCoord0.xy\nftou r22.zw, vWinCoord0.xyxy");
+}
+
 /* Returns the iterations that are worth running. */
 static unsigned add_launch(generator *self)
 {
@@ -62,18 +87,7 @@ static unsigned add_launch(generator *self)
         launch.origin[axis] = self->compute ? 0 : random_below(self, 3);
         self->threads *= launch.extent[axis] + launch.group_size[axis] * launch.group_count[axis];
     }
-    launch.group_size[2] = launch.group_count[2] = self->compute;
-    LIST_APPEND(self->memory, self->test->launches, launch);
-    self->test->simd_count = 1;
-    if (self->compute) {
-        emit(self, "il_cs_2_0\ndcl_num_thread_per_group %u, %u, 1", groups[shape][0],
-             groups[shape][1]);
-        add_resource(self, "g[]", FORMAT_UINT_4, 64, self->threads / 64 + 1)->global = true;
-    } else {
-        emit(self, "il_ps_2_0\ndcl_input_position_interp(linear_noperspective) vWinCoord0.xy__");
-        add_resource(self, "o0", self->components == 1 ? FORMAT_FLOAT_1 : FORMAT_FLOAT_4,
-                     launch.extent[0] + random_below(self, 4), launch.extent[1] + 2);
-    }
+    begin_sweep(self, launch);
     return self->threads > 4000 ? 19 : self->threads > 1500 ? 36 : self->threads > 150 ? 80 : 140;
 }
 
@@ -207,9 +221,6 @@ void write_sweep(generator *self)
     self->components = random_chance(self, 70) ? 1 : IL_COMPONENTS;
     unsigned most = add_launch(self);
     bool repeats = most > 40 && random_chance(self, 25), branches = random_chance(self, 20);
-    emit(self, "dcl_cb cb0[1]");
-    for (unsigned id = 0; id < 2; id++)
-        add_texture(self, id);
     emit(self, "dcl_raw_uav_id(1)");
     test_resource *uav = add_resource(self, "uav1", FORMAT_UINT_4, UAV_ELEMENTS, 0);
     uav->global = true;
@@ -217,8 +228,7 @@ void write_sweep(generator *self)
     line_list declarations = self->lines;
     self->lines = (line_list){0};
 
-    emit(self, self->compute ? "mov r22.zw, vAbsTid.xyxy\nutof r22.xy, vAbsTid.xy"
-                             : "mov r22.xy, vWinCoord0.xy\nftou r22.zw, vWinCoord0.xyxy");
+    emit_sweep_ids(self);
     emit(self, random_chance(self, 85) ? "mov r23.z, cb0[0].x"
                                        : "iand r23.z, r22.z, #1\niadd r23.z, r23.z, cb0[0].x");
     if (branches)

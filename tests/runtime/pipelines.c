@@ -63,6 +63,68 @@ TEST(a_pipeline_is_pending_then_ready_then_replaced)
     assert_int_equal(driver.objects, 0);
 }
 
+/* Each thread adds up the first cb0[0].x elements of cb1. */
+static const char sum_source[] = "il_cs_2_0\n"
+                                 "dcl_num_thread_per_group 64\n"
+                                 "dcl_cb cb0[1]\n"
+                                 "dcl_cb cb1[64]\n"
+                                 "dcl_literal l0, 1, 1, 1, 1\n"
+                                 "whileloop\n"
+                                 "  ige r1.x, r2.x, cb0[0].x\n"
+                                 "  break_logicalnz r1.x\n"
+                                 "  iadd r0, r0, cb1[r2.x]\n"
+                                 "  iadd r2.x, r2.x, l0.x\n"
+                                 "endloop\n"
+                                 "mov g[vAbsTidFlat.x], r0\n"
+                                 "end\n";
+
+/* Returns whether the launch had to compile. */
+static bool sum_compiles(gpu_resource *constants, uint32_t length, uint32_t groups)
+{
+    uint32_t *words = gpu_resource_map(constants);
+    for (unsigned i = 0; i < ROW_WORDS; i++)
+        words[i] = i ? i / 4 : length;
+    gpu_resource_unmap(constants);
+    launch.group_count[0] = groups;
+    gpu_event event;
+    gpu_variant *variant;
+    bool compiles = !gpu_context_try_launch(context, &launch, 1, &event, &variant);
+    if (compiles)
+        assert_true(gpu_variant_compile(variant) &&
+                    gpu_context_launch(context, &launch, 1, &event));
+    assert_int_equal(*(uint32_t *)gpu_resource_map(counts), length + length * (length - 1) / 2);
+    gpu_resource_unmap(counts);
+    return compiles;
+}
+
+TEST(a_few_lengths_of_a_short_loop_get_shaders_of_their_own)
+{
+    setenv("CALVK_TUNING", "gpu", 1);
+    setenv("CALVK_SIMDS", "1", 1);
+    open_runtime();
+    gpu_module_unload(launch.module);
+    launch.module =
+        gpu_module_load(device, sum_source, strlen(sum_source), IL_GENERATION_EVERGREEN);
+    gpu_resource *constants = gpu_resource_create_local(
+        device, &(gpu_layout){WIDTH, 1, WIDTH, CAL_FORMAT_UINT_4, .tiled = false});
+    gpu_binding bindings[3];
+    for (uint32_t i = 0; i < COUNT_OF(bindings); i++)
+        bindings[i] = (gpu_binding){
+            .resource = launch.module->program->bindings.items[i].written ? counts : constants};
+    launch.bindings = bindings;
+    sum_compiles(constants, 3, 1);
+    assert_false(sum_compiles(constants, 4, 1));
+    assert_false(sum_compiles(constants, 40, ROWS));
+    for (uint32_t length = 1; length <= 7; length++)
+        assert_int_equal(sum_compiles(constants, length, ROWS), length <= 4);
+    assert_false(sum_compiles(constants, 2, ROWS));
+    gpu_module_unload(launch.module);
+    gpu_resource_free(constants);
+    close_runtime();
+    unsetenv("CALVK_TUNING");
+    unsetenv("CALVK_SIMDS");
+}
+
 /* lavapipe keeps its workarounds here, and so is a right driver that the table seems to lack. */
 static bool passes_the_known_answers(int exact)
 {
@@ -119,6 +181,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_right_driver_gives_the_known_answers),
         cmocka_unit_test(a_pipeline_is_pending_then_ready_then_replaced),
+        cmocka_unit_test(a_few_lengths_of_a_short_loop_get_shaders_of_their_own),
         cmocka_unit_test(a_divided_launch_has_one_span_even_after_the_clock_wraps),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -174,4 +174,5 @@ void il_check_calls(il_parser *parser)
         measure_from(&calls, function);
     for (uint32_t function = 0; function < count; function++)
         check_limits(&calls, function);
+    parser->program->inlined_size = calls.nodes[0].total.size;
 }

@@ -208,9 +208,10 @@ typedef struct il_patchable {
 typedef struct il_program {
     arena memory; /* holds the program itself too */
     bool compute;
-    bool loops;    /* or recurses */
-    bool recurses; /* only then can a call pass IL_MAX_CALL_DEPTH, and be skipped */
-    bool discards; /* a thread may end with no output */
+    bool loops;            /* or recurses */
+    bool recurses;         /* only then can a call pass IL_MAX_CALL_DEPTH, and be skipped */
+    bool discards;         /* a thread may end with no output */
+    uint32_t inlined_size; /* in instructions */
     LIST(il_instruction) instructions; /* no declarations among them */
     LIST(il_function) functions;       /* main first */
     LIST(il_binding) bindings;

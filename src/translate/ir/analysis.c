@@ -48,6 +48,8 @@ void ir_finish(ir *b)
 {
     backward_spread spread = {b, ir_new_set(b), NULL, b->nodes.count, {0}};
     b->live = spread.set;
+    b->live_count = 0;
+    memset(b->op_counts, 0, sizeof b->op_counts);
     for (ir_value user; (user = next_user(&spread));) {
         ir_op op = ir_node_at(b, user)->op;
         if (!b->live[user] && !(ir_ops[op].flags & (IR_STRUCTURE | IR_WRITES)))

@@ -1,6 +1,6 @@
 /* Constant folding, identities, and the bounds that prove range checks needless. Float arithmetic
- * is left to the driver, whose denormals and fusing may differ from the host's. */
-#include "translate/ir/ir.h"
+ * that may round is left to the driver, whose denormals and fusing may differ from the host's. */
+#include "translate/ir/offsets.h"
 
 static int64_t as_signed(uint64_t bits, ir_type type)
 {
@@ -206,6 +206,13 @@ static ir_value fold_with_constant(ir *b, const ir_node *node)
     return ir_type_of(b, x) == IR_U32 ? fold_bounded(b, node, (uint32_t)k) : 0;
 }
 
+/* What a value is on one side of a choice. */
+static ir_value arm_of(const ir *b, ir_value value, ir_value condition, unsigned side)
+{
+    const ir_node *node = ir_node_at(b, value);
+    return node->op == IR_SELECT && node->arguments[0] == condition ? node->arguments[side] : value;
+}
+
 static ir_value fold_identities(ir *b, const ir_node *node)
 {
     ir_value first = node->arguments[0], second = node->arguments[1], third = node->arguments[2];
@@ -223,6 +230,8 @@ static ir_value fold_identities(ir *b, const ir_node *node)
     case IR_SELECT:
         if (x.op == IR_CONSTANT || second == third)
             return ir_equals(b, first, true) ? second : third;
+        if (arm_of(b, second, first, 1) != second || arm_of(b, third, first, 2) != third)
+            return ir_select(b, first, arm_of(b, second, first, 1), arm_of(b, third, first, 2));
         /* A mask keeps its shape, for fold_masks. */
         if (x.op == IR_NOT && !ir_equals(b, second, UINT32_MAX))
             return ir_select(b, x.arguments[0], third, second);
@@ -322,6 +331,7 @@ ir_value ir_fold(ir *b, ir_node *node)
     }
     ir_value simpler = fold_constants(b, node);
     simpler = simpler ? simpler : fold_identities(b, node);
+    simpler = simpler ? simpler : ir_fold_offsets(b, node);
     if (!simpler && node->type == IR_U32)
         ir_record_bounds(b, node);
     return simpler;

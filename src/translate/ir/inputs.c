@@ -33,12 +33,12 @@ ir_value ir_group_in_dispatch(ir *b)
     return flat;
 }
 
-/* Adds the top bit of the group's id, which is always 0. An OR would fold into an odd constant, and
- * two XORs would cancel. */
+/* Adds the sign of the group's id, which is always 0, and for which the builder knows no bounds. An
+ * OR would fold into an odd constant, and two XORs would cancel. */
 ir_value ir_opaque(ir *b, ir_value value)
 {
     ir_type type = ir_type_of(b, value), bits = ir_is_long(type) ? IR_U64 : IR_U32;
-    ir_value zero = ir_ushr_k(b, ir_leaf(b, IR_GROUP_ID, IR_U32, 0), 31);
+    ir_value zero = ir_sshr_k(b, ir_leaf(b, IR_GROUP_ID, IR_U32, 0), 31);
     if (bits == IR_U64)
         zero = ir_resize(b, bits, zero);
     return ir_bitcast(b, type, ir_add(b, zero, ir_bitcast(b, bits, value)));

@@ -322,6 +322,11 @@ static inline bool ir_equals(const ir *b, ir_value value, uint64_t bits)
     return ir_is_constant(b, value) && ir_constant_bits(b, value) == bits;
 }
 
+static inline ir_value ir_without_bitcast(const ir *b, ir_value value)
+{
+    return b->nodes.items[value].op == IR_BITCAST ? b->nodes.items[value].arguments[0] : value;
+}
+
 static inline ir_value ir_u32(ir *b, uint32_t value)
 {
     return ir_constant(b, IR_U32, value);

@@ -99,13 +99,3 @@ const ir *ir_end_rewrite(ir_rewriter *r)
 {
     return r->to ? ir_advance(r, r->from->nodes.count)->to : r->from;
 }
-
-const ir *ir_rewrite_matches(const ir *from, ir_matcher *matches, ir_node_rewriter *rewrite,
-                             const void *context)
-{
-    ir_rewriter r = {.from = from};
-    for (ir_walk at = {0}; ir_step(from, &at);)
-        if (matches(from, at.node, context))
-            rewrite(ir_advance(&r, at.value), context);
-    return ir_end_rewrite(&r);
-}

@@ -57,9 +57,3 @@ static inline const ir_node *ir_original(const ir_rewriter *r)
 
 /* Gives `value` the bounds that are known of a node with the same value. */
 void ir_inherit_facts(ir *b, ir_value value, const ir_node *equal);
-
-/* The second form above, with callbacks. */
-typedef bool ir_matcher(const ir *from, const ir_node *node, const void *context);
-typedef void ir_node_rewriter(ir_rewriter *r, const void *context);
-const ir *ir_rewrite_matches(const ir *from, ir_matcher *matches, ir_node_rewriter *rewrite,
-                             const void *context);

@@ -141,9 +141,6 @@ ir_value float_saturate(lowering *l, ir_value x)
 ir_value float_to_integer(lowering *l, ir_value x, bool is_signed)
 {
     ir *b = l->ir;
-    ir_value recovered = recover_integer(l, x);
-    if (recovered)
-        return recovered;
     double limit = is_signed ? 0x1p31 : 0x1p32, below_limit = limit - limit * 0x1p-24;
     ir_value inside = ir_fmin_k(b, ir_fmax_k(b, x, is_signed ? -limit : 0), below_limit);
     ir_value word = is_signed

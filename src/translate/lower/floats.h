@@ -47,8 +47,6 @@ ir_value half_from_float(ir *b, ir_value word, rounding mode);
 ir_value float_from_half(ir *b, ir_value word);
 
 /* coordinates.c */
-/* The float's whole part, if it was made from a small integer and is not negative; else 0. */
-ir_value recover_integer(lowering *l, ir_value value);
 /* Point sampling that clamps to the edge, which nearly every kernel asks for. */
 ir_value nearest_texel(lowering *l, ir_value coordinate, int32_t offset_halves, ir_value size);
 

@@ -108,6 +108,11 @@ void copy_iteration(ir_rewriter r, loop_survey survey, const chunkable_loop *loo
 /* Opens the original loop, for the iterations that are left. */
 void begin_remainder(ir_rewriter *r);
 
+/* unroll_fully.c. Whether that pass would take the loop, if it could count few iterations. */
+bool may_unroll_fully(const chunkable_loop *loop);
+/* specialize.c. Takes an IR that has just been lowered. */
+kernel_loop_bounds find_loop_bounds(const ir *lowered);
+
 /* strides.c */
 /* A float counter with a flag in `unshared`, which may be NULL, is left without a stride, so that
  * it plays no part in break_unless_whole. */

@@ -45,18 +45,12 @@ static double constant_number(const ir *b, ir_value value)
     return ir_type_of(b, value) == IR_F32 ? (double)real : (double)(int32_t)bits;
 }
 
-static ir_value without_bitcast(const ir *b, ir_value value)
-{
-    const ir_node *node = ir_node_at(b, value);
-    return node->op == IR_BITCAST ? node->arguments[0] : value;
-}
-
 /* Follows the counter's next value back to it, through additions of constants. */
 static stride counter_stride(const ir *b, ir_value phi, ir_value next)
 {
-    bool of_float = ir_type_of(b, without_bitcast(b, next)) == IR_F32, moves = false;
+    bool of_float = ir_type_of(b, ir_without_bitcast(b, next)) == IR_F32, moves = false;
     double sum = 0;
-    for (unsigned i = 0; i < MAX_ADDITIONS && (next = without_bitcast(b, next)) != phi; i++) {
+    for (unsigned i = 0; i < MAX_ADDITIONS && (next = ir_without_bitcast(b, next)) != phi; i++) {
         const ir_node *node = ir_node_at(b, next);
         if (of_float ? node->op != IR_FADD && node->op != IR_FSUB : node->op != IR_ADD)
             return unknown_stride;
