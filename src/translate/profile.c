@@ -45,7 +45,9 @@ static const driver_row drivers[] = {
                .needs_no_probe = true},
      .quirks = {.confuses_one_with_true = true,
                 .compares_by_sign = true,
+                .chooses_by_minimum = true,
                 .mixes_signedness = true,
+                .drops_negations = true,
                 .limits_reloading = true},
      .tuning = {.longest_table = 1024,
                 .stages = true,
@@ -99,7 +101,8 @@ static const driver_row drivers[] = {
 static const driver_row unlisted = {
     .quirks = {MESA_QUIRKS, .splits_constant_fma = true, .misreads_denormals_in_log2 = true,
                .rounds_large_integers_twice = true, .confuses_one_with_true = true,
-               .compares_by_sign = true, .mixes_signedness = true, .limits_reloading = true}};
+               .compares_by_sign = true, .chooses_by_minimum = true, .mixes_signedness = true,
+               .drops_negations = true, .limits_reloading = true}};
 
 static const driver_row *find_row(driver_identity driver)
 {

@@ -1,18 +1,25 @@
-/* NVIDIA's driver takes both 1.0 and all ones for "true", and drops a choice between the two. So
- * where a variable or a SELECT could hold that constant, it is computed from a parameter. */
+/* NVIDIA's driver takes both 1.0 and all ones for "true", and either zero for "false". So it drops
+ * a choice between the first two, and loses the sign of a zero that it chooses in place of 1.0 or
+ * -1.0. Where a variable or a SELECT could hold one of those two, it is computed from a parameter.
+ */
 #include "translate/passes/passes.h"
 
 static bool is_one(const ir *b, ir_value value)
 {
-    return ir_type_of(b, value) == IR_U32 && ir_equals(b, value, float_bits(1.0F));
+    return !ir_is_long(ir_type_of(b, value)) &&
+           (ir_equals(b, value, float_bits(1.0F)) || ir_equals(b, value, float_bits(-1.0F)));
 }
 
 static void hide(ir_rewriter *r)
 {
-    ir_value one = ir_mul_k(r->to, ir_parameter(r->to, PARAMETER_OPAQUE, 0, 0),
-                            float_bits(1.0F) / PARAMETER_OPAQUE_VALUE);
-    for (unsigned i = 0; i < ir_ops[r->node.op].arguments; i++)
-        r->node.arguments[i] = is_one(r->to, r->node.arguments[i]) ? one : r->node.arguments[i];
+    ir_value opaque = ir_parameter(r->to, PARAMETER_OPAQUE, 0, 0), *in = r->node.arguments;
+    for (unsigned i = 0; i < ir_ops[r->node.op].arguments; i++) {
+        if (!is_one(r->to, in[i]))
+            continue;
+        ir_value word =
+            ir_mul_k(r->to, opaque, ir_constant_bits(r->to, in[i]) / PARAMETER_OPAQUE_VALUE);
+        in[i] = ir_bitcast(r->to, ir_type_of(r->to, in[i]), word);
+    }
     ir_copy(r);
 }
 
