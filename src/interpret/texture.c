@@ -74,7 +74,9 @@ static double coordinate(const thread_state *thread, unsigned axis, uint32_t siz
     return isnan(value) ? 0 : value;
 }
 
-static bool axis_is_certain(const thread_state *thread, unsigned axis, bool filtered)
+/* The place in texels, with `late` of its offset added only after it is rounded down. */
+static estimate estimate_place(const thread_state *thread, unsigned axis, bool filtered,
+                               double late)
 {
     const machine *vm = thread->machine;
     bool exact = vm->launch->exact;
@@ -82,13 +84,26 @@ static bool axis_is_certain(const thread_state *thread, unsigned axis, bool filt
     estimate zero = estimate_certain(0);
     uint32_t size = axis ? texture_view(vm)->height : texture_view(vm)->width;
     uint32_t scale = vm->instruction->flags & IL_FLAG_NORMALIZED ? exact_round(size) : EXACT_ONE;
-    estimate offset = estimate_certain(exact_round(texel_offset(thread, axis)));
+    estimate offset = estimate_certain(exact_round(texel_offset(thread, axis) - late));
     place = estimate_operation(IL_OP_MAD, place, estimate_certain(scale), offset, exact);
     if (!filtered)
         place = estimate_operation(IL_OP_FLR, place, zero, zero, exact);
     /* Adding zero makes one value of the two zeros. */
-    bound_kind kind = estimate_operation(IL_OP_ADD, place, zero, zero, exact).bound.kind;
-    return kind == BOUND_CERTAIN || kind == BOUND_NAN;
+    return estimate_operation(IL_OP_ADD, place, estimate_certain(exact_round(late)), zero, exact);
+}
+
+/* Fast math may add a whole offset late, which can choose the neighbouring texel. */
+static bool axis_is_certain(const thread_state *thread, unsigned axis, bool filtered)
+{
+    const machine *vm = thread->machine;
+    estimate place = estimate_place(thread, axis, filtered, 0), other = place;
+    double late = floor(texel_offset(thread, axis));
+    if (late != 0 && !vm->launch->exact && !filtered &&
+        texture_sampler(vm)->wrap[axis] == KERNEL_WRAP_EDGE)
+        other = estimate_place(thread, axis, false, late);
+    return place.bound.kind == BOUND_NAN ||
+           (place.bound.kind == BOUND_CERTAIN && other.bound.kind == BOUND_CERTAIN &&
+            place.bits == other.bits);
 }
 
 static bool blends(const machine *vm)

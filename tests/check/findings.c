@@ -387,6 +387,20 @@ static void only_fast_math_may_fuse(void **state)
     assert_holds(run(LEAVING(0, 0), MAD " lt g[0].x, l1.w, r0\n" ONE_THREAD), "different result");
 }
 
+/* Just below 3, a coordinate plus 2 rounds to 5, while its floor plus 2 is 4. */
+static void only_fast_math_may_add_an_offset_late(void **state)
+{
+    (void)state;
+#define SAMPLE_AT(x)                                                                              \
+    COMPUTE " dcl_resource_id(0)_type(2d,unnorm)_fmtx(uint)\n dcl_literal l1, " x ", 0, 0, 0\n"   \
+            " sample_resource(0)_sampler(0)_aoffimmi(2,0,0) r0, l1\n mov g[0].x, r0\n" ONE_THREAD \
+            "resource i0 unsigned_int32_1 8x1\ndata i0 10..17\n"
+    assert_string_equal(run(LEAVING(0, 14), SAMPLE_AT("0x403fffff")), "");
+    assert_holds(run(EXACT_LEAVING(0, 14), SAMPLE_AT("0x403fffff")), "different result");
+    assert_holds(run(LEAVING(0, 14), SAMPLE_AT("3.0")), "different result");
+#undef SAMPLE_AT
+}
+
 static void an_uncertain_zero_may_absorb_a_nan(void **state)
 {
     (void)state;
@@ -460,6 +474,7 @@ int main(void)
         cmocka_unit_test(what_cannot_be_tested_is_counted),
         cmocka_unit_test(atomics_are_compared_where_their_order_does_not_matter),
         cmocka_unit_test(only_fast_math_may_fuse),
+        cmocka_unit_test(only_fast_math_may_add_an_offset_late),
         cmocka_unit_test(an_uncertain_zero_may_absorb_a_nan),
         cmocka_unit_test(fast_math_may_choose_zeros_nans_and_denormals),
         cmocka_unit_test(transcendentals_have_bounds_that_pass_through_memory),
