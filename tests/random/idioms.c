@@ -29,8 +29,8 @@ static const char *const steps[] = {
     "{ieq|ine|ilt|ige|ult|uge|icarry|iborrow} r10.x, {r10, r12|r12, r10}",
     "{ilt|ige|ult|uge} r14.x, r10, r12\ncmov_logical r10.x, r14, {r10, r12|r12, r10|r11, r10}",
     "cmov_logical r10.x, r10, {r12|#1|#-1|#1.0}, {r11|#0|#-1|#1.0}",
-    "{ilt|ult|ieq} r14.x, r10, r12\nif_logicalnz r14.x\nmov r10.x, {r12|#1.0|#-1}\n"
-    "{|else\nmov r10.x, {r11|#1.0|#-1|#0}\n}endif",
+    ("{ilt|ult|ieq} r14.x, r10, r12\nif_logicalnz r14.x\nmov r10.x, {r12|#1.0|#-1}\n"
+     "{|else\nmov r10.x, {r11|#1.0|#-1|#0}\n}endif"),
     "{ibit_extract|ubit_extract} r10.x, #{1|8|16|<0..31>}, #{0|8|16|<0..31>}, r10",
     "{bitalign|bytealign|bfi|sad|u4lerp} r10.x, r10, {r12|r10}, {r11|r12|#8}",
     "{icbits|ffb_lo|ffb_hi|ffb_shi|ubit_reverse} r10.x, r10",

@@ -178,13 +178,13 @@ ir *build_instances(const tiling *t, const unsigned shifts[2])
                 .count = 1U << (shifts[0] + shifts[1]),
                 .follows_row = find_row_followers(t)};
     ir_value domain = t->analysis.ignored_if;
-    ir_rewriter first = ir_begin_rewrite(from);
+    ir_rewriter first = c.instances[0] = ir_begin_rewrite(from);
     first.to->properties.tile =
         (pixel_tile){t->width_shift, {(uint8_t)shifts[0], (uint8_t)shifts[1]}};
-    for (unsigned instance = 0; instance < c.count; instance++) {
+    for (unsigned instance = 1; instance < c.count; instance++) {
         c.instances[instance] = first;
         c.instances[instance].map = ARENA_NEW(from->memory, ir_value, from->nodes.count);
-        for (uint32_t i = 0; instance && i < from->variables.count; i++)
+        for (uint32_t i = 0; i < from->variables.count; i++)
             ir_new_variable(first.to, from->variables.items[i].type, from->variables.items[i].name);
     }
     for (ir_value value = 1; value < from->nodes.count; value++) {
