@@ -25,7 +25,7 @@ typedef struct driver_row {
                  .splits_constant_fma = true, .misreads_denormals_in_log2 = true
 #define OLD_LAVAPIPE_QUIRKS                                                    \
     LAVAPIPE_QUIRKS, .overwrites_loop_values = true, .slow_loop_chains = true, \
-                     .mistypes_atomic_operands = true, .waits_at_fences = true
+                     .mistypes_atomic_operands = true, .waits_at_fences = true, .trusts_abs = true
 /* lavapipe indexes an array by a tree of branches, and is several times slower by address. */
 #define LAVAPIPE                                                                        \
     .id = DRIVER_LAVAPIPE, .facts = {.rounds_quotients = true, .rounds_doubles = true}, \

@@ -30,6 +30,7 @@ must_fail "$lavapipe" overwrites_loop_values quirks 'threads that leave early'
 must_fail "$lavapipe" waits_at_fences quirks 'different numbers of fences'
 must_fail "$lavapipe" waits_at_fences long_loops 'part of a group enters' CALVK_TUNING=gpu
 must_fail "$lavapipe" miscounts_iterations quirks 'two exits'
+must_fail "$lavapipe" trusts_abs quirks 'the least integer'
 must_fail "$lavapipe" folds_zeros quirks 'zeros computed from constants'
 must_fail "$lavapipe" loses_selected_zero_sign quirks 'a zero of the other sign'
 must_fail "$lavapipe" hide_choices quirks 'branches choose between one'
