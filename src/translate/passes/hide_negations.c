@@ -1,7 +1,7 @@
 /* NVIDIA's driver joins two signed minima, or maxima, into one instruction, and may lose the
  * negation of an operand. It also makes those of a comparison with its choice, and to count the
  * iterations of a loop. Old lavapipe forgets that negating -2^31 leaves it negative. So an operand
- * that may be a negation is one that it cannot see through. */
+ * that may be a negation is hidden from the driver. */
 #include "translate/passes/passes.h"
 
 static bool may_be_negation(const ir *b, const ir_node *node)
