@@ -1,26 +1,31 @@
 #include "translate/ir/offsets.h"
 
+#include <float.h>
 #include <math.h>
 
 typedef struct range {
     double lowest, highest; /* both NaN if nothing is known, so that every comparison fails */
 } range;
 
-/* NaN for -0, which no sum here gives, and for a value that is no constant. */
-static double constant_number(const ir *b, ir_value value)
+double ir_constant_number(const ir *b, ir_value value)
 {
-    uint32_t bits = (uint32_t)ir_constant_bits(b, value);
-    if (!ir_is_constant(b, value))
+    ir_type type = ir_type_of(b, value);
+    if (!ir_is_constant(b, value) || (type != IR_U32 && type != IR_F32))
         return NAN;
-    if (ir_type_of(b, value) == IR_U32)
-        return (int32_t)bits;
-    bool is_normal = (bits & ~SIGN_BIT) >> 23;
-    return ir_type_of(b, value) == IR_F32 && (is_normal || !bits) ? float_from_bits(bits) : NAN;
+    uint32_t bits = (uint32_t)ir_constant_bits(b, value);
+    return type == IR_F32 ? (double)float_from_bits(bits) : (double)(int32_t)bits;
+}
+
+/* NaN also for -0, which no sum here gives, and for a denormal, which a device may flush. */
+static double foldable_number(const ir *b, ir_value value)
+{
+    double number = ir_constant_number(b, value);
+    return fabs(number) >= FLT_MIN || ir_equals(b, value, 0) ? number : NAN;
 }
 
 static ir_offset split_constant(const ir *b, ir_value value)
 {
-    double halves = 2 * constant_number(b, value);
+    double halves = 2 * foldable_number(b, value);
     bool fits = fabs(halves) <= 2 * IR_LARGEST_TERM && halves == floor(halves);
     return (ir_offset){.is_known = fits, .halves = fits ? (int32_t)halves : 0};
 }
@@ -89,7 +94,7 @@ static range range_of(const ir *b, ir_value value, ir_offset found)
 {
     const ir_node *node = ir_node_at(b, value);
     if (node->op == IR_CONSTANT)
-        return (range){constant_number(b, value), constant_number(b, value)};
+        return (range){foldable_number(b, value), foldable_number(b, value)};
     double offset = found.halves / 2.0;
     if (found.is_known)
         return (range){offset, offset + (found.base ? ir_node_at(b, found.base)->largest : 0)};

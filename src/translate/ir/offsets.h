@@ -19,6 +19,8 @@ typedef struct ir_offset {
     int32_t halves;
 } ir_offset;
 
+/* Of a float or a signed word; NaN for any other value. */
+double ir_constant_number(const ir *b, ir_value value);
 /* Traces a float back to the integer that it was converted from, or to a constant. The result is
  * exact only if the base is within IR_LARGEST_EXACT of zero. */
 ir_offset ir_split_float(const ir *b, ir_value value);

@@ -3,6 +3,7 @@
  *
  * A float's sum may round, and a clamp may stop an index. So a stride is only a likely one, until
  * a test at the two ends of a chunk shows that it holds throughout. */
+#include "translate/ir/offsets.h"
 #include "translate/passes/chunks.h"
 
 #include <math.h>
@@ -34,17 +35,6 @@ static stride make_stride(double step, bool of_float)
     return (stride){fabs(step) <= MAX_STEP && parts == floor(parts), of_float, step};
 }
 
-/* NaN for any other value. */
-static double constant_number(const ir *b, ir_value value)
-{
-    if (!ir_is_constant(b, value) || ir_is_long(ir_type_of(b, value)))
-        return NAN;
-    uint32_t bits = (uint32_t)ir_constant_bits(b, value);
-    float real;
-    memcpy(&real, &bits, sizeof real);
-    return ir_type_of(b, value) == IR_F32 ? (double)real : (double)(int32_t)bits;
-}
-
 /* Follows the counter's next value back to it, through additions of constants. */
 static stride counter_stride(const ir *b, ir_value phi, ir_value next)
 {
@@ -54,7 +44,7 @@ static stride counter_stride(const ir *b, ir_value phi, ir_value next)
         const ir_node *node = ir_node_at(b, next);
         if (of_float ? node->op != IR_FADD && node->op != IR_FSUB : node->op != IR_ADD)
             return unknown_stride;
-        double term = constant_number(b, node->arguments[1]);
+        double term = ir_constant_number(b, node->arguments[1]);
         if (!make_stride(term, of_float).is_known)
             return unknown_stride;
         sum += node->op == IR_FSUB ? -term : term;
@@ -130,7 +120,7 @@ static stride node_stride(const ir *b, const chunkable_loop *loop, const ir_node
     operation_kind kind = kind_of(node);
     if (fixed || kind == CAST)
         return fixed ? constant_stride : of[0];
-    double step = NAN, second = constant_number(b, node->arguments[1]);
+    double step = NAN, second = ir_constant_number(b, node->arguments[1]);
     switch (linear ? kind : NOT_LINEAR) {
     case SUM: step = of[0].step + of[1].step; break;
     case DIFFERENCE: step = of[0].step - of[1].step; break;
@@ -178,10 +168,10 @@ const double *find_thread_strides(const ir *b)
         switch (kind_of(node)) {
         case NOT_LINEAR: break;
         case DIFFERENCE: step = of[x[0]] - of[x[1]]; break;
-        case PRODUCT: step = of[x[0]] * constant_number(b, x[1]); break;
-        case SHIFT: step = of[x[0]] * exp2(constant_number(b, x[1])); break;
+        case PRODUCT: step = of[x[0]] * ir_constant_number(b, x[1]); break;
+        case SHIFT: step = of[x[0]] * exp2(ir_constant_number(b, x[1])); break;
         case ROUNDING:
-            step = of[x[0]] / (node->op == IR_USHR ? exp2(constant_number(b, x[1])) : 1);
+            step = of[x[0]] / (node->op == IR_USHR ? exp2(ir_constant_number(b, x[1])) : 1);
             break;
         default: step = of[x[0]] + of[x[1]]; break;
         }
@@ -200,7 +190,7 @@ ir_value after_steps(ir *b, ir_value value, stride s, uint32_t count)
 static ir_value is_plain(ir *b, ir_value x)
 {
     if (ir_is_constant(b, x)) {
-        double number = constant_number(b, x), parts = number * PLAIN_FRACTIONS;
+        double number = ir_constant_number(b, x), parts = number * PLAIN_FRACTIONS;
         return ir_bool(b, fabs(number) < PLAIN_LIMIT && parts == floor(parts));
     }
     ir_value parts = ir_fmul_k(b, x, PLAIN_FRACTIONS);

@@ -130,9 +130,7 @@ static uint32_t instructions_for(const ir *b, ir_value value)
 
 static uint32_t words_for(const ir *b, ir_value value)
 {
-    const ir_node *node = ir_node_at(b, value);
-    if (node->op == IR_BITCAST)
-        node = ir_node_at(b, node->arguments[0]);
+    const ir_node *node = ir_node_at(b, ir_without_bitcast(b, value));
     if (!value || ir_is_leaf(node) || node->type == IR_BOOL)
         return 0;
     return ir_is_long(node->type) ? 2 : loaded_words(b, value);

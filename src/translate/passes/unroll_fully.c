@@ -42,12 +42,14 @@ static const ir *unroll_innermost(const ir *from)
     loop_survey survey = survey_loops(from);
     const bool *none = ir_new_set(from);
     uint32_t size = from->live_count;
-    ir_rewriter r = ir_begin_rewrite(from);
-    while (ir_next(&r)) {
-        const chunkable_loop *loop = survey.loops[r.position];
-        uint32_t count = 0;
-        if (may_unroll_fully(loop))
-            count = count_iterations(r, loop, MIN(MAX_UNROLLED_NODES, MAX_KERNEL_NODES - size));
+    ir_rewriter r = {.from = from};
+    for (ir_walk at = {0}; ir_step(from, &at);) {
+        const chunkable_loop *loop = survey.loops[at.value];
+        if (!may_unroll_fully(loop))
+            continue;
+        ir_advance(&r, at.value);
+        uint32_t count =
+            count_iterations(r, loop, MIN(MAX_UNROLLED_NODES, MAX_KERNEL_NODES - size));
         if (!count) {
             ir_copy(&r);
             continue;
@@ -58,7 +60,7 @@ static const ir *unroll_innermost(const ir *from)
         size += count * loop->size;
         r.position = loop->end;
     }
-    return size > from->live_count ? r.to : from;
+    return size > from->live_count ? ir_end_rewrite(&r) : from;
 }
 
 const ir *unroll_fully_pass(const ir *from, pass_context *context)
